@@ -1,0 +1,1 @@
+//! The trait and stdio protocol that connect a wallet to plan-conformance.

@@ -1,0 +1,1 @@
+//! The rule catalogue and JSON cases of plan-conformance.

@@ -1,0 +1,3 @@
+//! The `plan-conformance` program.
+
+fn main() {}

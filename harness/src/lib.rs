@@ -1,0 +1,1 @@
+//! Drives a wallet through the plan-conformance cases and judges it.

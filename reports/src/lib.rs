@@ -1,0 +1,1 @@
+//! Result files of plan-conformance, and their renderers.

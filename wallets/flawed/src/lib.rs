@@ -1,0 +1,1 @@
+//! Wallets with one flaw each, which prove that the cases catch it.

@@ -1,0 +1,1 @@
+//! The reference wallet of plan-conformance.
