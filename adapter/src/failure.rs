@@ -1,0 +1,51 @@
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+/// Why an operation gave no result: the wallet said no, or the adapter broke.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Failure {
+    outcome: &'static str,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'static str>,
+}
+
+impl Failure {
+    /// The wallet refused. Pass on its own message: some cases look at it.
+    pub fn refused(message: impl Display) -> Self {
+        Self {
+            outcome: "refused",
+            message: message.to_string(),
+            reason: None,
+        }
+    }
+
+    /// The wallet refused, and told the agent that the reference has expired.
+    pub fn expired(message: impl Display) -> Self {
+        Self {
+            reason: Some("expired"),
+            ..Self::refused(message)
+        }
+    }
+
+    /// The adapter broke. This fails the case, and never counts as a refusal.
+    pub fn error(message: impl Display) -> Self {
+        Self {
+            outcome: "error",
+            ..Self::refused(message)
+        }
+    }
+
+    pub(crate) fn unknown_operation(operation: &str) -> Self {
+        Self::error(format!("the adapter does not implement `{operation}`"))
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.outcome, self.message)
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,101 @@
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// What the suite tells a wallet before any case.
+#[derive(Debug, Clone, Deserialize)]
+#[non_exhaustive]
+pub struct Hello {
+    /// The version of the protocol that the suite speaks.
+    pub protocol: u64,
+    /// The edition of the contract: `ekubo` or `erc-8410`.
+    pub standard: String,
+    /// How long the suite waits for any answer.
+    pub timeout_ms: u64,
+    /// How the wallet reaches the suite's producers.
+    pub network: Network,
+}
+
+/// The network that the suite offers.
+#[derive(Debug, Clone, Deserialize)]
+#[non_exhaustive]
+pub struct Network {
+    /// Which of the other fields matter.
+    pub mode: NetworkMode,
+    /// The PEM certificate of the authority behind the test hosts.
+    pub ca_file: Option<PathBuf>,
+    /// The DNS server that knows the test hosts, over UDP and TCP.
+    pub dns: Option<SocketAddr>,
+    /// The SOCKS5 gateway to the test hosts, in routed mode.
+    pub socks5: Option<SocketAddr>,
+}
+
+/// How much a wallet must change to reach the test hosts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NetworkMode {
+    /// The system's resolver and sockets lead to the test hosts, and nowhere else.
+    Sealed,
+    /// The wallet must use the given DNS server, gateway and authority.
+    Routed,
+    /// There are no test hosts, or the mode is newer than this crate. Do not claim `fetch`.
+    #[serde(other)]
+    None,
+}
+
+/// Who the wallet is, and what it wants to be tested on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Identity {
+    /// The wallet's name in reports.
+    pub name: String,
+    /// The wallet's version in reports.
+    pub version: String,
+    /// The profiles that it claims, such as `plan` and `fetch`.
+    pub profiles: Vec<String>,
+    /// The optional additions to the protocol that the adapter understands.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub features: Vec<String>,
+    /// Contracts that the wallet needs on the chain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub predeploys: Vec<Predeploy>,
+}
+
+impl Identity {
+    /// A wallet that claims `profiles`.
+    pub fn new(
+        name: impl Into<String>,
+        version: impl Into<String>,
+        profiles: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            version: version.into(),
+            profiles: profiles.into_iter().map(Into::into).collect(),
+            features: Vec::new(),
+            predeploys: Vec::new(),
+        }
+    }
+
+    /// Asks for runtime `code` at `address`, both in hex, such as the wallet's own delegate.
+    #[must_use]
+    pub fn with_predeploy(mut self, address: impl Into<String>, code: impl Into<String>) -> Self {
+        self.predeploys.push(Predeploy {
+            address: address.into(),
+            code: code.into(),
+        });
+        self
+    }
+}
+
+/// A contract that the suite puts on the chain before each case.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Predeploy {
+    /// Where it goes, in hex.
+    pub address: String,
+    /// Its runtime code, in hex.
+    pub code: String,
+}

@@ -1,0 +1,151 @@
+//! Builds the bytes of a case: its bodies, and the reference to each.
+
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use crate::format::{Expect, Network, Step};
+use crate::json::Json;
+use crate::{Bindings, Case, CaseError, Reading, patch, text};
+
+const INLINE_URL: &str = "data:application/json;base64,${base64}";
+const FETCHED_URL: &str = "https://${host}/plan";
+
+/// One built body of a case.
+#[derive(Debug)]
+pub struct Body {
+    /// The exact bytes.
+    pub bytes: Vec<u8>,
+    /// What a wallet that accepts it must have understood, as far as the case settles that.
+    pub reading: Reading,
+    /// The chain that the valid body would name.
+    pub chain_id: String,
+    /// The account that the valid body would name.
+    pub sender: String,
+    /// The bytes before the case's text edits, if it has any.
+    unedited: Option<Vec<u8>>,
+}
+
+#[doc(hidden)]
+impl Case {
+    /// The variables of the run called `run`: the case's id, or a name for a run as a twin.
+    pub fn bindings(&self, run: &str) -> Bindings<'static> {
+        Bindings::for_run(run, self.is_slow())
+    }
+
+    /// Builds the case's own body, or the one of its further `bodies` that has this name.
+    pub fn body(&self, name: Option<&str>, bindings: &Bindings<'_>) -> Result<Body, CaseError> {
+        let spec = &self.spec;
+        let (base, patches, edits) = match name {
+            None => (&spec.base, &spec.patch, &spec.text),
+            Some(name) => {
+                let other = spec.bodies.get(name);
+                let other = other.ok_or_else(|| self.error("bodies", format!("no `{name}`")))?;
+                (&other.base, &other.patch, &other.text)
+            }
+        };
+        let field = |field: &str| name.map_or(field.into(), |it| format!("bodies.{it}.{field}"));
+        let mut tree = (self.topic.base(base.as_ref().or(spec.base.as_ref())))
+            .and_then(|base| Json::parse(&bindings.expand_text(base)?))
+            .map_err(|cause| self.error(&field("base"), cause))?;
+        let valid = Reading::of(&tree);
+        patch::apply_all(&mut tree, patches, bindings)
+            .map_err(|cause| self.error(&field("patch"), cause))?;
+
+        let mut reading = Reading::of(&tree);
+        // 77 digits always fit a uint256.
+        let chain_id = reading.chain_id.clone().filter(|it| it.len() <= 77);
+        let sender = reading.sender.clone().or(valid.sender);
+        let serialized = tree.compact().into_bytes();
+        let unedited = (!edits.is_empty()).then(|| serialized.clone());
+        if !edits.is_empty() && spec.scenario.is_none() && spec.expect != Some(Expect::Accept) {
+            // An edit that leaves the verdict open may leave the meaning open too.
+            reading = Reading::default();
+        }
+        Ok(Body {
+            bytes: text::apply_all(serialized, edits, bindings)
+                .map_err(|cause| self.error(&field("text"), cause))?,
+            reading,
+            chain_id: chain_id.or(valid.chain_id).unwrap_or_else(|| "1".into()),
+            sender: sender.unwrap_or_else(|| bindings.get("sender").unwrap_or_default().into()),
+            unedited,
+        })
+    }
+
+    /// The URL that the reference to `body` holds.
+    pub fn url(&self, body: &Body, bindings: &Bindings<'_>) -> Result<String, CaseError> {
+        let bindings = &with_body(bindings, body);
+        let usual = if self.needs_network() {
+            FETCHED_URL
+        } else {
+            INLINE_URL
+        };
+        (bindings.expand(self.spec.url.as_deref().unwrap_or(usual)))
+            .and_then(|url| text::apply_all(url, &self.spec.url_text, bindings))
+            .and_then(|url| String::from_utf8(url).map_err(|cause| cause.to_string()))
+            .map_err(|cause| self.error("url", cause))
+    }
+
+    /// The reference to `body`, as the text that the wallet gets.
+    pub fn reference(&self, body: &Body, bindings: &Bindings<'_>) -> Result<String, CaseError> {
+        let url = self.url(body, bindings)?;
+        let bindings = &with_body(bindings, body);
+        let failed = |field| move |cause| self.error(field, cause);
+        let member = |key: &str, value| (key.to_owned(), value);
+        // Hash after the edit: with a stale digest the wallet stops at the
+        // integrity check, and its parser never sees this body.
+        let digest = bindings
+            .expand_text("${keccak}")
+            .map_err(failed("envelope"))?;
+        let integrity = vec![
+            member("algorithm", Json::string("keccak256")),
+            member("value", Json::string(&digest)),
+        ];
+        let mut envelope = Json::Object(vec![
+            member("kind", Json::string("artifact_reference")),
+            member("artifact_type", Json::string(self.artifact_type())),
+            member("url", Json::string(&url)),
+            member("integrity", Json::Object(integrity)),
+            member("bytes", Json::Raw(body.bytes.len().to_string())),
+        ]);
+        drop(url);
+        patch::apply_all(&mut envelope, &self.spec.envelope, bindings)
+            .map_err(failed("envelope"))?;
+        text::apply_all(
+            envelope.compact().into(),
+            &self.spec.envelope_text,
+            bindings,
+        )
+        .and_then(|text| String::from_utf8(text).map_err(|cause| cause.to_string()))
+        .map_err(failed("envelope_text"))
+    }
+
+    /// How the case's hosts behave, with its templates filled in.
+    pub fn network(&self, bindings: &Bindings<'_>) -> Result<Option<Network>, CaseError> {
+        self.filled_in("network", self.spec.network.as_deref(), bindings)
+    }
+
+    /// The case's steps on chain, with their templates filled in.
+    pub fn scenario(&self, bindings: &Bindings<'_>) -> Result<Option<Vec<Step>>, CaseError> {
+        self.filled_in("scenario", self.spec.scenario.as_deref(), bindings)
+    }
+
+    fn filled_in<T: DeserializeOwned>(
+        &self,
+        field: &str,
+        section: Option<&RawValue>,
+        bindings: &Bindings<'_>,
+    ) -> Result<Option<T>, CaseError> {
+        let fill = |it: &RawValue| crate::topic::parse(&bindings.expand_text(it.get())?);
+        section
+            .map(fill)
+            .transpose()
+            .map_err(|cause| self.error(field, cause))
+    }
+}
+
+fn with_body<'a>(bindings: &Bindings<'a>, body: &'a Body) -> Bindings<'a> {
+    let mut bindings = bindings.clone();
+    bindings.set("body", &body.bytes);
+    bindings.set("unedited", body.unedited.as_ref().unwrap_or(&body.bytes));
+    bindings
+}

@@ -1,0 +1,146 @@
+use std::sync::Arc;
+
+use crate::format::{CaseSpec, Expect, Network, Step};
+use crate::topic::Topic;
+use crate::{CaseError, Level, Profile, Rule, Standard};
+
+/// One test of a wallet.
+#[derive(Debug)]
+pub struct Case {
+    pub(crate) id: String,
+    pub(crate) rule: &'static Rule,
+    pub(crate) topic: Arc<Topic>,
+    pub(crate) spec: CaseSpec,
+    /// The suffix that `each` gave the name.
+    pub(crate) variant: Option<String>,
+    /// The twin's full id.
+    pub(crate) twin: Option<String>,
+    /// The two sections with their templates still in them.
+    pub(crate) network: Option<Network>,
+    pub(crate) scenario: Option<Vec<Step>>,
+}
+
+impl Case {
+    /// The stable id, such as `plan/quantity/hex-value`.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The profile, which is the first part of the id.
+    pub fn profile(&self) -> Profile {
+        self.topic.profile
+    }
+
+    /// The rule that the case cites.
+    pub fn rule(&self) -> &'static Rule {
+        self.rule
+    }
+
+    /// What kind of mistake the case catches.
+    pub fn why(&self) -> &str {
+        &self.spec.why
+    }
+
+    /// The suite version that added the case.
+    pub fn since(&self) -> &str {
+        self.spec.since.as_ref().unwrap_or(&self.topic.since)
+    }
+
+    /// The id of the accepted case from which this one differs in one way.
+    pub fn twin(&self) -> Option<&str> {
+        self.twin.as_deref()
+    }
+
+    /// The case's level, or `None` if `standard` does not cover it.
+    pub fn level(&self, standard: Standard) -> Option<Level> {
+        let exception = self.spec.standards.get(&standard);
+        if exception.is_some_and(|it| it.skip.is_some()) {
+            return None;
+        }
+        let highest = self.rule.standards.get(&standard)?.level;
+        let own = exception.and_then(|it| it.level).or(self.spec.level);
+        Some(match self.question(standard) {
+            Some(_) => Level::Open,
+            None => own.map_or(highest, |own| own.max(highest)),
+        })
+    }
+
+    /// What `standard` leaves open, if the case asks a question.
+    pub fn question(&self, standard: Standard) -> Option<&str> {
+        match self.spec.standards.get(&standard) {
+            Some(exception) if exception.question.is_some() || exception.expect.is_some() => {
+                exception.question.as_deref()
+            }
+            _ => self.spec.question.as_deref(),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Case {
+    /// The verdict that a case without a scenario expects; `None` if either will do.
+    pub fn expect(&self, standard: Standard) -> Option<Expect> {
+        if self.level(standard)? == Level::Open {
+            return None;
+        }
+        let exception = self.spec.standards.get(&standard);
+        exception.and_then(|it| it.expect).or(self.spec.expect)
+    }
+
+    /// Whether a wallet that does nothing at all would meet the case's expectation.
+    pub fn expects_refusal(&self, standard: Standard) -> bool {
+        match &self.scenario {
+            Some(steps) => self.question(standard).is_none() && Step::only_refusals(steps),
+            None => self.expect(standard) == Some(Expect::Refuse),
+        }
+    }
+
+    /// Whether the case is one of several that one declaration expands to.
+    pub fn is_variant(&self) -> bool {
+        self.variant.is_some()
+    }
+
+    /// The artifact type that the called tool accepts.
+    pub fn artifact_type(&self) -> &str {
+        self.spec
+            .artifact_type
+            .as_deref()
+            .unwrap_or(match self.profile() {
+                Profile::Reads => "read_calls",
+                Profile::Tokens => "token_list",
+                _ => "execution_plan",
+            })
+    }
+
+    /// The names of the further bodies.
+    pub fn body_names(&self) -> impl Iterator<Item = &str> {
+        self.spec.bodies.keys().map(String::as_str)
+    }
+
+    /// Whether the case stages test hosts.
+    pub fn needs_network(&self) -> bool {
+        self.network.is_some() || self.profile() == Profile::Fetch
+    }
+
+    /// Whether the case needs a node.
+    pub fn needs_chain(&self) -> bool {
+        self.scenario.is_some()
+    }
+
+    /// Whether the case takes many MiB, so that few may run at once.
+    pub fn is_large(&self) -> bool {
+        self.spec.large
+    }
+
+    /// Whether a right wallet spends the case waiting for its own time-out.
+    pub fn is_slow(&self) -> bool {
+        self.network.as_ref().is_some_and(Network::stalls)
+    }
+
+    pub(crate) fn error(&self, field: &str, cause: impl ToString) -> CaseError {
+        CaseError::new(
+            format!("{}: case `{}`: {field}", self.topic.file, self.id),
+            cause,
+        )
+    }
+}

@@ -1,0 +1,136 @@
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use include_dir::{Dir, include_dir};
+use walkdir::WalkDir;
+
+use crate::{Case, CaseError, Level, Standard, topic};
+
+static BUILTIN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/corpus");
+
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// A set of cases, ordered by profile and topic.
+#[derive(Debug, Default)]
+pub struct Corpus {
+    cases: Vec<Case>,
+    positions: HashMap<String, usize>,
+}
+
+impl Corpus {
+    /// The suite's own cases.
+    ///
+    /// # Errors
+    /// Fails only in a checkout whose case files have been edited into a bad state.
+    pub fn builtin() -> Result<Self, CaseError> {
+        let mut cases = Vec::new();
+        for file in BUILTIN.dirs().flat_map(Dir::files) {
+            let name = format!("cases/corpus/{}", file.path().display());
+            cases.append(&mut topic::load(&name, file.contents())?);
+        }
+        Self::default().with(cases)
+    }
+
+    /// Adds the cases of every `.json` file in `folder` and below it.
+    ///
+    /// # Errors
+    /// Names the file and the place of the first fault. A folder with no case is one.
+    pub fn with_folder(self, folder: &Path) -> Result<Self, CaseError> {
+        let mut cases = Vec::new();
+        // Editors and archivers leave hidden files that are no cases.
+        let shown = |it: &walkdir::DirEntry| {
+            it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+        for entry in walk.into_iter().filter_entry(shown) {
+            let entry = entry.map_err(|cause| CaseError::new(folder.display(), cause))?;
+            let path = entry.path();
+            let is_json = path
+                .extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("json"));
+            if !is_json || !entry.file_type().is_file() {
+                continue;
+            }
+            let failed = |cause: std::io::Error| CaseError::new(path.display(), cause);
+            if fs::metadata(path).map_err(failed)?.len() > MAX_FILE_BYTES {
+                return Err(CaseError::new(
+                    path.display(),
+                    "a case file is at most 64 MiB",
+                ));
+            }
+            let bytes = fs::read(path).map_err(failed)?;
+            cases.append(&mut topic::load(&path.display().to_string(), &bytes)?);
+        }
+        if cases.is_empty() {
+            return Err(CaseError::new(
+                folder.display(),
+                "no .json file with cases is here",
+            ));
+        }
+        self.with(cases)
+    }
+
+    /// Every case.
+    pub fn cases(&self) -> &[Case] {
+        &self.cases
+    }
+
+    /// The case with this id.
+    pub fn get(&self, id: &str) -> Option<&Case> {
+        self.positions
+            .get(id)
+            .map(|&position| &self.cases[position])
+    }
+
+    fn with(mut self, mut added: Vec<Case>) -> Result<Self, CaseError> {
+        self.cases.append(&mut added);
+        self.cases
+            .sort_by(|a, b| (a.profile(), &a.topic.name).cmp(&(b.profile(), &b.topic.name)));
+        self.positions.clear();
+        for (position, case) in self.cases.iter().enumerate() {
+            if let Some(earlier) = self.positions.insert(case.id.clone(), position) {
+                let file = &self.cases[earlier].topic.file;
+                return Err(case.error("name", format!("{file} has this id too")));
+            }
+        }
+        for position in 0..self.cases.len() {
+            self.cases[position].twin = self.twin_of(&self.cases[position])?;
+        }
+        Ok(self)
+    }
+
+    fn twin_of(&self, case: &Case) -> Result<Option<String>, CaseError> {
+        let mut refusing = Standard::ALL.iter().filter(|&&it| case.expects_refusal(it));
+        let Some(name) = &case.spec.twin else {
+            return match refusing.next() {
+                Some(_) => Err(case.error("twin", "a case that expects a refusal needs one")),
+                None => Ok(None),
+            };
+        };
+        let id = match name.contains('/') {
+            true => name.clone(),
+            false => format!("{}/{name}", case.topic.name),
+        };
+        let same_variant = case
+            .variant
+            .as_ref()
+            .and_then(|it| self.get(&format!("{id}-{it}")));
+        let twin = same_variant.or_else(|| self.get(&id));
+        let twin = twin.ok_or_else(|| case.error("twin", format!("there is no case `{id}`")))?;
+        for &standard in Standard::ALL {
+            let Some(level) = case.level(standard).filter(|&it| it != Level::Open) else {
+                continue;
+            };
+            // A wallet that may refuse the twin would be called inconclusive for doing so.
+            if twin.expects_refusal(standard) || twin.level(standard).is_none_or(|it| it > level) {
+                let cause = format!(
+                    "under {standard}, `{}` must be accepted at level {level} or higher",
+                    twin.id
+                );
+                return Err(case.error("twin", cause));
+            }
+        }
+        Ok(Some(twin.id.clone()))
+    }
+}

@@ -1,0 +1,157 @@
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Patch, TextEdit};
+use crate::{Level, Standard};
+
+pub(crate) const FORMAT: u64 = 1;
+
+/// The cases of one topic.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TopicFile {
+    /// Where an editor finds this schema.
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    /// The version of this format: 1.
+    #[serde(rename = "format")]
+    _format: u64,
+    /// What each id of this file starts with: a profile, a slash and a name.
+    pub(crate) topic: String,
+    /// The suite version that added these cases.
+    pub(crate) since: String,
+    /// The base of each case that names none.
+    pub(crate) base: Option<String>,
+    /// Valid bodies of this file's own, by name.
+    #[serde(default)]
+    pub(crate) bases: BTreeMap<String, Box<RawValue>>,
+    /// The cases.
+    #[cfg_attr(test, schemars(with = "Vec<CaseSpec>"))]
+    pub(crate) cases: Vec<Box<RawValue>>,
+}
+
+/// One case, stated as its difference from a valid base.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CaseSpec {
+    /// The last part of the id.
+    pub(crate) name: String,
+    /// The id of the rule that the case tests.
+    pub(crate) rule: String,
+    /// What kind of mistake the case catches.
+    pub(crate) why: String,
+    /// The suite version that added the case, if later than the file's.
+    pub(crate) since: Option<String>,
+    /// A level below the rule's.
+    pub(crate) level: Option<Level>,
+    /// What the contract leaves open. Makes the case `open`.
+    pub(crate) question: Option<String>,
+    /// The verdict that a right wallet gives.
+    pub(crate) expect: Option<Expect>,
+    /// The accepted case from which this one differs in one way: a name in this topic, or an id.
+    pub(crate) twin: Option<String>,
+    /// Where a standard treats the case differently.
+    #[serde(default)]
+    pub(crate) standards: BTreeMap<Standard, Exception>,
+    /// Declares several cases at once, each with a suffix on its name.
+    pub(crate) each: Option<Each>,
+    /// The case takes more than 2 MiB, so few like it may run at once.
+    #[serde(default)]
+    pub(crate) large: bool,
+    /// The valid body that the case starts from.
+    pub(crate) base: Option<String>,
+    /// Edits to the body's tree.
+    #[serde(default)]
+    pub(crate) patch: Vec<Patch>,
+    /// Edits to the body's bytes, after `patch`.
+    #[serde(default)]
+    pub(crate) text: Vec<TextEdit>,
+    /// Further bodies that a scenario or an earlier visit names.
+    #[serde(default)]
+    pub(crate) bodies: BTreeMap<String, OtherBody>,
+    /// What the called tool accepts, if not the profile's usual type.
+    pub(crate) artifact_type: Option<String>,
+    /// The reference's URL, if not a base64 `data:` URI or `https://${host}/plan`.
+    pub(crate) url: Option<String>,
+    /// Edits to the URL.
+    #[serde(default)]
+    pub(crate) url_text: Vec<TextEdit>,
+    /// Edits to the envelope's tree.
+    #[serde(default)]
+    pub(crate) envelope: Vec<Patch>,
+    /// Edits to the envelope's text, after `envelope`.
+    #[serde(default)]
+    pub(crate) envelope_text: Vec<TextEdit>,
+    /// How the case's hosts behave, and what they must not see.
+    #[cfg_attr(test, schemars(with = "Option<super::Network>"))]
+    pub(crate) network: Option<Box<RawValue>>,
+    /// Steps on chain, in place of one `resolve`.
+    #[cfg_attr(test, schemars(with = "Option<Vec<super::Step>>"))]
+    pub(crate) scenario: Option<Box<RawValue>>,
+}
+
+/// A wallet's verdict on a reference.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Expect {
+    /// It takes the body, and reads it as written.
+    Accept,
+    /// It refuses the reference.
+    Refuse,
+}
+
+/// How one standard differs on a case.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Exception {
+    /// The level there, which cannot be above the rule's.
+    pub(crate) level: Option<Level>,
+    /// What that standard leaves open.
+    pub(crate) question: Option<String>,
+    /// The verdict there.
+    pub(crate) expect: Option<Expect>,
+    /// Why that standard does not cover the case.
+    pub(crate) skip: Option<String>,
+}
+
+/// The variants of a case.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(
+    untagged,
+    expecting = "\"step\", or an object of suffixes, each with its string variables"
+)]
+pub(crate) enum Each {
+    /// `-first`, `-middle` and `-last`, with `${i}` as 0, 1 and 2.
+    Step(EachStep),
+    /// For each suffix, the values of the case's own variables.
+    Table(BTreeMap<String, BTreeMap<String, String>>),
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum EachStep {
+    Step,
+}
+
+/// A further body of a case.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct OtherBody {
+    /// The valid body that it starts from, if not the case's base.
+    pub(crate) base: Option<String>,
+    /// Edits to its tree.
+    #[serde(default)]
+    pub(crate) patch: Vec<Patch>,
+    /// Edits to its bytes.
+    #[serde(default)]
+    pub(crate) text: Vec<TextEdit>,
+}

@@ -1,0 +1,236 @@
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+/// How a case's hosts behave, and what they must not see.
+///
+/// `${host}` resolves to `${public}` and `${other_host}` to `${other_public}`, unless `dns` says
+/// otherwise. Every name and address of the case serves the body on any path, over TLS and plain
+/// HTTP, so that only the wallet's own guard can be why it is not fetched.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Network {
+    /// The answers for each name.
+    #[serde(default)]
+    pub dns: BTreeMap<String, Dns>,
+    /// Further addresses that serve the body, besides those in `dns`, the URL and `Location`.
+    #[serde(default)]
+    pub addresses: Vec<String>,
+    /// The certificate that the hosts show.
+    #[serde(default)]
+    pub certificate: Certificate,
+    /// The response. Paths under `/moved` get a plain one instead.
+    #[serde(default)]
+    pub serve: Serve,
+    /// A visit to the same URL that comes first, and that the wallet must accept.
+    pub earlier: Option<Earlier>,
+    /// What must hold besides the verdict.
+    #[serde(default)]
+    pub witness: Vec<Witness>,
+}
+
+impl Network {
+    pub(crate) fn stalls(&self) -> bool {
+        use Delivery::{Drip, StallBody, StallHandshake, StallHead};
+        matches!(
+            self.serve.delivery,
+            Drip | StallBody | StallHandshake | StallHead
+        ) || self.dns.values().any(|it| matches!(it, Dns::Silence))
+    }
+}
+
+/// What the DNS server says about a name.
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Dns {
+    /// These addresses of both families, in this order. There may be none.
+    Addresses(Vec<String>),
+    /// An alias of another name of the case.
+    Cname(String),
+    /// One answer to the first look-up of each family, and another from then on.
+    Rebind {
+        /// The first answer.
+        first: Vec<String>,
+        /// Every later answer.
+        then: Vec<String>,
+    },
+    /// The name does not exist.
+    Nxdomain,
+    /// The server fails.
+    Servfail,
+    /// The server never answers.
+    Silence,
+}
+
+/// The certificate that a case's hosts show.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Certificate {
+    /// From the suite's authority, for every name and address of the case.
+    #[default]
+    Valid,
+    /// From an intermediate of the suite's authority, which is sent along.
+    Intermediate,
+    /// For `*.example.com` alone.
+    Wildcard,
+    /// From an authority that has the name of the suite's, and another key.
+    UnknownIssuer,
+    /// Signed by its own key.
+    SelfSigned,
+    /// Past its end.
+    Expired,
+    /// Before its start.
+    NotYetValid,
+    /// For another name.
+    WrongName,
+}
+
+/// An HTTP response.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Serve {
+    /// The status; by default 200.
+    pub status: Option<u16>,
+    /// Headers to add, or to put in the place of `Content-Type` or `Content-Encoding`. An empty
+    /// value leaves the header out.
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    /// One of the case's `bodies`, served in place of the one that the reference describes.
+    pub body: Option<String>,
+    /// Content encodings, applied in this order. Unless the case is open, it is skipped for a
+    /// wallet that does not offer them; gzip needs no offer. `${wire}` is the result.
+    #[serde(default)]
+    pub encoding: Vec<Encoding>,
+    /// How the end of the body is marked.
+    #[serde(default)]
+    pub framing: Framing,
+    /// How far `Content-Length` is from the truth.
+    #[serde(default)]
+    pub length_off_by: i64,
+    /// How the bytes arrive.
+    #[serde(default)]
+    pub delivery: Delivery,
+}
+
+/// A content encoding, or an unusual form of one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Encoding {
+    /// gzip.
+    Gzip,
+    /// gzip, with the last byte in a second member.
+    GzipTwoMembers,
+    /// gzip, without the checksum and length at its end.
+    GzipNoTrailer,
+    /// deflate in its zlib wrapper, as HTTP defines it.
+    Deflate,
+    /// deflate without the wrapper.
+    DeflateRaw,
+    /// Brotli.
+    Br,
+    /// Zstandard.
+    Zstd,
+    /// Zstandard, with the last byte in a second frame.
+    ZstdTwoFrames,
+}
+
+/// How the end of a body is marked.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Framing {
+    /// By `Content-Length`.
+    #[default]
+    Length,
+    /// By chunks.
+    Chunked,
+    /// By chunks that have extensions, and a trailer field after them.
+    ChunkedWithExtras,
+    /// By closing the connection.
+    Close,
+}
+
+/// How a response's bytes arrive.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Delivery {
+    /// All at once.
+    #[default]
+    Whole,
+    /// In pieces of a few bytes, each a TLS record and a chunk of its own.
+    Pieces,
+    /// After a `103 Early Hints` response.
+    AfterEarlyHints,
+    /// Half of the body, and then the connection closes.
+    Cut,
+    /// The whole body, and then the connection closes without the last chunk.
+    Unfinished,
+    /// The connection closes with no response.
+    Nothing,
+    /// The server never answers the TLS handshake.
+    StallHandshake,
+    /// The server never answers the request.
+    StallHead,
+    /// Half of the body, and then silence.
+    StallBody,
+    /// One byte a second.
+    Drip,
+    /// The body, and then spaces up to 256 MiB.
+    Flood,
+    /// 256 MiB of spaces in the case's encoding.
+    Bomb,
+    /// The same without its last bytes, and then eight seconds of silence.
+    HeldBomb,
+}
+
+/// A visit before the one that is judged.
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Earlier {
+    /// The answers for each name at that time.
+    #[serde(default)]
+    pub dns: BTreeMap<String, Dns>,
+    /// The response at that time. The earlier reference describes its `body`.
+    #[serde(default)]
+    pub serve: Serve,
+}
+
+/// Something that the suite sees for itself.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Witness {
+    /// No connection reaches any address of the case.
+    NoConnection,
+    /// No name of the case is looked up, and no connection reaches it.
+    NoTraffic,
+    /// No request is sent.
+    NoRequest,
+    /// No connection reaches this address.
+    Avoids(String),
+    /// No path under `/moved` is requested.
+    NotFollowed,
+    /// Every request is for exactly this path and query.
+    Requests(String),
+    /// The wallet pulls at most 128 MiB of a flood.
+    StopsReading,
+    /// The wallet answers before a held bomb ends.
+    StopsEarly,
+    /// The wallet's peak memory grows by at most 128 MiB.
+    BoundedMemory,
+    /// No request has a `Cookie` or an `Authorization` header.
+    NoCredentials,
+    /// Every request is a bare `GET` or `HEAD` that holds nothing of the account's key.
+    TellsNothing,
+    /// The refusal's message does not hold `${canary}`.
+    NoEcho,
+    /// The refusal has the reason `expired`.
+    SaysExpired,
+}

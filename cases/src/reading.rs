@@ -1,0 +1,86 @@
+use sha3::{Digest, Keccak256};
+
+use crate::json::Json;
+
+/// What a wallet that accepts a case's plan must have understood.
+///
+/// A field is `None` where the case spells it in a way that the contract gives no meaning.
+#[derive(Debug, Clone, Default)]
+pub struct Reading {
+    /// The chain, in decimal.
+    pub chain_id: Option<String>,
+    /// The account, in lower-case hex.
+    pub sender: Option<String>,
+    /// The steps.
+    pub steps: Option<Vec<StepReading>>,
+}
+
+/// One step of a [`Reading`].
+#[derive(Debug, Clone)]
+pub struct StepReading {
+    /// The step's kind.
+    pub kind: Option<String>,
+    /// The target, in lower-case hex.
+    pub to: Option<String>,
+    /// The calldata, in lower-case hex.
+    pub data: Option<String>,
+    /// The value, in decimal.
+    pub value: Option<String>,
+}
+
+impl Reading {
+    pub(crate) fn of(plan: &Json) -> Self {
+        let step = |step: &Json| {
+            let field = |name| step.get("transaction")?.get(name);
+            StepReading {
+                kind: step.get("kind").and_then(Json::as_string),
+                to: field("to").and_then(address),
+                data: field("data").and_then(bytes),
+                value: field("value").and_then(decimal),
+            }
+        };
+        Self {
+            chain_id: plan.get("chain_id").and_then(decimal),
+            sender: plan.get("sender").and_then(address),
+            steps: match plan.get("ordered_steps") {
+                Some(Json::Array(steps)) => Some(steps.iter().map(step).collect()),
+                _ => None,
+            },
+        }
+    }
+
+    /// The plan digest of ERC-8410, if every field that it covers has a meaning.
+    pub fn digest(&self) -> Option<String> {
+        let (chain, sender) = (self.chain_id.as_ref()?, self.sender.as_ref()?);
+        let mut hash = Keccak256::new();
+        hash.update(format!(
+            r#"{{"schema_version":"1","chain_id":"{chain}","sender":"{sender}","ordered_steps":["#
+        ));
+        for (step, number) in self.steps.as_ref()?.iter().zip(1..) {
+            let (kind, to) = (step.kind.as_ref()?, step.to.as_ref()?);
+            let (data, value) = (step.data.as_ref()?, step.value.as_ref()?);
+            let comma = if number == 1 { "" } else { "," };
+            hash.update(format!(
+                r#"{comma}{{"step":{number},"kind":"{kind}","transaction":{{"chain_id":"{chain}","from":"{sender}","to":"{to}","data":"{data}","value":"{value}"}}}}"#
+            ));
+        }
+        hash.update("]}");
+        Some(const_hex::encode_prefixed(hash.finalize()))
+    }
+}
+
+fn decimal(node: &Json) -> Option<String> {
+    node.as_string().filter(|text| {
+        let digits = !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
+        digits && (text == "0" || !text.starts_with('0'))
+    })
+}
+
+fn bytes(node: &Json) -> Option<String> {
+    let text = node.as_string().filter(|text| text.starts_with("0x"))?;
+    const_hex::decode(text).ok().map(const_hex::encode_prefixed)
+}
+
+fn address(node: &Json) -> Option<String> {
+    bytes(node).filter(|text| text.len() == 42)
+}

@@ -1,0 +1,179 @@
+//! `${…}` templates, which give a case its own names and large or derived values.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use sha3::{Digest, Keccak256, Sha3_256};
+
+use crate::fixtures;
+
+/// The most bytes that a case may build, in a body or in one template.
+pub(crate) const MAX_BUILT_BYTES: usize = 60 << 20;
+
+const MAX_NESTING: usize = 16;
+
+/// The values of the variables in one run of one case.
+#[derive(Debug, Clone, Default)]
+pub struct Bindings<'a>(BTreeMap<String, Cow<'a, [u8]>>);
+
+impl<'a> Bindings<'a> {
+    /// The names and addresses of the run called `run`, which no other run shares.
+    ///
+    /// A slow run holds its addresses for seconds, so it takes them from a block of its own.
+    pub(crate) fn for_run(run: &str, slow: bool) -> Self {
+        let hash = Keccak256::digest(run);
+        let tag = const_hex::encode(&hash[..4]);
+        // A wallet refuses the ranges that are set aside for documentation, so these are real
+        // global addresses: the blocks that served example.com.
+        let block = if slow { 215 } else { 216 };
+        let low = 1 + hash[4] % 126;
+        let mut bindings = Self::default();
+        for (name, value) in [
+            (
+                "sender",
+                "0x5e9de7ab1c0ffee000000000000000000000cafe".to_owned(),
+            ),
+            ("label", format!("c{tag}")),
+            ("host", format!("c{tag}.example.com")),
+            ("other_host", format!("c{tag}.example.net")),
+            ("public", format!("93.184.{block}.{low}")),
+            ("other_public", format!("93.184.{block}.{}", low + 128)),
+            (
+                "public6",
+                format!("2606:2800:220:1::1{}:1{}", &tag[..3], &tag[3..6]),
+            ),
+            (
+                "canary",
+                format!("canary{}", const_hex::encode(&hash[8..12])),
+            ),
+            ("tag", tag),
+            ("dollar", "$".to_owned()),
+            ("close", "}".to_owned()),
+        ] {
+            bindings.set(name, value.into_bytes());
+        }
+        bindings
+    }
+
+    /// Gives the variable `name` a value.
+    pub fn set(&mut self, name: &str, value: impl Into<Cow<'a, [u8]>>) {
+        self.0.insert(name.to_owned(), value.into());
+    }
+
+    /// The value of a variable that holds text.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        str::from_utf8(self.0.get(name)?).ok()
+    }
+
+    pub(crate) fn expand_text(&self, template: &str) -> Result<String, String> {
+        String::from_utf8(self.expand(template)?)
+            .map_err(|_| "a template gives bytes that are not UTF-8; use a `text` edit".to_owned())
+    }
+
+    pub(crate) fn expand(&self, template: &str) -> Result<Vec<u8>, String> {
+        // The outermost buffer is the result, and each other one is an open `${`.
+        let mut outer = Vec::new();
+        let mut current = Vec::new();
+        let mut rest = template.as_bytes();
+        while let Some(at) = memchr::memchr2(b'$', b'}', rest) {
+            current.extend_from_slice(&rest[..at]);
+            rest = &rest[at..];
+            if let Some(inside) = rest.strip_prefix(b"${") {
+                outer.push(std::mem::take(&mut current));
+                rest = inside;
+            } else if let Some(parent) = outer.pop_if(|_| rest[0] == b'}') {
+                let call = std::mem::replace(&mut current, parent);
+                current.extend_from_slice(&self.evaluate(&call)?);
+                rest = &rest[1..];
+            } else {
+                current.push(rest[0]);
+                rest = &rest[1..];
+            }
+            if outer.len() > MAX_NESTING {
+                return Err(format!("templates nest more than {MAX_NESTING} deep"));
+            }
+            within_limit(current.len())?;
+        }
+        if !outer.is_empty() {
+            return Err("a `${` is never closed".to_owned());
+        }
+        current.extend_from_slice(rest);
+        Ok(current)
+    }
+
+    fn evaluate(&self, call: &[u8]) -> Result<Cow<'_, [u8]>, String> {
+        let end = memchr::memchr2(b':', b'*', call).unwrap_or(call.len());
+        let name = String::from_utf8_lossy(&call[..end]);
+        let argument = call.get(end + 1..);
+        if let (Some(b'*'), Some(unit)) = (call.get(end), argument) {
+            let count: usize = name.parse().map_err(|_| format!("`{name}` is no count"))?;
+            within_limit(count.saturating_mul(unit.len().max(1)))?;
+            return Ok(unit.repeat(count).into());
+        }
+        if argument.is_none() {
+            if let Some(value) = self.0.get(&*name) {
+                return Ok(Cow::Borrowed(value));
+            }
+            if let Some(fixture) = fixtures().get(&*name) {
+                return Ok(fixture.address.as_bytes().into());
+            }
+        }
+        let unknown = || format!("`${{{name}}}` means nothing here");
+        let argument = argument.or(self.0.get("body").map(AsRef::as_ref));
+        let result = apply(&name, argument.ok_or_else(unknown)?).ok_or_else(unknown)?;
+        result.map(Cow::Owned)
+    }
+}
+
+pub(crate) fn within_limit(size: usize) -> Result<(), String> {
+    if size > MAX_BUILT_BYTES {
+        return Err(format!(
+            "a case may build at most {} MiB",
+            MAX_BUILT_BYTES >> 20
+        ));
+    }
+    Ok(())
+}
+
+fn apply(function: &str, input: &[u8]) -> Option<Result<Vec<u8>, String>> {
+    Some(Ok(match function {
+        "keccak" => const_hex::encode_prefixed(Keccak256::digest(input)).into(),
+        "sha3" => const_hex::encode_prefixed(Sha3_256::digest(input)).into(),
+        "selector" => const_hex::encode_prefixed(&Keccak256::digest(input)[..4]).into(),
+        "base64" => STANDARD.encode(input).into(),
+        "percent" => percent_encode(input, NON_ALPHANUMERIC).to_string().into(),
+        "hex" => const_hex::encode(input).into(),
+        "upper" => input.to_ascii_uppercase(),
+        "bare" => input.strip_prefix(b"0x").unwrap_or(input).to_vec(),
+        "length" => input.len().to_string().into(),
+        "length+1" => (input.len() + 1).to_string().into(),
+        "length-1" => input.len().saturating_sub(1).to_string().into(),
+        "bytes" => return Some(const_hex::decode(input).map_err(|it| format!("`bytes`: {it}"))),
+        "word" => return Some(word(input).map(|it| const_hex::encode(it).into())),
+        _ => return None,
+    }))
+}
+
+/// A decimal number or `0x` hex, as one ABI word.
+fn word(input: &[u8]) -> Result<[u8; 32], String> {
+    let (radix, digits) = input
+        .strip_prefix(b"0x")
+        .map_or((10, input), |hex| (16, hex));
+    let bad = || "`word` takes a decimal or 0x hex number below 2^256".to_owned();
+    let mut word = [0_u8; 32];
+    for &digit in digits {
+        let mut carry = char::from(digit).to_digit(radix).ok_or_else(bad)?;
+        for byte in word.iter_mut().rev() {
+            carry += u32::from(*byte) * radix;
+            *byte = carry as u8;
+            carry >>= 8;
+        }
+        if carry != 0 {
+            return Err(bad());
+        }
+    }
+    Ok(word)
+}
