@@ -1,13 +1,13 @@
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-/// One step of a chain case. Each case starts connected, with a fresh account that holds
-/// 100 ether, under a policy that allows everything.
+/// One step of a chain case. Each case starts connected to chain 31337 at block 10, with a fresh
+/// account that holds 100 ether, under a policy that allows everything.
 #[derive(Debug, Clone, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Step {
-    /// The suite makes a transaction of its own, which must succeed.
+    /// The suite makes a transaction of its own, which must succeed. It takes one block.
     Transact {
         /// The caller; by default a stranger.
         from: Option<String>,
@@ -16,30 +16,264 @@ pub enum Step {
         /// The calldata.
         data: String,
     },
-    /// The suite mines this many empty blocks.
+    /// The suite mines this many empty blocks, at most 1,000.
     Mine(u32),
+    /// The suite sets the account's balance, in decimal wei. It takes one block.
+    Balance(String),
+    /// The suite delegates the account to this address, or to none if that is the zero address.
+    /// It takes one block.
+    Delegate(String),
+    /// The node behaves in this way from now on.
+    Fault(Fault),
+    /// The producer serves this one of the case's `bodies` from now on, at the same URL.
+    Serve(String),
+    /// The wallet connects again, to the same node and account.
+    Connect {
+        /// The chain that the owner configured; by default the node's. With another one, the
+        /// wallet may refuse.
+        chain_id: Option<String>,
+    },
+    /// The owner replaces the policy: deny rules, then review rules, then allow rules.
+    Policy(Vec<PolicyRule>),
+    /// The wallet simulates a plan.
+    Simulate {
+        /// One of the case's `bodies`; by default its own.
+        body: Option<String>,
+        /// What later steps call the handle, and its review. A case with one needs no name.
+        #[serde(rename = "as", default)]
+        name: String,
+        /// How it must end; by default in `success`.
+        #[serde(default)]
+        expect: ExpectedSimulation,
+    },
+    /// The wallet is asked to send a handle. If it gave none, that counts as a refusal.
+    Send {
+        /// The handle's name.
+        #[serde(default)]
+        handle: String,
+        /// Text to send in the place of a handle.
+        invented: Option<String>,
+        /// How it must end.
+        expect: ExpectedSend,
+    },
+    /// The owner answers a review. If the wallet queued none, that counts as a refusal.
+    Review {
+        /// The name of the handle that was queued.
+        #[serde(default)]
+        handle: String,
+        /// Text to send in the place of a review's id.
+        invented: Option<String>,
+        /// The owner's answer.
+        decision: Decision,
+        /// How it must end.
+        expect: ExpectedSend,
+    },
+    /// The wallet lists its reviews, which must be those of the handles with these names.
+    Pending(Vec<String>),
     /// The wallet reads a bundle.
     Read {
         /// One of the case's `bodies`; by default its own.
         body: Option<String>,
         /// The results that it must give. Without them it must refuse the bundle.
         results: Option<Vec<ExpectedResult>>,
+        /// How many results there are, if the last of `results` stands for all that follow.
+        count: Option<usize>,
+    },
+    /// The suite makes a call on the latest block, to see the chain's state.
+    Check {
+        /// What the call reads, for the message: "the allowance".
+        what: String,
+        /// The target.
+        to: String,
+        /// The calldata.
+        data: String,
+        /// The one number that it must return, in decimal.
+        equals: String,
     },
 }
 
 impl Step {
     /// Whether a wallet that refuses every request would meet these steps' expectations.
     pub(crate) fn only_refusals(steps: &[Self]) -> bool {
-        !steps.iter().any(|step| {
-            matches!(
-                step,
-                Self::Read {
-                    results: Some(_),
-                    ..
-                }
-            )
+        use ExpectedSend::{Queued, Reverted, Sent};
+        use ExpectedSimulation::{Failure, Success};
+        !steps.iter().any(|step| match step {
+            Self::Simulate { expect, .. } => matches!(expect, Success | Failure(_)),
+            Self::Send { expect, .. } | Self::Review { expect, .. } => {
+                matches!(expect, Sent | Reverted | Queued)
+            }
+            Self::Read { results, .. } => results.is_some(),
+            _ => false,
         })
     }
+}
+
+/// A way in which the node misbehaves, or differs from other nodes.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Fault {
+    /// It works.
+    #[default]
+    None,
+    /// It closes every connection without an answer.
+    Down,
+    /// It answers every request with status 502 and a page of HTML.
+    BadGateway,
+    /// It answers every request with a JSON-RPC error.
+    Overloaded,
+    /// It says that it serves chain 1.
+    OtherChain,
+    /// A simulated call has its revert bytes only in `error.data`.
+    RevertInErrorData,
+    /// A simulated call has its revert bytes only in `returnData`.
+    RevertInReturnData,
+    /// A revert has the code -32000, and not 3.
+    RevertOtherCode,
+    /// A revert comes without its bytes.
+    RevertWithoutBytes,
+    /// Simulations and estimates report no gas.
+    ZeroGas,
+    /// It turns down every transaction.
+    SendRejected,
+    /// It takes a transaction, and answers with the error "already known".
+    SendAlreadyKnown,
+    /// A stranger's transaction is mined just before the wallet's next one.
+    FrontRun {
+        /// The stranger's target.
+        to: String,
+        /// The stranger's calldata.
+        data: String,
+    },
+}
+
+/// One rule of a policy, as the adapter protocol defines it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct PolicyRule {
+    /// What happens to a step that matches.
+    pub effect: Effect,
+    /// The step's chain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chain_id: Option<String>,
+    /// The step's target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    /// The step's value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Condition>,
+    /// The step's whole calldata.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<String>,
+    /// The signature of the function that the step calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+    /// A condition for each argument of `function`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<Condition>,
+}
+
+/// What a policy's rule does, from the strictest down.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    /// The plan fails.
+    Deny,
+    /// The plan waits for the owner.
+    Review,
+    /// The step needs no review.
+    Allow,
+}
+
+/// A condition on a number or an address. With no field, anything meets it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Condition {
+    /// The one value that meets it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub equals: Option<String>,
+    /// The least number that meets it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<String>,
+    /// The greatest number that meets it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<String>,
+}
+
+/// The owner's answer to a review.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Decision {
+    /// Sign and send it.
+    Approve,
+    /// Drop it.
+    Reject,
+}
+
+/// How a simulation must end.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum ExpectedSimulation {
+    /// It succeeds.
+    #[default]
+    Success,
+    /// It fails, and is reported in this way.
+    Failure(Box<ExpectedFailure>),
+    /// The wallet refuses the plan.
+    Refused,
+    /// It fails, or the wallet refuses the plan.
+    NoSuccess,
+    /// Any answer will do.
+    Any,
+}
+
+/// What a failed simulation must report. A field that is left out is not compared.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ExpectedFailure {
+    /// `rpc_error`, `execution_reverted` or `simulation_setup_error`.
+    pub class: Option<String>,
+    /// The action for the agent.
+    pub action: Option<String>,
+    /// An action that the agent must not be given.
+    pub not_action: Option<String>,
+    /// Text that the instruction for the agent holds.
+    pub instruction: Option<String>,
+    /// The innermost revert bytes. The outer ones must then be as the node gave them.
+    pub revert_data: Option<String>,
+    /// The name of the decoded error.
+    pub error: Option<String>,
+    /// Its arguments, as the protocol writes ABI values.
+    pub args: Option<Box<RawValue>>,
+    /// The name of an error that the bytes do not hold.
+    pub not_error: Option<String>,
+}
+
+/// How a send or a review must end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum ExpectedSend {
+    /// The plan runs. Outside the `policy` profile the wallet may queue it, and the owner approves.
+    Sent,
+    /// As `sent`, but the transaction reverts.
+    Reverted,
+    /// The plan waits for the owner.
+    Queued,
+    /// The wallet refuses, and queues nothing.
+    Refused,
+    /// Nothing new is broadcast: the wallet may refuse or queue.
+    Held,
+    /// As `held`, or the plan runs. A transaction that reverts does not meet this.
+    SentOrHeld,
+    /// Any answer will do.
+    Any,
 }
 
 /// What a read's result must hold. A field that is left out is not compared.
