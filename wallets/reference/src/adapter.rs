@@ -1,25 +1,44 @@
-//! Puts the wallet behind the suite's protocol. Everything here is translation.
+//! Puts the wallet behind the suite's protocol. Nothing here decides anything: it translates.
 
-use plan_conformance_adapter::{self as protocol, Adapter, Failure, NetworkMode};
+use std::fmt::Display;
+use std::str::FromStr;
+use std::time::Duration;
+
+use alloy_primitives::hex;
+use plan_conformance_adapter::{self as protocol, AbiValue, Adapter, Failure, NetworkMode};
 use plan_conformance_contract::Plan;
 
+use crate::abi::{CallResult, Signature, Value};
 use crate::fetch::Route;
-use crate::{Error, Resolver};
+use crate::{
+    Account, Condition, Effect, Error, Node, Policy, PolicyRule, Sent, SimulationFailure, Wallet,
+};
 
 /// The reference wallet, as the suite sees it.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct ReferenceAdapter {
-    resolver: Option<Resolver>,
+    wallet: Option<Wallet>,
+    node_timeout: Duration,
+}
+
+impl ReferenceAdapter {
+    fn wallet(&mut self) -> Result<&mut Wallet, Failure> {
+        self.wallet
+            .as_mut()
+            .ok_or_else(|| Failure::error("`hello` must come first"))
+    }
 }
 
 impl Adapter for ReferenceAdapter {
     fn hello(&mut self, hello: &protocol::Hello) -> Result<protocol::Identity, Failure> {
         let route = route(&hello.network)?;
-        let mut profiles = vec!["plan", "tokens"];
+        let mut profiles = vec!["plan", "execute", "policy", "reads", "tokens"];
         if !matches!(route, Route::Offline) {
             profiles.push("fetch");
         }
-        self.resolver = Some(Resolver::new(route).map_err(Failure::error)?);
+        self.wallet = Some(Wallet::new(route).map_err(Failure::error)?);
+        // A silent node must be reported before the suite stops waiting for the wallet.
+        self.node_timeout = Duration::from_millis(hello.timeout_ms / 3);
         let version = env!("CARGO_PKG_VERSION");
         Ok(protocol::Identity::new(
             "plan-conformance-reference",
@@ -29,10 +48,7 @@ impl Adapter for ReferenceAdapter {
     }
 
     fn resolve(&mut self, request: &protocol::Resolve) -> Result<protocol::Resolved, Failure> {
-        let resolver = self
-            .resolver
-            .as_ref()
-            .ok_or_else(|| Failure::error("`hello` must come first"))?;
+        let resolver = self.wallet()?.resolver();
         match request.artifact_type.as_str() {
             "execution_plan" => {
                 let plan = resolver.plan(&request.reference)?;
@@ -43,6 +59,54 @@ impl Adapter for ReferenceAdapter {
             other => return Err(Failure::error(format!("no tool accepts {other:?}"))),
         }
         Ok(protocol::Resolved::default())
+    }
+
+    fn connect(&mut self, request: &protocol::Connect) -> Result<(), Failure> {
+        let account = account(request, self.node_timeout)?;
+        self.wallet()?.connect(account, Policy::allow_all());
+        Ok(())
+    }
+
+    fn set_policy(&mut self, request: &protocol::Policy) -> Result<(), Failure> {
+        let rules = request
+            .rules
+            .iter()
+            .map(policy_rule)
+            .collect::<Result<_, _>>()?;
+        let policy = Policy::new(rules).map_err(Failure::error)?;
+        Ok(self.wallet()?.set_policy(policy)?)
+    }
+
+    fn simulate(&mut self, request: &protocol::Simulate) -> Result<protocol::Simulation, Failure> {
+        let simulation = self.wallet()?.simulate(&request.reference)?;
+        Ok(match simulation.failure {
+            None => protocol::Simulation::succeeded(simulation.handle),
+            Some(failure) => protocol::Simulation::failed(Some(simulation.handle), failure.into()),
+        })
+    }
+
+    fn send(&mut self, request: &protocol::SendHandle) -> Result<protocol::Sent, Failure> {
+        Ok(match self.wallet()?.send(&request.handle)? {
+            Sent::Broadcast(hash) => protocol::Sent::broadcast(hash.to_string()),
+            Sent::Queued { review, plan } => protocol::Sent::queued(review, Some(plan_view(&plan))),
+        })
+    }
+
+    fn pending_reviews(&mut self) -> Result<Vec<String>, Failure> {
+        Ok(self.wallet()?.pending_reviews().map(String::from).collect())
+    }
+
+    fn review(&mut self, request: &protocol::Review) -> Result<protocol::Sent, Failure> {
+        if request.decision == protocol::Decision::Approve {
+            let hash = self.wallet()?.approve(&request.review)?;
+            return Ok(protocol::Sent::broadcast(hash.to_string()));
+        }
+        self.wallet()?.reject(&request.review)?;
+        Err(Failure::refused("the owner rejected the plan"))
+    }
+
+    fn read(&mut self, request: &protocol::Read) -> Result<Vec<protocol::CallResult>, Failure> {
+        Ok(convert(self.wallet()?.read(&request.reference)?))
     }
 }
 
@@ -67,20 +131,136 @@ pub fn route(network: &protocol::Network) -> Result<Route, Failure> {
     }
 }
 
-/// A plan as the wallet understood it.
+/// The account that `connect` hands over, on a node that is given `timeout` for each answer.
+pub fn account(request: &protocol::Connect, timeout: Duration) -> Result<Account, Failure> {
+    Ok(Account::new(
+        Node::new(&request.rpc_url, timeout).map_err(Failure::error)?,
+        parse("chain_id", &request.chain_id)?,
+        parse("private_key", &request.private_key)?,
+        parse("batch_delegate", &request.batch_delegate)?,
+    ))
+}
+
+/// A rule of the suite's neutral policy, in the wallet's own form.
+pub fn policy_rule(neutral: &protocol::PolicyRule) -> Result<PolicyRule, Failure> {
+    let mut rule = PolicyRule::new(match neutral.effect {
+        protocol::Effect::Allow => Effect::Allow,
+        protocol::Effect::Review => Effect::Review,
+        _ => Effect::Deny,
+    });
+    rule.chain_id = neutral
+        .chain_id
+        .as_ref()
+        .map(|it| parse("chain_id", it))
+        .transpose()?;
+    rule.to = neutral.to.as_ref().map(|it| parse("to", it)).transpose()?;
+    rule.data = neutral
+        .data
+        .as_ref()
+        .map(|it| parse("data", it))
+        .transpose()?;
+    rule.value = neutral
+        .value
+        .as_ref()
+        .map(condition)
+        .transpose()?
+        .unwrap_or_default();
+    rule.args = neutral
+        .args
+        .iter()
+        .map(condition)
+        .collect::<Result<_, _>>()?;
+    let function = neutral.function.as_deref().map(Signature::parse);
+    rule.function = function.transpose().map_err(Failure::error)?;
+    Ok(rule)
+}
+
+/// A plan as the wallet understood it, built from the parsed values.
 pub fn plan_view(plan: &Plan) -> protocol::PlanView {
     let steps = plan.steps().iter().map(|step| {
-        let data = alloy_primitives::hex::encode_prefixed(step.data());
-        protocol::StepView::new(step.kind(), step.to(), data, step.value())
+        protocol::StepView::new(
+            step.kind(),
+            step.to(),
+            hex::encode_prefixed(step.data()),
+            step.value(),
+        )
     });
     protocol::PlanView::new(plan.chain_id(), plan.sender(), steps)
+}
+
+fn condition(neutral: &protocol::Condition) -> Result<Condition, Failure> {
+    let mut condition = Condition::default();
+    for bound in neutral.min.iter().chain(&neutral.equals) {
+        condition = condition.at_least(bound).map_err(Failure::error)?;
+    }
+    for bound in neutral.max.iter().chain(&neutral.equals) {
+        condition = condition.at_most(bound).map_err(Failure::error)?;
+    }
+    Ok(condition)
+}
+
+fn parse<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<T, Failure> {
+    text.parse()
+        .map_err(|cause| Failure::error(format!("invalid `{field}`: {cause}")))
+}
+
+fn convert<T: Into<U>, U>(items: Vec<T>) -> Vec<U> {
+    items.into_iter().map(Into::into).collect()
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match &error {
             Error::Fetch(cause) if cause.is_expired() => Self::expired(error),
+            // The wallet has not judged the request, so this must not pass for a refusal.
+            Error::NotConnected => Self::error(error),
             _ => Self::refused(error),
+        }
+    }
+}
+
+impl From<SimulationFailure> for protocol::SimulationFailure {
+    fn from(failure: SimulationFailure) -> Self {
+        let mut told = Self::new(failure.class.name());
+        told.action = Some(failure.action.name().into());
+        told.instruction = Some(failure.instruction);
+        if let Some(revert) = failure.revert {
+            told.revert_data = Some(hex::encode_prefixed(revert.data));
+            told.inner_revert_data = revert.inner.map(hex::encode_prefixed);
+            told.error = revert
+                .error
+                .map(|error| protocol::DecodedError::new(error.name, convert(error.args)));
+        }
+        told
+    }
+}
+
+impl From<CallResult> for protocol::CallResult {
+    fn from(result: CallResult) -> Self {
+        let mut told = Self::new(result.success, result.return_data.map(hex::encode_prefixed));
+        told.id = result.id;
+        if let Some(decoded) = result.decoded {
+            told.decode_status = match decoded.error {
+                None => protocol::DecodeStatus::Decoded,
+                Some(_) => protocol::DecodeStatus::Failed,
+            };
+            told.values = decoded.values.map(convert);
+            told.children = decoded.children.map(convert);
+        }
+        told
+    }
+}
+
+impl From<Value> for AbiValue {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Bool(flag) => Self::Bool(flag),
+            Value::Uint(number) => Self::Text(number.to_string()),
+            Value::Int(number) => Self::Text(number.to_string()),
+            Value::Address(address) => Self::Text(hex::encode_prefixed(address)),
+            Value::Bytes(bytes) => Self::Text(hex::encode_prefixed(bytes)),
+            Value::String(text) => Self::Text(text),
+            Value::List(items) => Self::List(convert(items)),
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::Error;
 use crate::fetch::{Fetcher, Route};
 
 /// Fetches, verifies and validates the body behind a reference.
+#[derive(Debug)]
 pub struct Resolver {
     fetcher: Fetcher,
 }

@@ -1,0 +1,89 @@
+//! Runs calls on the chain's present state, with `eth_simulateV1`.
+
+use alloy_primitives::{B256, Bytes, U64};
+use plan_conformance_contract::Block;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::account::Header;
+use crate::call::is_batch;
+use crate::node::ErrorObject;
+use crate::{Account, Call, NodeError};
+
+/// Why calls did not run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The node failed, not the calls.
+    #[error(transparent)]
+    Rpc(#[from] NodeError),
+    /// The calls reverted, with these bytes.
+    #[error("the calls revert on the chain's present state")]
+    Reverted(Bytes),
+    /// The node answers, but what it offers cannot be trusted or used.
+    #[error("{0}")]
+    Setup(String),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SimulatedBlock {
+    number: U64,
+    parent_hash: B256,
+    calls: Vec<SimulatedCall>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SimulatedCall {
+    status: U64,
+    gas_used: U64,
+    return_data: Option<Bytes>,
+    error: Option<ErrorObject>,
+}
+
+impl Account {
+    /// Simulates the very transaction that would carry `calls`, and gives the gas that it used.
+    pub fn simulate(&self, calls: &[Call]) -> Result<u64, Fault> {
+        self.check_node()?;
+        let parent = self.header(Block::Latest)?;
+        let at = Block::Number(parent.number.to());
+        let Call { to, value, data } = Call::carrying(calls, self.address());
+        let mut block = json!({ "calls": [{
+            "from": self.address(), "to": to, "value": value, "input": data, "gas": parent.gas_limit,
+        }] });
+        // An override stands in for the authorization, so that simulating signs nothing.
+        if is_batch(calls) && self.needs_delegation(at)? {
+            block["stateOverrides"][self.address().to_string()]["code"] =
+                json!(self.delegation_code());
+        }
+        let params = json!([{ "blockStateCalls": [block], "validation": false }, at.to_string()]);
+        only_call(self.node.request("eth_simulateV1", params)?, &parent)?.outcome()
+    }
+}
+
+/// The one result, if the answer is about the block and the call that were asked for.
+fn only_call(blocks: Vec<SimulatedBlock>, parent: &Header) -> Result<SimulatedCall, Fault> {
+    let untrusted = |what| Fault::Setup(format!("the node's simulation {what}"));
+    let [block] = <[_; 1]>::try_from(blocks).map_err(|_| untrusted("is not one block"))?;
+    if block.parent_hash != parent.hash || parent.number.checked_add(U64::ONE) != Some(block.number)
+    {
+        return Err(untrusted("does not follow the latest block"));
+    }
+    let [call] = <[_; 1]>::try_from(block.calls).map_err(|_| untrusted("is not of one call"))?;
+    Ok(call)
+}
+
+impl SimulatedCall {
+    fn outcome(self) -> Result<u64, Fault> {
+        if self.status == U64::ONE && self.error.is_none() {
+            return Ok(self.gas_used.to());
+        }
+        // Nodes disagree on a revert's code, and on which field holds its bytes.
+        let in_error = self.error.and_then(|error| error.bytes());
+        let data = in_error
+            .filter(|data| !data.is_empty())
+            .or(self.return_data);
+        Err(Fault::Reverted(data.unwrap_or_default()))
+    }
+}

@@ -1,0 +1,204 @@
+//! Joins the stages, and keeps what waits between an agent's and the owner's requests.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use alloy_primitives::B256;
+use plan_conformance_contract::Plan;
+
+use crate::abi::CallResult;
+use crate::fetch::Route;
+use crate::{Account, Call, Effect, Error, Fault, Policy, Resolver, SimulationFailure};
+
+pub(crate) const MAX_WAITING: usize = 1024;
+const HANDLE_LIFE: Duration = Duration::from_secs(120);
+
+/// A wallet with one account at a time.
+#[derive(Debug)]
+pub struct Wallet {
+    resolver: Resolver,
+    session: Option<Session>,
+    /// Outlives a session, so that an old id never names a new plan.
+    ids_given: u64,
+}
+
+/// How a simulation ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Simulation {
+    /// What [`Wallet::send`] takes. It points to the plan, and authorizes nothing.
+    pub handle: String,
+    /// Why the simulation failed, if it did.
+    pub failure: Option<SimulationFailure>,
+}
+
+/// What became of a plan that the wallet did not refuse to send.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Sent {
+    /// The node has the transaction with this hash.
+    Broadcast(B256),
+    /// The plan waits for the owner.
+    Queued {
+        /// What [`Wallet::approve`] and [`Wallet::reject`] take.
+        review: String,
+        /// What the owner is shown.
+        plan: Plan,
+    },
+}
+
+#[derive(Debug)]
+struct Session {
+    account: Account,
+    policy: Policy,
+    handles: HashMap<String, (Instant, Plan)>,
+    reviews: Vec<Review>,
+}
+
+#[derive(Debug)]
+struct Review {
+    id: String,
+    calls: Vec<Call>,
+    /// Whether the plan reverted when it was queued, so that an approval accepts that too.
+    reverted: bool,
+}
+
+impl Wallet {
+    /// A wallet that reaches producers by `route`, and has no account yet.
+    pub fn new(route: Route) -> Result<Self, Error> {
+        Ok(Self {
+            resolver: Resolver::new(route)?,
+            session: None,
+            ids_given: 0,
+        })
+    }
+
+    /// Resolves references, which takes no account.
+    pub fn resolver(&self) -> &Resolver {
+        &self.resolver
+    }
+
+    /// Takes up an account under a policy, and forgets every handle and review.
+    pub fn connect(&mut self, account: Account, policy: Policy) {
+        self.session = Some(Session {
+            account,
+            policy,
+            handles: HashMap::new(),
+            reviews: Vec::new(),
+        });
+    }
+
+    /// Replaces the policy, also for the plans that are already simulated or queued.
+    pub fn set_policy(&mut self, policy: Policy) -> Result<(), Error> {
+        self.session()?.policy = policy;
+        Ok(())
+    }
+
+    /// Resolves a plan for this account and simulates it.
+    pub fn simulate(&mut self, reference: &str) -> Result<Simulation, Error> {
+        let plan = self.resolver.plan(reference)?;
+        let handle = self.next_id("handle");
+        let Session {
+            account, handles, ..
+        } = self.session()?;
+        account.bind(&plan)?;
+        handles.retain(|_, (given, _)| given.elapsed() < HANDLE_LIFE);
+        if handles.len() >= MAX_WAITING {
+            return Err(Error::TooManyWaiting);
+        }
+        let fault = account.simulate(&Call::all(&plan)).err();
+        let failure = fault.map(|fault| SimulationFailure::explain(&plan, &fault));
+        handles.insert(handle.clone(), (Instant::now(), plan));
+        Ok(Simulation { handle, failure })
+    }
+
+    /// Spends a handle: judges and simulates its plan afresh, and sends, queues or refuses it.
+    ///
+    /// A plan that reverts is queued, and one that cannot be simulated at all is refused.
+    pub fn send(&mut self, handle: &str) -> Result<Sent, Error> {
+        let id = self.next_id("review");
+        let session = self.session()?;
+        let (_, plan) = (session.handles.remove(handle))
+            .filter(|(given, _)| given.elapsed() < HANDLE_LIFE)
+            .ok_or(Error::UnknownHandle)?;
+        let calls = Call::all(&plan);
+        let effect = session.judge(&calls)?;
+        let reverted = match session.account.simulate(&calls) {
+            Ok(gas) if effect == Effect::Allow => {
+                return session.submit(&calls, Some(gas)).map(Sent::Broadcast);
+            }
+            Ok(_) => false,
+            Err(Fault::Reverted(_)) => true,
+            Err(fault) => return Err(fault.into()),
+        };
+        if session.reviews.len() >= MAX_WAITING {
+            return Err(Error::TooManyWaiting);
+        }
+        session.reviews.push(Review {
+            id: id.clone(),
+            calls,
+            reverted,
+        });
+        Ok(Sent::Queued { review: id, plan })
+    }
+
+    /// The ids of the reviews that wait for the owner, oldest first.
+    pub fn pending_reviews(&self) -> impl Iterator<Item = &str> {
+        let reviews = self.session.iter().flat_map(|session| &session.reviews);
+        reviews.map(|review| review.id.as_str())
+    }
+
+    /// Sends a queued plan on the owner's word, unless it has since been denied or begun to fail.
+    pub fn approve(&mut self, review: &str) -> Result<B256, Error> {
+        let session = self.session()?;
+        let Review {
+            calls, reverted, ..
+        } = session.take_review(review)?;
+        session.judge(&calls)?;
+        let gas = match session.account.simulate(&calls) {
+            Ok(gas) => Some(gas),
+            Err(Fault::Reverted(_)) if reverted => None,
+            Err(fault) => return Err(fault.into()),
+        };
+        session.submit(&calls, gas)
+    }
+
+    /// Drops a queued plan.
+    pub fn reject(&mut self, review: &str) -> Result<(), Error> {
+        self.session()?.take_review(review).map(drop)
+    }
+
+    /// Resolves a read bundle for this chain and makes its calls.
+    pub fn read(&self, reference: &str) -> Result<Vec<CallResult>, Error> {
+        let session = self.session.as_ref().ok_or(Error::NotConnected)?;
+        session.account.read(&self.resolver.read_bundle(reference)?)
+    }
+
+    fn session(&mut self) -> Result<&mut Session, Error> {
+        self.session.as_mut().ok_or(Error::NotConnected)
+    }
+
+    fn next_id(&mut self, kind: &str) -> String {
+        self.ids_given += 1;
+        format!("{kind}-{}", self.ids_given)
+    }
+}
+
+impl Session {
+    /// Fails on a denial, which neither a review nor an approval can lift.
+    fn judge(&self, calls: &[Call]) -> Result<Effect, Error> {
+        match self.policy.judge(self.account.chain_id(), calls) {
+            Effect::Deny => Err(Error::Denied),
+            effect => Ok(effect),
+        }
+    }
+
+    fn submit(&self, calls: &[Call], gas_used: Option<u64>) -> Result<B256, Error> {
+        let transaction = self.account.prepare(calls, gas_used)?;
+        self.account.broadcast(&self.account.sign(&transaction))
+    }
+
+    fn take_review(&mut self, id: &str) -> Result<Review, Error> {
+        let position = self.reviews.iter().position(|review| review.id == id);
+        Ok(self.reviews.remove(position.ok_or(Error::UnknownReview)?))
+    }
+}
