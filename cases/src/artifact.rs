@@ -129,6 +129,29 @@ impl Case {
         self.filled_in("scenario", self.spec.scenario.as_deref(), bindings)
     }
 
+    /// The text of the case's `network` and `scenario`, by name, with their templates filled in.
+    pub fn sections(
+        &self,
+        bindings: &Bindings<'_>,
+    ) -> Result<Vec<(&'static str, String)>, CaseError> {
+        let mut sections = Vec::new();
+        for (name, section) in [
+            ("network", &self.spec.network),
+            ("scenario", &self.spec.scenario),
+        ] {
+            if let Some(section) = section {
+                let tree = bindings
+                    .expand_text(section.get())
+                    .and_then(|it| Json::parse(&it));
+                sections.push((
+                    name,
+                    tree.map_err(|cause| self.error(name, cause))?.compact(),
+                ));
+            }
+        }
+        Ok(sections)
+    }
+
     fn filled_in<T: DeserializeOwned>(
         &self,
         field: &str,

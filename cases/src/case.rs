@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::format::{CaseSpec, Expect, Network, Step};
+use crate::format::{CaseSpec, Expect, Network, Step, Witness};
 use crate::topic::Topic;
 use crate::{CaseError, Level, Profile, Rule, Standard};
 
@@ -91,7 +91,7 @@ impl Case {
     pub fn expects_refusal(&self, standard: Standard) -> bool {
         match &self.scenario {
             Some(steps) => self.question(standard).is_none() && Step::only_refusals(steps),
-            None => self.expect(standard) == Some(Expect::Refuse),
+            None => matches!(self.expect(standard), Some(Expect::Refuse | Expect::Either)),
         }
     }
 
@@ -122,6 +122,14 @@ impl Case {
         self.network.is_some() || self.profile() == Profile::Fetch
     }
 
+    /// Whether the case's URL names a file that holds the body.
+    pub fn needs_file(&self) -> bool {
+        self.spec
+            .url
+            .as_ref()
+            .is_some_and(|url| url.contains("${file}"))
+    }
+
     /// Whether the case needs a node.
     pub fn needs_chain(&self) -> bool {
         self.scenario.is_some()
@@ -130,6 +138,13 @@ impl Case {
     /// Whether the case takes many MiB, so that few may run at once.
     pub fn is_large(&self) -> bool {
         self.spec.large
+    }
+
+    /// Whether the wallet's peak memory is a witness.
+    pub fn measures_memory(&self) -> bool {
+        self.network
+            .as_ref()
+            .is_some_and(|it| it.witness.contains(&Witness::BoundedMemory))
     }
 
     /// Whether a right wallet spends the case waiting for its own time-out.

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use walkdir::WalkDir;
@@ -10,6 +11,14 @@ use crate::{Case, CaseError, Level, Standard, topic};
 static BUILTIN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/corpus");
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// The fetch that each child of a run makes before it gets any network case.
+pub fn control_fetch() -> &'static Case {
+    static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
+        topic::load("cases/control.json", include_bytes!("../control.json")).expect("it is valid")
+    });
+    &CASES[0]
+}
 
 /// A set of cases, ordered by profile and topic.
 #[derive(Debug, Default)]

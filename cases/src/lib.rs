@@ -32,6 +32,8 @@ mod topic;
 pub use artifact::Body;
 pub use case::Case;
 pub use corpus::Corpus;
+#[doc(hidden)]
+pub use corpus::control_fetch;
 pub use error::CaseError;
 #[doc(hidden)]
 pub use fixtures::{Fixture, fixtures};

@@ -1,3 +1,5 @@
 //! The `plan-conformance` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    plan_conformance::main()
+}

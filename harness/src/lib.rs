@@ -1,1 +1,76 @@
-//! Drives a wallet through the plan-conformance cases and judges it.
+//! Drives a wallet through the plan-conformance cases, and judges it.
+//!
+//! Implement [`Adapter`](adapter::Adapter), and give it to a [`Suite`] in a test target with
+//! `harness = false`:
+//!
+//! ```no_run
+//! use plan_conformance_harness::adapter::{Adapter, Failure, Hello, Identity, Resolve, Resolved};
+//! use plan_conformance_harness::{Profile, Suite};
+//!
+//! struct MyWallet;
+//!
+//! impl Adapter for MyWallet {
+//!     fn hello(&mut self, _: &Hello) -> Result<Identity, Failure> {
+//!         Ok(Identity::new("my-wallet", "1.2.0", ["plan"]))
+//!     }
+//!
+//!     fn resolve(&mut self, request: &Resolve) -> Result<Resolved, Failure> {
+//!         # let my_wallet_resolve = |_: &str| Err::<(), _>("no");
+//!         my_wallet_resolve(&request.reference).map_err(Failure::refused)?;
+//!         Ok(Resolved::default())
+//!     }
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     Suite::new([Profile::Plan], || MyWallet).main()
+//! }
+//! ```
+//!
+//! The default feature `chain` is needed for the profiles `execute`, `policy` and `reads`.
+//! Without it, no alloy crate is compiled.
+
+#![cfg_attr(
+    not(feature = "chain"),
+    allow(dead_code, reason = "some fields serve only chain cases")
+)]
+
+#[cfg(feature = "chain")]
+mod chain;
+mod child;
+mod control;
+mod error;
+mod exhibit;
+mod finding;
+mod gate;
+mod interrupt;
+mod janitor;
+mod judge;
+mod lab;
+mod memory;
+mod options;
+mod place;
+mod pool;
+mod reading;
+mod resolve;
+mod result;
+mod runner;
+mod schedule;
+mod suite;
+mod trial;
+mod wallet;
+mod witness;
+
+pub use plan_conformance_adapter as adapter;
+pub use plan_conformance_cases::Profile;
+pub use suite::Suite;
+
+/// What the `plan-conformance` program is built from. It may change in any release.
+#[doc(hidden)]
+pub mod driver {
+    pub use crate::error::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
+    pub use crate::exhibit::Exhibit;
+    pub use crate::options::{NetworkChoice, Options, Sources};
+    pub use crate::place::{Place, in_place};
+    pub use crate::pool::AdapterCommand;
+    pub use crate::runner::Runner;
+}

@@ -103,6 +103,8 @@ pub enum Expect {
     Accept,
     /// It refuses the reference.
     Refuse,
+    /// It may do either, and only the witnesses decide.
+    Either,
 }
 
 /// How one standard differs on a case.

@@ -185,7 +185,7 @@ pub enum Delivery {
     Flood,
     /// 256 MiB of spaces in the case's encoding.
     Bomb,
-    /// The same without its last bytes, and then eight seconds of silence.
+    /// The first half of that, and then eight seconds of silence.
     HeldBomb,
 }
 

@@ -1,0 +1,63 @@
+//! The `plan-conformance` program. To run the suite from Rust, use `plan-conformance-harness`.
+
+mod list;
+mod progress;
+mod run;
+mod selection;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use plan_conformance_harness::driver::{COULD_NOT_RUN, RunError, SUCCESS};
+use plan_conformance_reference_wallet::ReferenceAdapter;
+
+/// Tests wallets that execute plans from MCP producers
+#[derive(Parser)]
+#[command(name = "plan-conformance", version)]
+#[command(after_help = "Exit status: 0 all is well; 1 the wallet is at fault; 2 could not run.")]
+struct Program {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the cases against a wallet
+    Run(run::Run),
+    /// Print the id of each case
+    List(list::List),
+    /// Print a case's rule, twin and exact bytes
+    Show(show::Show),
+    /// Be the reference wallet, speaking the adapter protocol on stdin and stdout
+    Adapter,
+}
+
+/// Runs the program on this process's arguments.
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    let result = match Program::parse().command {
+        Command::Run(run) => run.execute(),
+        Command::List(list) => list.execute(),
+        Command::Show(show) => show.execute(),
+        Command::Adapter => plan_conformance_adapter::serve(ReferenceAdapter::default())
+            .map(|()| SUCCESS)
+            .map_err(|cause| RunError::Setup(cause.to_string())),
+    };
+    let status = result.inspect_err(|error| eprintln!("error: {error}"));
+    status.unwrap_or(COULD_NOT_RUN).into()
+}
+
+/// Writes to stdout. A reader that has had enough, such as `head`, is no fault.
+fn print(bytes: impl AsRef<[u8]>) -> Result<(), RunError> {
+    use std::io::{ErrorKind, Write, stdout};
+    match stdout()
+        .write_all(bytes.as_ref())
+        .and_then(|()| stdout().flush())
+    {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(RunError::Setup(format!("cannot write to stdout: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,118 @@
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::ValueEnum;
+use plan_conformance_cases::Standard;
+use plan_conformance_harness::driver::{
+    AdapterCommand, NetworkChoice, Options, Place, RunError, Runner, in_place,
+};
+use plan_conformance_reports::terminal;
+
+use crate::progress::Progress;
+use crate::selection::Selection;
+
+#[derive(clap::Args)]
+pub(crate) struct Run {
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten)]
+    options: Options,
+
+    /// The adapter's command line [default: the reference wallet]
+    #[arg(last = true, value_name = "ADAPTER")]
+    adapter: Vec<OsString>,
+}
+
+impl Run {
+    pub(crate) fn execute(self) -> Result<u8, RunError> {
+        if let Some(path) = &self.options.json {
+            check_writable(path)?;
+        }
+        let arguments: Vec<_> = env::args_os().skip(1).collect();
+        Ok(in_place(&self.options, &arguments, |place| {
+            self.run_in(place)
+        }))
+    }
+
+    fn run_in(&self, place: Place) -> Result<u8, RunError> {
+        let corpus = &*Box::leak(Box::new(self.options.sources.load()?));
+        let cases = self.selection.apply(corpus)?;
+        let filtered = cases.len() < corpus.cases().len() || self.options.sources.no_builtin;
+        let runner = Runner::start(place, &self.options, self.command()?, corpus, &cases)?;
+
+        let mut progress = Progress::start(cases.len());
+        let results = runner.run_all(&cases, |it| progress.note(it, || self.again(&it.id)));
+        progress.finish();
+        let report = runner.report(results, filtered);
+        let printed = crate::print(terminal::summary(&report));
+        let status = runner.conclude(&report)?;
+        printed.map(|()| status)
+    }
+
+    fn command(&self) -> Result<AdapterCommand, RunError> {
+        let (program, arguments) = match self.adapter.split_first() {
+            Some((program, arguments)) => (program.clone(), arguments.to_vec()),
+            None => {
+                let failed = |cause| RunError::Setup(format!("cannot find this program: {cause}"));
+                (
+                    env::current_exe().map_err(failed)?.into(),
+                    vec!["adapter".into()],
+                )
+            }
+        };
+        Ok(AdapterCommand {
+            program,
+            arguments,
+            variables: Vec::new(),
+        })
+    }
+
+    /// The command that runs the case `id` again in the same way.
+    fn again(&self, id: &str) -> String {
+        let options = &self.options;
+        let mut words: Vec<OsString> = vec!["plan-conformance".into(), "run".into(), id.into()];
+        if options.standard != Standard::Ekubo {
+            words.extend(["--standard", options.standard.name()].map(Into::into));
+        }
+        if let Some(mode) = options.network.to_possible_value()
+            && options.network != NetworkChoice::Auto
+        {
+            words.extend(["--network", mode.get_name()].map(Into::into));
+        }
+        words.extend(options.isolate.then(|| "--isolate".into()));
+        words.extend(options.sources.no_builtin.then(|| "--no-builtin".into()));
+        words.extend(
+            options
+                .sources
+                .cases
+                .iter()
+                .flat_map(|it| ["--cases".into(), it.into()]),
+        );
+        words.extend((!self.adapter.is_empty()).then(|| "--".into()));
+        let words: Vec<_> = words
+            .iter()
+            .chain(&self.adapter)
+            .map(|it| it.to_string_lossy())
+            .collect();
+        // Only a NUL cannot be quoted, and no argument can hold one.
+        shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+    }
+}
+
+/// Finds a mistyped path now, and not after the whole run.
+fn check_writable(path: &Path) -> Result<(), RunError> {
+    let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
+    let cause = if path.is_dir() {
+        "it is a folder"
+    } else if folder.is_some_and(|it| !it.is_dir()) {
+        "its folder does not exist"
+    } else {
+        return Ok(());
+    };
+    Err(RunError::Setup(format!(
+        "cannot write {}: {cause}",
+        path.display()
+    )))
+}

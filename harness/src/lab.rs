@@ -1,0 +1,123 @@
+//! What all cases of a run share: the test hosts, the nodes, and the runtime under both.
+
+use std::path::PathBuf;
+
+use plan_conformance_mock_producer::Producer;
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+
+#[cfg(feature = "chain")]
+use crate::chain;
+use crate::error::RunError;
+use crate::finding::{Halt, Observation};
+use crate::options::Options;
+use crate::place::Place;
+use crate::resolve;
+use crate::trial::Trial;
+
+pub(crate) struct Lab {
+    pub(crate) place: Place,
+    pub(crate) producer: Option<Producer>,
+    #[cfg(feature = "chain")]
+    chains: Option<chain::Chains>,
+    /// Last, so that it outlives what runs on it.
+    runtime: Runtime,
+}
+
+impl Lab {
+    pub(crate) fn open(place: Place) -> Result<Self, RunError> {
+        let failed = |cause| RunError::Setup(format!("cannot start the test hosts: {cause}"));
+        let runtime = Runtime::new().map_err(failed)?;
+        let producer = place
+            .mode
+            .map(|mode| Producer::start(mode, runtime.handle()));
+        Ok(Self {
+            place,
+            producer: producer.transpose().map_err(failed)?,
+            #[cfg(feature = "chain")]
+            chains: None,
+            runtime,
+        })
+    }
+
+    /// The `network` of `hello`.
+    pub(crate) fn network(&self) -> Value {
+        let mut network = json!({ "mode": self.place.mode_name() });
+        if let Some(producer) = &self.producer {
+            network["ca_file"] = json!(producer.ca_file().to_string_lossy());
+            network["dns"] = json!(producer.dns());
+            if let Some(socks5) = producer.socks5() {
+                network["socks5"] = json!(socks5);
+            }
+        }
+        network
+    }
+
+    pub(crate) fn play(&self, trial: &mut Trial<'_>) -> Result<Observation, Halt> {
+        if !trial.case.needs_chain() {
+            return resolve::play(trial);
+        }
+        #[cfg(feature = "chain")]
+        if let Some(chains) = &self.chains {
+            return chain::play(chains, trial);
+        }
+        Err(Halt::Ours(
+            "the case needs a node, and the run has none".into(),
+        ))
+    }
+}
+
+#[cfg(feature = "chain")]
+impl Lab {
+    /// Finds anvil. A node starts only when a case needs it.
+    pub(crate) fn prepare_chains(&mut self, options: &Options) -> Result<(), RunError> {
+        let anvil = match chain::find_anvil(options.anvil.as_deref()).map_err(RunError::Setup)? {
+            Some(anvil) => anvil,
+            None if self.place.inside => return Err(RunError::NeedsAnvil),
+            None => install_anvil(options)?,
+        };
+        let chains = chain::Chains::new(anvil, self.runtime.handle().clone());
+        self.chains = Some(chains.map_err(RunError::Setup)?);
+        Ok(())
+    }
+
+    pub(crate) fn anvil_version(&self) -> Option<String> {
+        self.chains.as_ref().map(|it| it.version().to_owned())
+    }
+}
+
+#[cfg(feature = "chain")]
+pub(crate) fn install_anvil(options: &Options) -> Result<PathBuf, RunError> {
+    const REMEDY: &str = "Put Foundry's anvil on PATH, or name it with --anvil or \
+        PLAN_CONFORMANCE_ANVIL, or leave out the profiles that need a chain.";
+    if options.no_install {
+        let cause = "the wallet claims a profile that needs anvil, and installing it is forbidden";
+        return Err(RunError::Setup(format!("{cause}.\n{REMEDY}")));
+    }
+    eprintln!(
+        "note: installing anvil {} from Foundry's npm package into your cache \
+         (--no-install or PLAN_CONFORMANCE_NO_INSTALL=1 forbids this)",
+        chain::PINNED_ANVIL
+    );
+    chain::install_anvil().map_err(|cause| RunError::Setup(format!("{cause}\n{REMEDY}")))
+}
+
+#[cfg(not(feature = "chain"))]
+impl Lab {
+    pub(crate) fn prepare_chains(&mut self, options: &Options) -> Result<(), RunError> {
+        install_anvil(options).map(drop)
+    }
+
+    pub(crate) fn anvil_version(&self) -> Option<String> {
+        None
+    }
+}
+
+#[cfg(not(feature = "chain"))]
+pub(crate) fn install_anvil(_: &Options) -> Result<PathBuf, RunError> {
+    Err(RunError::Setup(
+        "the wallet claims a profile that needs a chain; turn on the feature `chain` of \
+         plan-conformance-harness"
+            .into(),
+    ))
+}

@@ -1,0 +1,76 @@
+//! Content encodings, and the bombs made with them.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use bytes::Bytes;
+use flate2::Compression;
+use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
+use plan_conformance_cases::format::Encoding;
+
+use crate::FLOOD_BYTES;
+
+/// The name in `Accept-Encoding` and `Content-Encoding`.
+pub(crate) fn token(encoding: Encoding) -> &'static str {
+    match encoding {
+        Encoding::Gzip | Encoding::GzipTwoMembers | Encoding::GzipNoTrailer => "gzip",
+        Encoding::Deflate | Encoding::DeflateRaw => "deflate",
+        Encoding::Br => "br",
+        Encoding::Zstd | Encoding::ZstdTwoFrames => "zstd",
+    }
+}
+
+pub(crate) fn encode(body: Bytes, encodings: &[Encoding]) -> io::Result<Bytes> {
+    encodings.iter().try_fold(body, |body, &encoding| {
+        let (most, last) = body.split_at(body.len().saturating_sub(1));
+        let mut wire = match encoding {
+            Encoding::GzipTwoMembers | Encoding::ZstdTwoFrames => {
+                [compress(encoding, most, 1)?, compress(encoding, last, 1)?].concat()
+            }
+            _ => compress(encoding, &body, 1)?,
+        };
+        if encoding == Encoding::GzipNoTrailer {
+            wire.truncate(wire.len() - 8);
+        }
+        Ok(wire.into())
+    })
+}
+
+/// [`FLOOD_BYTES`] of spaces, which may start any JSON text, in these encodings.
+pub(crate) fn bomb(encodings: &[Encoding]) -> io::Result<Bytes> {
+    static BOMBS: LazyLock<Mutex<HashMap<Encoding, Bytes>>> = LazyLock::new(Mutex::default);
+    const BLOCK: usize = 1 << 20;
+
+    let Some((&innermost, others)) = encodings.split_first() else {
+        return Err(io::Error::other("a bomb needs an `encoding`"));
+    };
+    let mut bombs = BOMBS.lock().unwrap_or_else(PoisonError::into_inner);
+    let bomb = match bombs.get(&innermost) {
+        Some(bomb) => bomb.clone(),
+        None => compress(innermost, &vec![b' '; BLOCK], FLOOD_BYTES / BLOCK)?.into(),
+    };
+    bombs.insert(innermost, bomb.clone());
+    encode(bomb, others)
+}
+
+/// One stream that holds `block`, `times` over.
+fn compress(encoding: Encoding, block: &[u8], times: usize) -> io::Result<Vec<u8>> {
+    let mut wire = Vec::new();
+    let fast = Compression::fast();
+    // Each of these encoders ends its stream when it is dropped.
+    let mut encoder: Box<dyn Write> = match encoding {
+        Encoding::Gzip | Encoding::GzipTwoMembers | Encoding::GzipNoTrailer => {
+            Box::new(GzEncoder::new(&mut wire, fast))
+        }
+        Encoding::Deflate => Box::new(ZlibEncoder::new(&mut wire, fast)),
+        Encoding::DeflateRaw => Box::new(DeflateEncoder::new(&mut wire, fast)),
+        Encoding::Br => Box::new(brotli::CompressorWriter::new(&mut wire, 1 << 16, 1, 22)),
+        Encoding::Zstd | Encoding::ZstdTwoFrames => {
+            Box::new(zstd::Encoder::new(&mut wire, 1)?.auto_finish())
+        }
+    };
+    (0..times).try_for_each(|_| encoder.write_all(block))?;
+    drop(encoder);
+    Ok(wire)
+}

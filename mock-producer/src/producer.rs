@@ -1,0 +1,119 @@
+use std::collections::BTreeSet;
+use std::io::{self, Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+use tokio::runtime::Handle;
+
+use crate::authority::Authority;
+use crate::origin::Origin;
+use crate::site::Sites;
+use crate::{dns, front, gateway};
+
+/// How wallets reach the test hosts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// Every address is ours. Only for a process that has sealed its namespace.
+    Sealed,
+    /// Through a DNS server and a gateway on loopback.
+    Routed,
+}
+
+/// The servers of one run. They live as long as the runtime that they were started on.
+pub struct Producer {
+    pub(crate) mode: Mode,
+    pub(crate) sites: Arc<Sites>,
+    pub(crate) authority: Authority,
+    origin: Arc<Origin>,
+    runtime: Handle,
+    ca_file: NamedTempFile,
+    dns: SocketAddr,
+    socks5: Option<SocketAddr>,
+    ports: Mutex<BTreeSet<u16>>,
+}
+
+impl Producer {
+    /// Starts the servers on `runtime`.
+    ///
+    /// # Errors
+    /// Fails if a socket cannot be bound, or the authority's file cannot be written.
+    pub fn start(mode: Mode, runtime: &Handle) -> io::Result<Self> {
+        let authority = Authority::new().map_err(io::Error::other)?;
+        let mut ca_file = tempfile::Builder::new()
+            .prefix("plan-conformance-ca-")
+            .suffix(".pem")
+            .tempfile()?;
+        ca_file.write_all(authority.pem().as_bytes())?;
+        let sites = Arc::new(Sites::default());
+        runtime.block_on(async {
+            let origin = Arc::new(Origin::start(Arc::clone(&sites)).await);
+            let (dns_port, socks5) = match mode {
+                Mode::Sealed => (53, None),
+                Mode::Routed => (
+                    0,
+                    Some(gateway::start(Arc::clone(&sites), Arc::clone(&origin)).await?),
+                ),
+            };
+            Ok(Self {
+                mode,
+                dns: dns::start(Arc::clone(&sites), dns_port).await?,
+                socks5,
+                sites,
+                authority,
+                origin,
+                runtime: runtime.clone(),
+                ca_file,
+                ports: Mutex::default(),
+            })
+        })
+    }
+
+    /// How wallets reach this producer.
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// The PEM certificate of the authority.
+    pub fn ca_file(&self) -> &Path {
+        self.ca_file.path()
+    }
+
+    /// The DNS server.
+    pub fn dns(&self) -> SocketAddr {
+        self.dns
+    }
+
+    /// The gateway, in routed mode.
+    pub fn socks5(&self) -> Option<SocketAddr> {
+        self.socks5
+    }
+
+    /// Makes sure that connections to `port` are served. The gateway serves every port.
+    pub(crate) fn open_port(&self, port: u16) -> io::Result<()> {
+        let mut ports = self.ports.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.mode == Mode::Sealed && !ports.contains(&port) {
+            let _context = self.runtime.enter();
+            front::listen(Arc::clone(&self.sites), Arc::clone(&self.origin), port)?;
+            ports.insert(port);
+        }
+        Ok(())
+    }
+
+    /// Waits until every connection that the kernel has completed so far is on record.
+    pub(crate) fn settle(&self) -> io::Result<()> {
+        let ports = self
+            .ports
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        for port in ports {
+            let mut sentinel = TcpStream::connect((front::SENTINEL, port))?;
+            sentinel.set_read_timeout(Some(Duration::from_secs(60)))?;
+            sentinel.read_to_end(&mut Vec::new())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+use std::net::{IpAddr, SocketAddr};
+
+/// What the hosts of one case saw.
+#[derive(Debug, Clone, Default)]
+pub struct Seen {
+    /// The look-ups of the case's names.
+    pub lookups: Vec<Lookup>,
+    /// The destination of each connection.
+    pub connections: Vec<SocketAddr>,
+    /// Each HTTP request.
+    pub requests: Vec<Request>,
+    /// The bytes of response bodies that were written to a connection.
+    pub body_bytes_sent: usize,
+    /// The content encoding that the case needs and the wallet did not offer.
+    pub not_offered: Option<&'static str>,
+    /// Whether a held response was held to the end of its time.
+    pub hold_ran_out: bool,
+    /// What broke on our side, which voids the case.
+    pub fault: Option<String>,
+}
+
+/// One question to the DNS server.
+#[derive(Debug, Clone)]
+pub struct Lookup {
+    /// The name, in lower case and without a final dot.
+    pub name: String,
+    /// Whether it asked for IPv6 addresses.
+    pub ipv6: bool,
+    /// The addresses that it got.
+    pub answers: Vec<IpAddr>,
+}
+
+/// The head of one HTTP request.
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// The method.
+    pub method: String,
+    /// The path and query, as sent.
+    pub target: String,
+    /// The headers, with names in lower case.
+    pub headers: Vec<(String, String)>,
+}
+
+impl Request {
+    /// Whether the request is for a redirect's target, which always serves the plain body.
+    pub fn is_for_moved(&self) -> bool {
+        self.target.starts_with(MOVED)
+    }
+}
+
+pub(crate) const MOVED: &str = "/moved";

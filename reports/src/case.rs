@@ -1,0 +1,125 @@
+use serde::{Deserialize, Serialize};
+
+/// What one wallet did in one case.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CaseResult {
+    /// The case's id.
+    pub id: String,
+    /// The id of the rule that it cites.
+    pub rule: String,
+    /// `required`, `advisory` or `open`.
+    pub level: String,
+    /// The case's profile.
+    pub profile: String,
+    /// How the case ended.
+    pub status: Status,
+    /// What the wallet did, in a word or two, such as `accepted`, `refused` or `crashed`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub observed: Option<String>,
+    /// The suite version that added the case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
+    /// What an open case asks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
+    /// For an accepted plan: whether the adapter gave the wallet's reading to compare.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compared: Option<bool>,
+    /// The wallet's peak resident memory, in the cases that measure it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub peak_memory_bytes: Option<u64>,
+    /// Why the case was skipped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skip: Option<Skip>,
+    /// What went wrong, unless the case passed or was skipped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Detail>,
+}
+
+impl CaseResult {
+    /// Whether the wallet failed the case, or could not be shown to pass it.
+    pub fn is_failure(&self) -> bool {
+        matches!(self.status, Status::Fail | Status::Inconclusive)
+    }
+
+    /// Whether the result stands against conformance. An advisory failure does not.
+    pub fn breaks_conformance(&self) -> bool {
+        self.is_failure() && self.level != "advisory"
+    }
+
+    pub(crate) fn is_skipped_as(&self, kind: SkipKind) -> bool {
+        self.skip.as_ref().is_some_and(|skip| skip.kind == kind)
+    }
+}
+
+/// How a case ended.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Status {
+    /// The wallet did what the case expects.
+    Pass,
+    /// It did something else, crashed or hung.
+    Fail,
+    /// Its refusal proves nothing, since it also refused what it should accept.
+    Inconclusive,
+    /// The case was not judged.
+    #[default]
+    Skip,
+    /// The suite could not run the case, through no fault of the wallet.
+    Error,
+}
+
+/// Why a case was not judged.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Skip {
+    /// What the skip means for the verdict.
+    pub kind: SkipKind,
+    /// The cause, in words.
+    pub reason: String,
+}
+
+impl Skip {
+    /// A skip of this kind.
+    pub fn new(kind: SkipKind, reason: impl Into<String>) -> Self {
+        Self {
+            kind,
+            reason: reason.into(),
+        }
+    }
+}
+
+/// What a skip means for the verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SkipKind {
+    /// The wallet does not claim the profile.
+    NotClaimed,
+    /// The case can prove nothing about this wallet, in this mode or under this standard.
+    NotApplicable,
+    /// The case should have run, so its profile cannot be called conformant.
+    NotRun,
+}
+
+/// All that the reader of a failure needs.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Detail {
+    /// What the rule says.
+    pub statement: String,
+    /// What the wallet was given.
+    pub sent: String,
+    /// What a right wallet does.
+    pub expected: String,
+    /// What this one did.
+    pub observed: String,
+    /// What kind of mistake the case catches.
+    pub why: String,
+    /// The end of what the adapter logged during the case.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub log: String,
+}

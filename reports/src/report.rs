@@ -1,0 +1,147 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{CaseResult, FORMAT, SkipKind, Status};
+
+/// The results of one run of one wallet.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of this format.
+    pub format: u64,
+    /// The wallet, as it named itself.
+    pub wallet: Wallet,
+    /// The version of the suite.
+    #[serde(default)]
+    pub suite_version: String,
+    /// The edition of the contract that was scored.
+    #[serde(default)]
+    pub standard: String,
+    /// `sealed`, `routed` (which tests a wallet altered to use the suite's gateway) or `none`.
+    #[serde(default)]
+    pub network: String,
+    /// The version of anvil, if a case needed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub anvil_version: Option<String>,
+    /// Whether only a part of the suite was selected. Such a run is never called conformant.
+    #[serde(default)]
+    pub filtered: bool,
+    /// Why the run ended before its last case, if it did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<String>,
+    /// The verdict on each profile that has a selected case.
+    #[serde(default)]
+    pub profiles: Vec<ProfileResult>,
+    /// Each selected case.
+    pub cases: Vec<CaseResult>,
+}
+
+impl Report {
+    /// A report of these results, with a verdict on each of their profiles.
+    pub fn new(wallet: Wallet, cases: Vec<CaseResult>, filtered: bool) -> Self {
+        let mut profiles: Vec<ProfileResult> = Vec::new();
+        for case in &cases {
+            if profiles.iter().all(|it| it.name != case.profile) {
+                let own = cases.iter().filter(|it| it.profile == case.profile);
+                profiles.push(ProfileResult {
+                    name: case.profile.clone(),
+                    verdict: verdict(&own.collect::<Vec<_>>(), filtered),
+                });
+            }
+        }
+        Self {
+            format: FORMAT,
+            wallet,
+            suite_version: String::new(),
+            standard: String::new(),
+            network: String::new(),
+            anvil_version: None,
+            filtered,
+            stopped: None,
+            profiles,
+            cases,
+        }
+    }
+}
+
+/// A wallet's own name for itself.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Wallet {
+    /// Its name.
+    pub name: String,
+    /// Its version.
+    pub version: String,
+}
+
+impl Wallet {
+    /// The wallet `name` at `version`.
+    pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            version: version.into(),
+        }
+    }
+}
+
+/// The verdict on one profile.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ProfileResult {
+    /// The profile.
+    pub name: String,
+    /// The verdict.
+    pub verdict: Verdict,
+}
+
+/// Whether a wallet conforms to a profile.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Every case that applies was run, and none but advisory ones failed.
+    Conformant,
+    /// A case that is not advisory failed or was inconclusive.
+    NotConformant,
+    /// No such case failed, but some were filtered out, not run, or hit an error of the suite.
+    Incomplete,
+    /// The wallet does not claim the profile.
+    NotClaimed,
+    /// The standard does not cover the profile.
+    NotApplicable,
+}
+
+impl Verdict {
+    /// The verdict in words.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Conformant => "conformant",
+            Self::NotConformant => "not conformant",
+            Self::Incomplete => "incomplete",
+            Self::NotClaimed => "not claimed",
+            Self::NotApplicable => "not applicable",
+        }
+    }
+}
+
+fn verdict(cases: &[&CaseResult], filtered: bool) -> Verdict {
+    let unfinished =
+        |it: &&CaseResult| it.status == Status::Error || it.is_skipped_as(SkipKind::NotRun);
+    if cases.iter().any(|it| it.breaks_conformance()) {
+        Verdict::NotConformant
+    } else if cases.iter().any(unfinished) {
+        Verdict::Incomplete
+    } else if cases.iter().any(|it| it.status != Status::Skip) {
+        if filtered {
+            Verdict::Incomplete
+        } else {
+            Verdict::Conformant
+        }
+    } else if cases
+        .iter()
+        .any(|it| it.is_skipped_as(SkipKind::NotClaimed))
+    {
+        Verdict::NotClaimed
+    } else {
+        Verdict::NotApplicable
+    }
+}

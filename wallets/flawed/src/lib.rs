@@ -1,1 +1,0 @@
-//! Wallets with one flaw each, which prove that the cases catch it.

@@ -1,0 +1,52 @@
+//! Wrong wallets fail the cases, for the reasons that the cases cite.
+
+mod blunt;
+mod chain;
+mod fetch;
+mod plan;
+
+use std::process::Command;
+
+use plan_conformance_reports::{Report, Status};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_flawed-wallet");
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Sealed,
+    Routed,
+}
+
+/// Runs the cases that match any of `filters` against a flaw, in a namespace with no link out.
+/// The filters may hold flags too.
+fn run(mode: Mode, flaw: &str, filters: &[&str]) -> (Option<i32>, Report) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("result.json");
+    let mode = format!("{mode:?}");
+    let output = Command::new(PROGRAM)
+        .args(["run", "--isolate", "--network", &mode, "--json"])
+        .arg(&file)
+        .args(filters)
+        .args(["--", PROGRAM, flaw])
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    let json = std::fs::read(file).unwrap_or_else(|_| panic!("{flaw} left no result: {said}"));
+    (output.status.code(), Report::from_json(&json).unwrap())
+}
+
+/// Asserts that a case which matches `filter` and cites `rule` fails, with `says` in its detail.
+/// Spaces part several filters and flags.
+#[track_caller]
+fn assert_caught(mode: Mode, flaw: &str, filter: &str, rule: &str, says: &str) {
+    let (_, report) = run(mode, flaw, &Vec::from_iter(filter.split(' ')));
+    let told = |it: &plan_conformance_reports::CaseResult| {
+        let detail = it.detail.clone().unwrap_or_default();
+        format!("expected {}; observed {}", detail.expected, detail.observed)
+    };
+    let failed = report.cases.iter().filter(|it| it.status == Status::Fail);
+    let caught = failed.filter(|it| it.rule == rule).any(|it| told(it).contains(says));
+    let others = report.cases.iter().filter(|it| it.status != Status::Pass).take(10);
+    let others: Vec<_> = others.map(|it| (&it.id, &it.rule, it.status, told(it))).collect();
+    assert!(caught, "{flaw} in {mode:?} mode failed no case of {rule} with {says:?}: {others:#?}");
+}
