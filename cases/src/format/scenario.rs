@@ -1,5 +1,4 @@
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
 /// One step of a chain case. Each case starts connected to chain 31337 at block 10, with a fresh
 /// account that holds 100 ether, under a policy that allows everything.
@@ -16,7 +15,7 @@ pub enum Step {
         /// The calldata.
         data: String,
     },
-    /// The suite mines this many empty blocks, at most 1,000.
+    /// The suite mines this many empty blocks. A case may mine 1,000 in all.
     Mine(u32),
     /// The suite sets the account's balance, in decimal wei. It takes one block.
     Balance(String),
@@ -25,7 +24,8 @@ pub enum Step {
     Delegate(String),
     /// The node behaves in this way from now on.
     Fault(Fault),
-    /// The producer serves this one of the case's `bodies` from now on, at the same URL.
+    /// The producer serves this one of the case's `bodies` at the same URL, until the wallet is
+    /// given the next reference.
     Serve(String),
     /// The wallet connects again, to the same node and account.
     Connect {
@@ -78,6 +78,10 @@ pub enum Step {
         results: Option<Vec<ExpectedResult>>,
         /// How many results there are, if the last of `results` stands for all that follow.
         count: Option<usize>,
+        /// Whether a refusal will do too. Results that are given must then match, even in an
+        /// open case.
+        #[serde(default)]
+        may_refuse: bool,
     },
     /// The suite makes a call on the latest block, to see the chain's state.
     Check {
@@ -98,11 +102,18 @@ impl Step {
         use ExpectedSend::{Queued, Reverted, Sent};
         use ExpectedSimulation::{Failure, Success};
         !steps.iter().any(|step| match step {
-            Self::Simulate { expect, .. } => matches!(expect, Success | Failure(_)),
+            Self::Simulate { expect, .. } => match expect {
+                Failure(failure) => !failure.or_refused,
+                other => matches!(other, Success),
+            },
             Self::Send { expect, .. } | Self::Review { expect, .. } => {
                 matches!(expect, Sent | Reverted | Queued)
             }
-            Self::Read { results, .. } => results.is_some(),
+            Self::Read {
+                results,
+                may_refuse,
+                ..
+            } => results.is_some() && !may_refuse,
             _ => false,
         })
     }
@@ -250,9 +261,12 @@ pub struct ExpectedFailure {
     /// The name of the decoded error.
     pub error: Option<String>,
     /// Its arguments, as the protocol writes ABI values.
-    pub args: Option<Box<RawValue>>,
+    pub args: Option<Vec<ExpectedValue>>,
     /// The name of an error that the bytes do not hold.
     pub not_error: Option<String>,
+    /// Whether the wallet may refuse the plan instead.
+    #[serde(default)]
+    pub or_refused: bool,
 }
 
 /// How a send or a review must end.
@@ -290,7 +304,23 @@ pub struct ExpectedResult {
     /// `decoded`, `failed` or `not_requested`.
     pub decode_status: Option<String>,
     /// The decoded outputs, as the protocol writes ABI values.
-    pub values: Option<Box<RawValue>>,
+    pub values: Option<Vec<ExpectedValue>>,
     /// The results of the children.
     pub children: Option<Vec<ExpectedResult>>,
+}
+
+/// A decoded value, as the protocol writes ABI values.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(
+    untagged,
+    expecting = "a boolean, a string or an array (write integers as decimal strings)"
+)]
+pub enum ExpectedValue {
+    /// A `bool`.
+    Bool(bool),
+    /// An integer in decimal, hex, or a `string`.
+    Text(String),
+    /// An array, or a tuple by position.
+    List(Vec<ExpectedValue>),
 }
