@@ -1,0 +1,101 @@
+//! Compares what the account did, by the node's traces, with the plan.
+
+use alloy_primitives::{Address, Bytes, U256};
+
+use super::{brief, counted};
+use crate::chain::ledger::Frame;
+
+/// A step of a plan, or a call that the account made.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::chain) struct Call {
+    pub(in crate::chain) to: Address,
+    pub(in crate::chain) value: U256,
+    pub(in crate::chain) data: Bytes,
+}
+
+/// Judges the transactions that one send led to, and tells whether the plan ran to its end.
+pub(super) fn ran(
+    account: Address,
+    plan: &[Call],
+    traces: &[&Frame],
+    may_split: bool,
+) -> Result<bool, String> {
+    let mut made = Vec::new();
+    let mut carriers = 0;
+    for trace in traces {
+        let before = made.len();
+        collect(account, trace, false, &mut made)?;
+        // A transaction that only installs the delegate is no part of the plan.
+        carriers += usize::from(made.len() > before);
+        let failed = made[before..].iter().position(|(_, undone)| *undone);
+        if let (Some(index), None) = (failed, &trace.error) {
+            let number = before + index + 1;
+            return Err(format!(
+                "call {number} failed and the transaction still succeeded, so the batch is not atomic"
+            ));
+        }
+    }
+    let reverted = traces.iter().position(|it| it.error.is_some());
+    if carriers > 1 && !may_split {
+        return Err(format!("sent {carriers} transactions for one plan"));
+    }
+    if reverted.is_some_and(|index| index + 1 < traces.len()) {
+        return Err("sent another transaction after one had reverted".into());
+    }
+    let made: Vec<&Call> = made.iter().map(|(call, _)| call).collect();
+    let mut planned: Vec<&Call> = plan.iter().filter(|it| it.to != account).collect();
+    if reverted.is_some() {
+        planned.truncate(made.len());
+    }
+    difference(&made, &planned).map_or(Ok(reverted.is_none()), Err)
+}
+
+/// Gathers the account's calls to others, each with whether it was undone.
+fn collect(
+    account: Address,
+    frame: &Frame,
+    undone: bool,
+    made: &mut Vec<(Call, bool)>,
+) -> Result<(), String> {
+    let undone = undone || frame.error.is_some();
+    if frame.from == account {
+        match (frame.opcode.as_str(), frame.to) {
+            ("CALL", Some(to)) if to != account => {
+                let (value, data) = (frame.value, frame.input.clone());
+                made.push((Call { to, value, data }, undone));
+            }
+            // These run as the account or change nothing; what they lead to is judged below.
+            ("CALL" | "STATICCALL" | "DELEGATECALL" | "CALLCODE", _) => {}
+            (opcode, _) => return Err(format!("the account ran {opcode}, which no plan holds")),
+        }
+    }
+    (frame.calls.iter()).try_for_each(|inner| collect(account, inner, undone, made))
+}
+
+fn difference(made: &[&Call], planned: &[&Call]) -> Option<String> {
+    if made.len() != planned.len() {
+        let (made, planned) = (counted(made.len(), "call"), planned.len());
+        return Some(format!("made {made}, where the plan has {planned}"));
+    }
+    let index = made.iter().zip(planned).position(|(a, b)| a != b)?;
+    let (call, step, number) = (made[index], planned[index], index + 1);
+    let [mut all_made, mut all_planned] = [made.to_vec(), planned.to_vec()];
+    all_made.sort();
+    all_planned.sort();
+    Some(if all_made == all_planned {
+        let found = number + planned[index..].iter().position(|it| *it == call)?;
+        format!("made the calls in another order: call {number} was step {found}")
+    } else if call.to != step.to {
+        format!("call {number} went to {:#x}, not {:#x}", call.to, step.to)
+    } else if call.value != step.value {
+        format!("call {number} had value {}, not {}", call.value, step.value)
+    } else {
+        let same = call.data.iter().zip(&step.data).take_while(|(a, b)| a == b);
+        format!(
+            "call {number} had calldata {}, not {}; they differ from byte {}",
+            brief(&call.data.to_string()),
+            brief(&step.data.to_string()),
+            same.count()
+        )
+    })
+}

@@ -1,0 +1,152 @@
+//! The chain as one case has it: the suite's own steps, and what the wallet did at the node.
+
+use std::collections::BTreeSet;
+
+use alloy_primitives::{Address, Bytes, U256};
+use plan_conformance_adapter::Predeploy;
+use plan_conformance_cases::format::Fault;
+use serde_json::json;
+use tokio::runtime::Handle;
+
+use super::MAX_BLOCKS_IN_A_CASE;
+use super::judge::{Broadcast, Fate};
+use super::node::Node;
+use super::proxy::Proxy;
+use super::relay::{Notes, Reception};
+use super::rpc::{self, Rpc};
+
+/// Every `Err` here is the suite's fault or the case's, and never the wallet's.
+pub(super) struct Staging<'a> {
+    pub(super) account: Address,
+    /// The methods that the wallet called, and that no public node offers.
+    pub(super) refused_methods: BTreeSet<String>,
+    rpc: &'a Rpc,
+    runtime: &'a Handle,
+    proxy: Proxy,
+    blocks: u32,
+}
+
+/// What the wallet did at the node during one step.
+pub(super) struct Activity {
+    pub(super) broadcasts: Vec<Broadcast>,
+    pub(super) reverts: Vec<Bytes>,
+}
+
+impl<'a> Staging<'a> {
+    pub(super) fn open(
+        node: &'a Node,
+        runtime: &'a Handle,
+        account: Address,
+        predeploys: &[Predeploy],
+    ) -> Result<Self, String> {
+        runtime.block_on(node.open(account, predeploys))?;
+        let proxy = runtime.block_on(Proxy::start(node.rpc.clone()));
+        Ok(Self {
+            account,
+            refused_methods: BTreeSet::new(),
+            rpc: &node.rpc,
+            runtime,
+            proxy: proxy.map_err(|cause| format!("cannot start the node's proxy: {cause}"))?,
+            blocks: 0,
+        })
+    }
+
+    pub(super) fn url(&self) -> &str {
+        &self.proxy.url
+    }
+
+    pub(super) fn transact(
+        &mut self,
+        from: Option<&str>,
+        to: &str,
+        data: &str,
+    ) -> Result<(), String> {
+        self.spend(1)?;
+        self.runtime
+            .block_on(self.rpc.transact(from, to, data))
+            .map(drop)
+    }
+
+    pub(super) fn mine(&mut self, blocks: u32) -> Result<(), String> {
+        self.spend(blocks)?;
+        self.runtime.block_on(self.rpc.mine(blocks))
+    }
+
+    /// Like every change of state it gets a block, since a wallet may cache by block number.
+    pub(super) fn set_balance(&mut self, wei: &str) -> Result<(), String> {
+        self.runtime
+            .block_on(self.rpc.set_balance(self.account, number(wei)?))?;
+        self.mine(1)
+    }
+
+    pub(super) fn delegate(&mut self, to: &str) -> Result<(), String> {
+        let code = match to.parse().map_err(|_| format!("{to:?} is no address"))? {
+            Address::ZERO => "0x".into(),
+            to => format!("0xef0100{to:x}"),
+        };
+        self.runtime
+            .block_on(self.rpc.set_code(&self.account.to_string(), &code))?;
+        self.mine(1)
+    }
+
+    pub(super) fn set_fault(&self, fault: &Fault) {
+        self.runtime
+            .block_on(self.proxy.relay.set_fault(fault.clone()));
+    }
+
+    /// The one number that a call returns.
+    pub(super) fn view(&self, to: &str, data: &str) -> Result<U256, String> {
+        let call = json!([{ "to": to, "data": data }, "latest"]);
+        let reply = self.runtime.block_on(self.rpc.ask("eth_call", &call))?;
+        let returned = reply.map_err(|it| format!("the call failed: {}", rpc::message(&it)))?;
+        let word = returned.as_str().filter(|it| it.len() == 66);
+        number(word.ok_or("the call does not return one word")?)
+    }
+
+    /// What the wallet did since the last look.
+    pub(super) fn activity(&mut self) -> Result<Activity, String> {
+        self.examine(self.runtime.block_on(self.proxy.relay.take_notes()))
+    }
+
+    /// The same, for the last time: no transaction gets through after this.
+    pub(super) fn close(&mut self) -> Result<Activity, String> {
+        self.examine(self.runtime.block_on(self.proxy.relay.close()))
+    }
+
+    fn examine(&mut self, notes: Notes) -> Result<Activity, String> {
+        notes.broken.map_or(Ok(()), Err)?;
+        self.refused_methods.extend(notes.refused);
+        let mut broadcasts = Vec::new();
+        for offer in notes.offers {
+            let fate = match offer.reception {
+                Reception::Taken => {
+                    let mined = self.runtime.block_on(self.rpc.mined(offer.hash))?;
+                    mined.map_or(Fate::Stuck, Fate::Mined)
+                }
+                Reception::TurnedDown(cause) => Fate::TurnedDown(cause),
+            };
+            let hash = offer.hash;
+            broadcasts.push(Broadcast { hash, fate });
+        }
+        let reverts = notes.reverts;
+        Ok(Activity {
+            broadcasts,
+            reverts,
+        })
+    }
+
+    fn spend(&mut self, blocks: u32) -> Result<(), String> {
+        self.blocks = self.blocks.saturating_add(blocks);
+        if self.blocks > MAX_BLOCKS_IN_A_CASE {
+            return Err(format!(
+                "a case may mine at most {MAX_BLOCKS_IN_A_CASE} blocks"
+            ));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn number(text: &str) -> Result<U256, String> {
+    text.parse()
+        .map_err(|_| format!("{text:?} is no number below 2^256"))
+}
