@@ -1,0 +1,43 @@
+//! Wallets that get one thing wrong about an inline reference or the plan behind it.
+
+mod envelope;
+mod flaw;
+mod lax;
+mod misreading;
+mod place;
+mod strict;
+
+use plan_conformance_adapter::{Adapter, Failure, Hello, Identity, Resolve, Resolved};
+
+use flaw::Flaw;
+
+/// Serves the wallet with this flaw, if it is one of this family.
+pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
+    let tables = [
+        envelope::too_lax,
+        envelope::too_strict,
+        lax::unchecked,
+        lax::lenient,
+        strict::flaw,
+        misreading::flaw,
+    ];
+    let flaw = tables.iter().find_map(|table| table(name))?;
+    let name = name.to_owned();
+    Some(plan_conformance_adapter::serve(Wallet { name, flaw }))
+}
+
+struct Wallet {
+    name: String,
+    flaw: Flaw,
+}
+
+impl Adapter for Wallet {
+    fn hello(&mut self, _: &Hello) -> Result<Identity, Failure> {
+        let version = env!("CARGO_PKG_VERSION");
+        Ok(Identity::new(&self.name, version, ["plan"]))
+    }
+
+    fn resolve(&mut self, request: &Resolve) -> Result<Resolved, Failure> {
+        self.flaw.resolve(&request.reference)
+    }
+}
