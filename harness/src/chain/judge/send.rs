@@ -84,7 +84,7 @@ impl Outcome {
         for broadcast in &taken {
             let Fate::Mined(mined) = &broadcast.fate else {
                 return Err("broadcast a transaction that cannot be mined: \
-                            its nonce leaves a gap, or its fee is too low"
+                            its nonce, gas limit or fee is wrong, or the account cannot pay"
                     .into());
             };
             if mined.signer != terms.account {
