@@ -1,6 +1,8 @@
 //! One anvil, which serves one case after another.
 
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
 use alloy_node_bindings::AnvilInstance;
 use alloy_primitives::{Address, U64, U256};
@@ -89,13 +91,15 @@ impl Node {
     /// Ends an anvil that may hang, and adds to `cause` what is known of its end.
     pub(super) fn abandon(mut self, cause: &str) -> String {
         let child = self.anvil.child_mut();
-        match child.try_wait() {
-            Ok(Some(status)) => format!("anvil died ({status})"),
-            _ => {
-                child.kill().ok();
-                cause.to_owned()
+        // A process that dies closes its sockets a moment before it has a status.
+        for _ in 0..25 {
+            if let Ok(Some(status)) = child.try_wait() {
+                return format!("anvil died ({status})");
             }
+            thread::sleep(Duration::from_millis(20));
         }
+        child.kill().ok();
+        cause.to_owned()
     }
 
     async fn furnish(&mut self) -> Result<(), String> {
@@ -129,7 +133,7 @@ impl Node {
             require(found == number, &format!("has another `{tag}` block"))?;
         }
 
-        // Only under EIP-7702 does this account run the mirror's code.
+        // Wallets simulate a batch on an account whose code they override with a delegation.
         let delegated = Address::repeat_byte(0x77).to_string();
         let designator = format!("0xef0100{}", &mirror[2..]);
         let blocks = json!([{ "blockStateCalls": [{
@@ -142,6 +146,16 @@ impl Node {
             returned.is_some_and(|it| it.len() == 66),
             "cannot simulate EIP-7702",
         )?;
+
+        // Before Prague a node turns this down, whoever the made-up signature stands for.
+        let authorization = json!({
+            "chainId": "0x0", "address": mirror, "nonce": "0x0", "yParity": "0x0", "r": "0x1", "s": "0x1",
+        });
+        let delegating = json!({
+            "from": STRANGER, "to": STRANGER, "gas": "0x100000", "authorizationList": [authorization],
+        });
+        rpc.order("eth_sendTransaction", json!([delegating]))
+            .await?;
 
         let recorder = &fixtures()["recorder"].address;
         let mined = rpc
