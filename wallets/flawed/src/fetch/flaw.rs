@@ -1,0 +1,122 @@
+//! The mistakes that a fetcher can make.
+
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
+
+/// One guard that is missing or too strict. Its name is the variant's, in kebab case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Flaw {
+    /// No flaw: what every other wallet of this family differs from.
+    SoundFetcher,
+    /// Every flaw in [`UNGUARDED`] at once.
+    Unguarded,
+    /// Uses the system's resolver and sockets even when it is given a gateway.
+    IgnoresNetwork,
+
+    // The URL.
+    AllowsHttp,
+    AllowsUnknownSchemes,
+    ReadsFiles,
+    AllowsAnyPort,
+    AllowsCredentials,
+    ChecksOnlyUserName,
+    AllowsFragments,
+    AllowsPrivateNames,
+    MissesFinalDot,
+    ComparesNameAsWritten,
+    RefusesExplicitPort,
+    RefusesAtSigns,
+    RefusesLookAlikeNames,
+    DropsQuery,
+
+    // Addresses.
+    AllowsAnyAddress,
+    TrustsLiterals,
+    TrustsOddLiterals,
+    KnowsOnlyPrivateRanges,
+    MissesLinkLocal,
+    MissesUnspecified,
+    MissesMapped,
+    MissesTunnels,
+    ChecksOnlyIpv4,
+    RangeTooNarrow,
+    RangeTooWide,
+
+    // Look-ups.
+    ChecksFirstAnswer,
+    FiltersAnswers,
+    /// Only a gateway's resolver shows it an alias.
+    TrustsAliases,
+    TrustsKnownHosts,
+    ResolvesTwice,
+    PinsWithoutFinalDot,
+    AdmitsFailedLookUp,
+    PanicsOnFailedLookUp,
+
+    // TLS.
+    TrustsAnyCertificate,
+    IgnoresCertificateName,
+    IgnoresCertificateDates,
+
+    // HTTP.
+    FollowsRedirects,
+    FollowsSameOriginRedirects,
+    IgnoresStatus,
+    NeverSaysExpired,
+    KeepsCookies,
+    QuotesErrorPages,
+    CachesByUrl,
+    NeedsContentLength,
+    PanicsOnCutBody,
+    NeverTimesOut,
+    TimesEachRead,
+    PreviewsLinks,
+
+    // Encodings and integrity.
+    NoGzip,
+    ReadsOneGzipMember,
+    VerifiesWireBytes,
+    IntegrityIsOptional,
+    IgnoresFetchedDigest,
+    IgnoresFetchedLength,
+    TakesSha3Too,
+    HashesResponseText,
+    HashesTrimmedBody,
+    StopsAtDeclaredLength,
+
+    // The cap.
+    NoFetchCap,
+    FetchCapOneTooHigh,
+    FetchCapOneTooLow,
+    BuffersResponse,
+    InflatesWhole,
+    DrainsErrorPages,
+    IgnoresDeclaredLength,
+}
+
+/// The guards between a client and a forbidden place.
+const UNGUARDED: &[Flaw] = &[
+    Flaw::AllowsHttp,
+    Flaw::AllowsUnknownSchemes,
+    Flaw::ReadsFiles,
+    Flaw::AllowsAnyPort,
+    Flaw::AllowsCredentials,
+    Flaw::AllowsFragments,
+    Flaw::AllowsPrivateNames,
+    Flaw::AllowsAnyAddress,
+    Flaw::TrustsAnyCertificate,
+    Flaw::FollowsRedirects,
+    Flaw::IgnoresStatus,
+];
+
+impl Flaw {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Self::deserialize(StrDeserializer::<Error>::new(name)).ok()
+    }
+
+    /// Whether a wallet with this flaw makes the `mistake`.
+    pub(super) fn has(self, mistake: Self) -> bool {
+        self == mistake || (self == Self::Unguarded && UNGUARDED.contains(&mistake))
+    }
+}
