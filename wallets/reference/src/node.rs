@@ -18,6 +18,7 @@ const MAX_ANSWER_BYTES: u64 = 64 << 20;
 pub struct Node {
     client: Client,
     url: Url,
+    timeout: Duration,
 }
 
 /// Why a request to the node gave no result.
@@ -47,14 +48,18 @@ impl Node {
         let provider = rustls::crypto::ring::default_provider();
         // This fails only if the program has chosen a provider already.
         _ = provider.install_default();
-        let mut builder = Client::builder().timeout(timeout).no_proxy();
+        let mut builder = Client::builder().no_proxy();
         if url.scheme() == "http" {
             // Loading the system's trust store takes longer than most requests.
             builder = builder.tls_certs_only([]);
         }
         let builder = builder.redirect(reqwest::redirect::Policy::none());
         let client = builder.build().map_err(|cause| transport(&cause))?;
-        Ok(Self { client, url })
+        Ok(Self {
+            client,
+            url,
+            timeout,
+        })
     }
 
     /// Makes one request.
@@ -94,6 +99,8 @@ impl Node {
         let response = (self.client.post(self.url.clone()))
             .header("content-type", "application/json")
             .body(body)
+            // On the client it would start anew with each piece of the answer.
+            .timeout(self.timeout)
             .send()
             // The URL often holds an API key.
             .map_err(|cause| transport(&cause.without_url()))?;

@@ -20,7 +20,6 @@
 //! | What one revert or one read bundle decodes to | 8 MiB, where a value counts 32 bytes and its content |
 //!
 //! Types that take no bytes, such as `uint256[0]`, and fixed-point types are not decoded.
-//! Solidity can write neither.
 
 mod canonical;
 mod json;
