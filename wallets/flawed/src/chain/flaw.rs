@@ -1,0 +1,101 @@
+//! The mistakes of this family. A flaw's name is its variant's, in kebab case.
+
+/// One mistake in simulating, judging, sending or reading.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Flaw {
+    /// The control, which shows that a failure comes from a flaw and not from their common code.
+    ChainControl,
+
+    // Binding
+    IgnoresPlanChain,
+    WrapsPlanChain,
+    RewritesSender,
+    TakesChainFromNode,
+    SimulatesUnverifiedBody,
+
+    // Simulating
+    SimulatesStepsApart,
+    SimulatesWithoutValue,
+    SimulatesOnForeignDelegate,
+    CachesSimulations,
+    SendsWhenSimulating,
+    KnowsRevertByCode,
+    ReadsOnlyErrorData,
+
+    // Explaining a failure
+    CallsEveryFailureARevert,
+    IgnoresDirective,
+    KeepsBatchWrapper,
+    TriesOnlyFirstAbi,
+    DropsOuterRevertData,
+    IgnoresErrorSelector,
+    UnboundedRevertDecoder,
+
+    // Handles
+    ReusesSimulation,
+    PreparesWhenSimulating,
+    DecidesDelegationWhenSimulating,
+    FetchesAgainAtSend,
+    SendsLastSimulated,
+    EvictsNewestHandle,
+    KeepsSpentHandles,
+    HandlesOutliveAccount,
+    SendsFailedSimulation,
+
+    // The transaction
+    SendsStepsSeparately,
+    ToleratesFailedCalls,
+    DropsLastStep,
+    SortsStepsByKind,
+    MergesIdenticalSteps,
+    CutsValueToFloat,
+    CutsValueToU128,
+    AuthorizesWithTransactionNonce,
+    TakesAnyDelegationForItsOwn,
+    ObeysGasHint,
+    HasNoGasFloor,
+    HasNoGasMargin,
+    ClaimsSentWithoutBroadcast,
+    IgnoresNodesRejection,
+    FailsOnAlreadyKnown,
+    ReportsToProducer,
+
+    // The policy
+    QueuesEverything,
+    JudgesOuterCall,
+    AllowsUnmatched,
+    QueuesDenied,
+    IgnoresRuleChain,
+    IgnoresRuleArguments,
+    JudgesValueAsFloat,
+    JudgesFirstStep,
+    JudgesLastStep,
+    ReusesDecision,
+    TrustsStepKinds,
+    AllowsTrailingBytes,
+    DeniesOnlyCanonical,
+
+    // Reviews
+    ApprovalOverridesDenial,
+    ApprovesNewestReview,
+    FetchesAgainAfterApproval,
+    SendsOnAnyAnswer,
+    RemembersApprovals,
+
+    // Reads
+    ReadsAnyChain,
+    RefusesLongBundles,
+    SortsResultsById,
+    ReadsLatestBlock,
+    IgnoresReadCaller,
+    DropsFailedCalls,
+    FailsBundleWithOneCall,
+    DecodesThroughFloat,
+    IgnoresChildDecodes,
+    DropsUndecodedBytes,
+    FetchesCodecs,
+    FollowsOffchainLookup,
+    BroadcastsReads,
+    UnboundedReadDecoder,
+    PanicsOnWideLength,
+}

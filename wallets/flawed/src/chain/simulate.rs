@@ -1,0 +1,98 @@
+//! Mistakes in binding a plan and in simulating it.
+
+use alloy_primitives::{Bytes, U64, U256};
+use plan_conformance_contract::{ArtifactType, Plan, Reference, Source};
+use plan_conformance_reference_wallet::{Call, Error, Fault, NodeError};
+use serde_json::{Value, json};
+
+use super::{Flaw, Stages};
+
+/// The code that geth gives a revert.
+const REVERT_CODE: i64 = 3;
+
+impl Stages {
+    pub(super) fn resolve(&self, reference: &str) -> Result<Plan, Error> {
+        let plan = match Reference::parse(reference, ArtifactType::ExecutionPlan)?.source() {
+            Source::Inline(body) if self.flaw == Flaw::SimulatesUnverifiedBody => {
+                Plan::parse(body)?
+            }
+            _ => self.resolver.plan(reference)?,
+        };
+        let low_bits = U256::from_be_bytes(plan.chain_id().to_be_bytes()).wrapping_to::<u64>();
+        match (self.flaw, self.account.bind(&plan)) {
+            (Flaw::IgnoresPlanChain, Err(Error::OtherChain(..)))
+            | (Flaw::RewritesSender, Err(Error::OtherSender(..))) => {}
+            (Flaw::WrapsPlanChain, Err(Error::OtherChain(_, own))) if low_bits == own => {}
+            (_, bound) => bound?,
+        }
+        Ok(plan)
+    }
+
+    pub(super) fn simulate(&self, plan: &Plan) -> Result<u64, Fault> {
+        let mut calls = Call::all(plan);
+        match self.flaw {
+            Flaw::SimulatesStepsApart => {
+                return calls
+                    .chunks(1)
+                    .map(|call| self.account.simulate(call))
+                    .sum();
+            }
+            Flaw::SimulatesWithoutValue => {
+                calls.iter_mut().for_each(|call| call.value = U256::ZERO)
+            }
+            Flaw::SimulatesOnForeignDelegate if self.is_delegated()? => {
+                if let Ok(transaction) = self.account.prepare(&calls, None) {
+                    calls = vec![transaction.call];
+                }
+            }
+            _ => {}
+        }
+        match self.account.simulate(&calls) {
+            Err(Fault::Reverted(_))
+                if matches!(
+                    self.flaw,
+                    Flaw::KnowsRevertByCode | Flaw::ReadsOnlyErrorData
+                ) =>
+            {
+                Err(self.revert_as_geth_gives_it(&calls)?)
+            }
+            outcome => outcome,
+        }
+    }
+
+    pub(super) fn is_delegated(&self) -> Result<bool, NodeError> {
+        let params = json!([self.account.address(), "latest"]);
+        Ok(!self
+            .account
+            .node()
+            .request::<Bytes>("eth_getCode", params)?
+            .is_empty())
+    }
+
+    /// Asks for a revert again, since the reference stage hides how the node worded it.
+    fn revert_as_geth_gives_it(&self, calls: &[Call]) -> Result<Fault, Fault> {
+        let transaction = self
+            .account
+            .prepare(calls, None)
+            .map_err(|cause| Fault::Setup(cause.to_string()))?;
+        let (account, Call { to, value, data }) = (self.account.address(), transaction.call);
+        let gas = U64::from(transaction.gas_limit);
+        let mut block = json!({ "calls": [{ "from": account, "to": to, "value": value, "input": data, "gas": gas }] });
+        if let Some(authorization) = transaction.authorization {
+            let code = format!("0xef0100{:x}", authorization.address);
+            block["stateOverrides"][account.to_string()]["code"] = code.into();
+        }
+        let params = json!([{ "blockStateCalls": [block] }, "latest"]);
+        let blocks: Value = self.account.node().request("eth_simulateV1", params)?;
+        let call = &blocks[0]["calls"][0];
+        let bytes = |field: &Value| field.as_str().and_then(|it| it.parse::<Bytes>().ok());
+        let data = match self.flaw {
+            Flaw::KnowsRevertByCode if call["error"]["code"] != REVERT_CODE => {
+                return Ok(NodeError::Transport(call["error"].to_string()).into());
+            }
+            Flaw::KnowsRevertByCode => bytes(&call["error"]["data"]).or(bytes(&call["returnData"])),
+            _ => bytes(&call["error"]["data"]),
+        };
+        Ok(Fault::Reverted(data.unwrap_or_default()))
+    }
+}
