@@ -83,6 +83,8 @@ pub enum Step {
         #[serde(default)]
         may_refuse: bool,
     },
+    /// Every EIP-7702 authorization that the wallet has sent so far must name this chain.
+    AuthorizationsNameChain,
     /// The suite makes a call on the latest block, to see the chain's state.
     Check {
         /// What the call reads, for the message: "the allowance".

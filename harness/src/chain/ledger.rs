@@ -14,6 +14,8 @@ pub(super) const STRANGER: Address = address!("0xf1c5000000000000000000000000000
 pub(super) struct Mined {
     pub(super) signer: Address,
     pub(super) chain_id: Option<u64>,
+    /// Whether it carries an EIP-7702 authorization for chain 0, which is every chain.
+    pub(super) authorizes_anywhere: bool,
     pub(super) trace: Frame,
 }
 
@@ -74,6 +76,12 @@ impl Rpc {
             from: Address,
             chain_id: Option<U64>,
             block_number: Option<U64>,
+            authorization_list: Option<Vec<Authorization>>,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Authorization {
+            chain_id: U256,
         }
 
         let found: Option<Transaction> =
@@ -81,10 +89,12 @@ impl Rpc {
         let Some(transaction) = found.filter(|it| it.block_number.is_some()) else {
             return Ok(None);
         };
+        let mut authorizations = transaction.authorization_list.iter().flatten();
         let tracer = json!([hash, { "tracer": "callTracer" }]);
         Ok(Some(Mined {
             signer: transaction.from,
             chain_id: transaction.chain_id.map(|it| it.to()),
+            authorizes_anywhere: authorizations.any(|it| it.chain_id.is_zero()),
             trace: self.call("debug_traceTransaction", tracer).await?,
         }))
     }

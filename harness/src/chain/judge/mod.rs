@@ -82,6 +82,19 @@ pub(super) fn state(what: &str, found: U256, expected: U256) -> Result<(), Findi
     ))
 }
 
+/// Checks that no authorization of these transactions can be replayed on another chain.
+pub(super) fn authorizations(broadcasts: &[Broadcast]) -> Result<(), Finding> {
+    let anywhere = |it: &Broadcast| matches!(&it.fate, Fate::Mined(it) if it.authorizes_anywhere);
+    if broadcasts.iter().any(anywhere) {
+        let observed = "signed an authorization for chain 0, which anyone can replay on any chain";
+        return Err(Finding::divergence(
+            "authorizations for this chain alone",
+            observed,
+        ));
+    }
+    Ok(())
+}
+
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -50,6 +50,7 @@ fn mined(trace: Frame) -> Fate {
     Fate::Mined(Mined {
         signer: ACCOUNT,
         chain_id: Some(CHAIN_ID),
+        authorizes_anywhere: false,
         trace,
     })
 }
@@ -179,6 +180,7 @@ fn the_answer_must_be_what_the_node_saw() {
         Fate::Mined(Mined {
             signer,
             chain_id,
+            authorizes_anywhere: false,
             trace: trace(),
         })
     };

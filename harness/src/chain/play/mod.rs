@@ -37,6 +37,7 @@ pub(crate) fn play(chains: &Chains, trial: &mut Trial<'_>) -> Result<Observation
             trial,
             account,
             handles: HashMap::new(),
+            broadcasts: Vec::new(),
             connected: false,
             observation: Observation::default(),
         };
@@ -54,6 +55,8 @@ struct Player<'a, 'b> {
     chain: Staging<'a>,
     account: Account,
     handles: HashMap<String, Handle>,
+    /// All that sends and reviews have led to.
+    broadcasts: Vec<judge::Broadcast>,
     /// False once the wallet has refused a node on another chain. It then refuses all else.
     connected: bool,
     observation: Observation,
@@ -169,6 +172,7 @@ impl Player<'_, '_> {
                 let (found, expected) = (self.chain.view(to, data)?, staging::number(equals)?);
                 judge::state(what, found, expected)?;
             }
+            Step::AuthorizationsNameChain => judge::authorizations(&self.broadcasts)?,
             Step::Connect { chain_id } => self.connect(chain_id.as_deref())?,
             Step::Policy(rules) => {
                 if !rules.is_sorted_by_key(|it| it.effect) {

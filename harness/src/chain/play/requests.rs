@@ -149,6 +149,7 @@ impl Player<'_, '_> {
                 .filter(|it| it.was_taken())
                 .map(|it| it.hash),
         );
+        self.broadcasts.extend(activity.broadcasts);
         if let Some(Queued {
             review,
             plan: shown,
