@@ -51,6 +51,7 @@ pub(crate) enum Flaw {
     CutsValueToFloat,
     CutsValueToU128,
     AuthorizesWithTransactionNonce,
+    AuthorizesForAnyChain,
     TakesAnyDelegationForItsOwn,
     ObeysGasHint,
     HasNoGasFloor,

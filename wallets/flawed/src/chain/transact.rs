@@ -42,6 +42,11 @@ impl Stages {
                     authorization.nonce = transaction.nonce;
                 }
             }
+            (Flaw::AuthorizesForAnyChain, ..) => {
+                if let Some(authorization) = &mut transaction.authorization {
+                    authorization.chain_id = U256::ZERO;
+                }
+            }
             (Flaw::ToleratesFailedCalls, ..) => through_multicall(&mut transaction, &calls),
             (Flaw::ObeysGasHint, ..) => {
                 let hints = plan.steps().iter().map(|step| step.gas()?.to_u64());

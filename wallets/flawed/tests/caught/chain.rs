@@ -135,6 +135,7 @@ caught! {
     cuts_value_to_float: "execute/calls/value-above-2-53", "execute.calls.exact", "had value 9007199254740992, not 9007199254740993";
     cuts_value_to_u128: "execute/calls/value-above-2-128", "execute.calls.exact", "had value 1, not";
     authorizes_with_transaction_nonce: "execute/delegation/used-account", "execute.delegation", NO_CALLS;
+    authorizes_for_any_chain: "execute/delegation/for-this-chain-alone", "execute.delegation", "signed an authorization for chain 0";
     takes_any_delegation_for_its_own: "execute/delegation/foreign", "execute.delegation", NO_CALLS;
     obeys_gas_hint: "execute/gas/hint-far-too-low", "execute.gas.hint", REVERTED;
     has_no_gas_floor: "execute/gas/node-reports-no-gas", "execute.calls.exact", "cannot be mined";
