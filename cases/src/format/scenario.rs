@@ -135,6 +135,8 @@ pub enum Fault {
     BadGateway,
     /// It answers every request with a JSON-RPC error.
     Overloaded,
+    /// It answers with a JSON-RPC error when asked to run a call, and serves all else.
+    CannotRunCalls,
     /// It says that it serves chain 1.
     OtherChain,
     /// A simulated call has its revert bytes only in `error.data`.

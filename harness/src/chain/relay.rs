@@ -50,6 +50,13 @@ const PUBLIC_METHODS: &[&str] = &[
     "web3_clientVersion",
 ];
 
+const RUNS_CALLS: &[&str] = &[
+    "eth_call",
+    "eth_createAccessList",
+    "eth_estimateGas",
+    "eth_simulateV1",
+];
+
 /// How many transactions, reverts and refused methods one step's notes hold. A wallet that
 /// broadcasts more has long failed.
 const MAX_NOTES: usize = 4096;
@@ -151,6 +158,9 @@ impl Relay {
         let fault = self.fault().await;
         if let Some(error) = outage(&fault) {
             return Ok(Err(error));
+        }
+        if fault == Fault::CannotRunCalls && RUNS_CALLS.contains(&method) {
+            return Ok(Err(rpc::error(-32603, "the node is overloaded")));
         }
         if !PUBLIC_METHODS.contains(&method) {
             let name: String = method.chars().take(64).collect();
