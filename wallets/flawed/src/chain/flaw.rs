@@ -33,6 +33,7 @@ pub(crate) enum Flaw {
 
     // Handles
     ReusesSimulation,
+    FallsBackOnEarlierSimulation,
     PreparesWhenSimulating,
     DecidesDelegationWhenSimulating,
     FetchesAgainAtSend,

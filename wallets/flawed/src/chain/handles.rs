@@ -129,6 +129,7 @@ impl Session {
         held.gas_used = match outcome {
             Ok(gas) => Some(gas),
             Err(Fault::Reverted(_)) => None,
+            Err(Fault::Rpc(_)) if flaw == Flaw::FallsBackOnEarlierSimulation => held.gas_used,
             Err(fault) => return Err(Failure::refused(fault)),
         };
         if effect == Effect::Allow

@@ -115,6 +115,7 @@ caught! {
 
     // Handles.
     reuses_simulation: "execute/send/price-moves", "execute.send.repeats", REVERTED;
+    falls_back_on_earlier_simulation: "execute/send/node-fails-at-send", "execute.send.repeats", REVERTED;
     prepares_when_simulating: "execute/send/nonce-moves", "execute.send.repeats", "the node turned down";
     decides_delegation_when_simulating: "execute/delegation/foreign-after-simulation", "execute.send.repeats", NO_CALLS;
     fetches_again_at_send: "execute/handle/producer-swaps-the-body", "execute.handle.bytes", OTHER_CALL;
