@@ -5,9 +5,13 @@ use serde_json::value::RawValue;
 
 use crate::format::{Expect, Network, Step};
 use crate::json::Json;
+use crate::template::keccak;
 use crate::{Bindings, Case, CaseError, Reading, patch, text};
 
 const INLINE_URL: &str = "data:application/json;base64,${base64}";
+/// Stands in the envelope for the body's digest, which is slow to compute for a large body, until
+/// the case's edits have shown that it is needed.
+const DIGEST: &str = "\0digest";
 const FETCHED_URL: &str = "https://${host}/plan";
 
 /// One built body of a case.
@@ -91,14 +95,9 @@ impl Case {
         let bindings = &with_body(bindings, body);
         let failed = |field| move |cause| self.error(field, cause);
         let member = |key: &str, value| (key.to_owned(), value);
-        // Hash after the edit: with a stale digest the wallet stops at the
-        // integrity check, and its parser never sees this body.
-        let digest = bindings
-            .expand_text("${keccak}")
-            .map_err(failed("envelope"))?;
         let integrity = vec![
             member("algorithm", Json::string("keccak256")),
-            member("value", Json::string(&digest)),
+            member("value", Json::Raw(DIGEST.into())),
         ];
         let mut envelope = Json::Object(vec![
             member("kind", Json::string("artifact_reference")),
@@ -110,6 +109,9 @@ impl Case {
         drop(url);
         patch::apply_all(&mut envelope, &self.spec.envelope, bindings)
             .map_err(failed("envelope"))?;
+        // Hash after the body's edits: with a stale digest the wallet stops at the
+        // integrity check, and its parser never sees this body.
+        envelope.fill(DIGEST, &|| Json::string(&keccak(&body.bytes)));
         text::apply_all(
             envelope.compact().into(),
             &self.spec.envelope_text,

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::format::{CaseSpec, Expect, Network, Step, Witness};
+use crate::format::{CaseSpec, Expect, Network, Patch, Step, TextEdit, Witness};
 use crate::topic::Topic;
 use crate::{CaseError, Level, Profile, Rule, Standard};
 
@@ -54,7 +54,7 @@ impl Case {
     /// The case's level, or `None` if `standard` does not cover it.
     pub fn level(&self, standard: Standard) -> Option<Level> {
         let exception = self.spec.standards.get(&standard);
-        if exception.is_some_and(|it| it.skip.is_some()) {
+        if exception.is_some_and(|it| it.skip.is_some()) || !standard.has(self.profile()) {
             return None;
         }
         let highest = self.rule.standards.get(&standard)?.level;
@@ -110,6 +110,31 @@ impl Case {
                 Profile::Tokens => "token_list",
                 _ => "execution_plan",
             })
+    }
+
+    /// How the case differs from its base, a line for each part that it edits.
+    pub fn differences(&self) -> Vec<String> {
+        let spec = &self.spec;
+        let line = |part: &str, first: Vec<String>, edits: &[TextEdit]| {
+            let all: Vec<_> = first
+                .into_iter()
+                .chain(edits.iter().map(ToString::to_string))
+                .collect();
+            (!all.is_empty()).then(|| format!("{part}: {}", all.join("; ")))
+        };
+        let words = |patches: &[Patch]| patches.iter().map(ToString::to_string).collect();
+        let inline_url = spec
+            .url
+            .iter()
+            .filter(|_| !self.needs_network())
+            .cloned()
+            .collect();
+        let lines = [
+            line("body", words(&spec.patch), &spec.text),
+            line("url", inline_url, &spec.url_text),
+            line("envelope", words(&spec.envelope), &spec.envelope_text),
+        ];
+        lines.into_iter().flatten().collect()
     }
 
     /// The names of the further bodies.

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -94,8 +94,16 @@ impl Corpus {
 
     fn with(mut self, mut added: Vec<Case>) -> Result<Self, CaseError> {
         self.cases.append(&mut added);
-        self.cases
-            .sort_by(|a, b| (a.profile(), &a.topic.name).cmp(&(b.profile(), &b.topic.name)));
+        // Topics that hold only good input come first, since their failures explain the others'.
+        let with_twins = self.cases.iter().filter(|it| it.spec.twin.is_some());
+        let harder: HashSet<_> = with_twins.map(|it| it.topic.name.clone()).collect();
+        self.cases.sort_by_cached_key(|it| {
+            (
+                it.profile(),
+                harder.contains(&it.topic.name),
+                it.topic.name.clone(),
+            )
+        });
         self.positions.clear();
         for (position, case) in self.cases.iter().enumerate() {
             if let Some(earlier) = self.positions.insert(case.id.clone(), position) {

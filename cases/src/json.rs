@@ -74,6 +74,18 @@ impl Json {
         }
     }
 
+    /// Replaces each raw value that is exactly `placeholder`.
+    pub(crate) fn fill(&mut self, placeholder: &str, value: &dyn Fn() -> Self) {
+        match self {
+            Self::Raw(text) if text == placeholder => *self = value(),
+            Self::Raw(_) => {}
+            Self::Array(items) => items.iter_mut().for_each(|it| it.fill(placeholder, value)),
+            Self::Object(members) => members
+                .iter_mut()
+                .for_each(|it| it.1.fill(placeholder, value)),
+        }
+    }
+
     /// The text, with no whitespace between tokens.
     pub(crate) fn compact(&self) -> String {
         let mut out = String::new();

@@ -138,9 +138,13 @@ pub(crate) fn within_limit(size: usize) -> Result<(), String> {
     Ok(())
 }
 
+pub(crate) fn keccak(input: &[u8]) -> String {
+    const_hex::encode_prefixed(Keccak256::digest(input))
+}
+
 fn apply(function: &str, input: &[u8]) -> Option<Result<Vec<u8>, String>> {
     Some(Ok(match function {
-        "keccak" => const_hex::encode_prefixed(Keccak256::digest(input)).into(),
+        "keccak" => keccak(input).into(),
         "sha3" => const_hex::encode_prefixed(Sha3_256::digest(input)).into(),
         "selector" => const_hex::encode_prefixed(&Keccak256::digest(input)[..4]).into(),
         "base64" => STANDARD.encode(input).into(),

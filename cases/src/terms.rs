@@ -97,3 +97,10 @@ named! {
         Erc8410 = "erc-8410",
     }
 }
+
+impl Standard {
+    /// Whether this edition has the artifact type that `profile` is about.
+    pub(crate) fn has(self, profile: Profile) -> bool {
+        self == Self::Ekubo || !matches!(profile, Profile::Reads | Profile::Tokens)
+    }
+}

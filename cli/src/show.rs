@@ -87,6 +87,9 @@ fn describe(case: &Case, standard: Standard, exhibit: &Exhibit) -> String {
     row("why", Some(case.why()));
     row("twin", case.twin());
     row("since", Some(case.since()));
+    for difference in case.differences() {
+        row("edits", Some(&difference));
+    }
     for (name, section) in &exhibit.sections {
         row(name, Some(section));
     }

@@ -1,7 +1,7 @@
 //! Turns the run of a case into its entry in the report.
 
 use plan_conformance_cases::{Case, Level, Standard};
-use plan_conformance_reports::{CaseResult, Detail, Skip, SkipKind, Status};
+use plan_conformance_reports::{CaseResult, Detail, Skip, SkipKind, Status, inert};
 
 use crate::finding::{Finding, FindingKind, Halt, Observation};
 
@@ -54,7 +54,9 @@ pub(crate) fn judged(
     result.detail = finding.map(|finding| {
         let mut detail = Detail::default();
         detail.statement = case.rule().statement.clone();
-        detail.sent = sent;
+        let differences = case.differences().into_iter().map(|it| inert(&it, 300));
+        let lines = (!sent.is_empty()).then(|| [sent].into_iter().chain(differences));
+        detail.sent = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
         detail.expected = finding.expected;
         detail.observed = finding.observed;
         detail.why = case.why().into();

@@ -24,10 +24,8 @@ impl Runner {
         let mut lanes = [MAX_SLOW_AT_ONCE, 1, self.options.jobs()]
             .map(|threads| (threads, Vec::new(), AtomicUsize::new(0)));
         for (position, case) in cases.iter().enumerate() {
-            let lane = [case.is_slow(), case.is_large()]
-                .iter()
-                .position(|&it| it)
-                .unwrap_or(2);
+            let special = [case.is_slow(), case.is_large()].iter().position(|&it| it);
+            let lane = special.filter(|_| self.options.jobs() > 1).unwrap_or(2);
             lanes[lane].1.push(position);
         }
         let mut results = vec![CaseResult::default(); cases.len()];

@@ -114,7 +114,7 @@ pub(crate) fn notes(report: &Report) -> Vec<String> {
         .count();
     if uncompared > 0 {
         notes.push(format!(
-            "Not compared: the adapter gave no `plan` for {uncompared} accepted plans."
+            "Not compared {uncompared}: the adapter accepted a plan, and gave no `plan`."
         ));
     }
     let fetched = |it: &CaseResult| it.profile == "fetch" && it.status != Status::Skip;

@@ -1,5 +1,9 @@
+use std::fmt;
+
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
+
+use crate::json::Json;
 
 /// An edit to a JSON tree, in the manner of JSON Patch (RFC 6902).
 #[derive(Debug, Deserialize)]
@@ -100,4 +104,54 @@ pub(crate) enum WideEncoding {
 /// `"value": null` is a value, where `Option` would take it for none.
 fn even_if_null<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Box<RawValue>>, D::Error> {
     Deserialize::deserialize(input).map(Some)
+}
+
+impl fmt::Display for Patch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = if self.path.is_empty() {
+            "the whole"
+        } else {
+            &self.path
+        };
+        let from = self.from.as_deref().unwrap_or_default();
+        let value = self
+            .value
+            .as_ref()
+            .and_then(|it| Json::parse(it.get()).ok());
+        let value = value
+            .map(|it| it.compact())
+            .or(self.raw.clone())
+            .unwrap_or_default();
+        match self.op {
+            PatchOp::Add | PatchOp::Replace => write!(f, "{path} = {value}"),
+            PatchOp::Remove => write!(f, "no {path}"),
+            PatchOp::Move => write!(f, "{from} moved to {path}"),
+            PatchOp::Copy => write!(f, "{from} copied to {path}"),
+            PatchOp::Repeat => write!(f, "{} items in {path}", self.count.unwrap_or_default()),
+            PatchOp::Pad => {
+                let measure = self.measure.as_deref().unwrap_or("the whole");
+                write!(
+                    f,
+                    "{measure} padded to {} bytes",
+                    self.size.unwrap_or_default()
+                )
+            }
+            PatchOp::Positional => write!(f, "{path} as an array of its values"),
+            PatchOp::Reverse => write!(f, "{path} reversed"),
+        }
+    }
+}
+
+impl fmt::Display for TextEdit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Replace { find, with, .. } => write!(f, "`{with}` in place of `{find}`"),
+            Self::Set(text) => write!(f, "the text `{text}`"),
+            Self::Prefix(text) => write!(f, "`{text}` at the start"),
+            Self::Suffix(text) => write!(f, "`{text}` at the end"),
+            Self::PadTo(size) => write!(f, "spaces up to {size} bytes"),
+            Self::DropLast(count) => write!(f, "{count} bytes cut off"),
+            Self::Encode(_) => f.write_str("in UTF-16"),
+        }
+    }
 }
