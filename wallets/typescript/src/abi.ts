@@ -30,13 +30,15 @@ export const parameter: z.ZodType<Parameter> = z
   }, "expected an ABI type");
 
 const parameters = z.array(parameter);
+// The owner is shown these names.
+const identifier = z.string().regex(/^[A-Za-z_$][\w$]*$/, "expected a Solidity identifier");
 
 /** An entry of a JSON ABI. */
 export const abiEntry = z.union([
-  z.object({ type: z.enum(["error", "event"]), name: z.string().min(1), inputs: parameters }),
+  z.object({ type: z.enum(["error", "event"]), name: identifier, inputs: parameters }),
   z.object({
     type: z.literal("function").default("function"),
-    name: z.string().min(1),
+    name: identifier,
     inputs: parameters.default([]),
     outputs: parameters.default([]),
   }),

@@ -1,10 +1,13 @@
-import type { Hex, PrivateKeyAccount } from "viem";
-import { estimateFeesPerGas, estimateGas, getCode, getTransactionCount, sendRawTransaction } from "viem/actions";
+import { type Hex, keccak256, type PrivateKeyAccount } from "viem";
+import { estimateFeesPerGas, estimateGas, getCode, getTransaction, getTransactionCount, sendRawTransaction } from "viem/actions";
 import { DELEGATE, DELEGATION, isBatch, planCall } from "./batch.js";
 import type { ChainNode } from "./node.js";
 import type { Plan } from "./plan.js";
+import { describe, Refusal } from "./refusal.js";
 import { asDelegated } from "./simulation.js";
 
+/** What the cheapest transaction costs. */
+const BASE_GAS = 21_000n;
 /** EIP-7702's charge for one authorization. */
 const AUTHORIZATION_GAS = 25_000n;
 
@@ -21,6 +24,7 @@ export async function broadcast(node: ChainNode, account: PrivateKeyAccount, pla
     getTransactionCount(client, { address, blockTag: "pending" }),
     getCode(client, { address }),
   ]);
+  if (estimate < BASE_GAS) throw new Refusal(`the node estimates ${estimate} gas, less than any transaction costs`);
   const transaction = { ...call, ...fees, chainId, nonce, gas: estimate + estimate / 10n };
 
   let serializedTransaction;
@@ -35,5 +39,15 @@ export async function broadcast(node: ChainNode, account: PrivateKeyAccount, pla
   } else {
     serializedTransaction = await account.signTransaction(transaction);
   }
-  return sendRawTransaction(client, { serializedTransaction });
+
+  const hash = keccak256(serializedTransaction);
+  try {
+    await sendRawTransaction(client, { serializedTransaction });
+  } catch (error) {
+    // The node may have it all the same, and an agent that is told otherwise would pay twice.
+    await getTransaction(client, { hash }).catch(() => {
+      throw new Refusal(`the node did not confirm transaction ${hash}: ${describe(error)}`);
+    });
+  }
+  return hash;
 }

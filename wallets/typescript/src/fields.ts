@@ -1,6 +1,9 @@
+import { visit } from "jsonc-parser";
 import { type Address, type Hex, maxUint256 } from "viem";
 import * as z from "zod";
 import { describe, Refusal } from "./refusal.js";
+
+const MAX_DEPTH = 512;
 
 /** A canonical decimal string that fits in a uint256. */
 export const quantity = z
@@ -33,13 +36,34 @@ export function parseJson<T>(what: string, schema: z.ZodType<T>, json: string | 
   let result;
   try {
     const text = typeof json === "string" ? json : utf8.decode(json);
-    result = schema.safeParse(JSON.parse(text));
+    const value: unknown = JSON.parse(text);
+    checkStructure(text);
+    result = schema.safeParse(value);
   } catch (error) {
-    // Bad UTF-8, bad JSON, or nesting that is deeper than the stack.
     throw new Refusal(`${what} cannot be parsed: ${describe(error)}`);
   }
   if (result.success) return result.data;
   throw new Refusal(`${what} is invalid: ${z.prettifyError({ issues: result.error.issues.slice(0, 1) })}`);
+}
+
+/** Throws on deep nesting, and on a repeated key, of which readers may keep either value. */
+function checkStructure(text: string): void {
+  const open: Set<string>[] = [];
+  const begin = (): void => {
+    if (open.push(new Set()) > MAX_DEPTH) throw new Error(`it is nested over ${MAX_DEPTH} deep`);
+  };
+  const end = (): void => void open.pop();
+  visit(text, {
+    onObjectBegin: begin,
+    onArrayBegin: begin,
+    onObjectEnd: end,
+    onArrayEnd: end,
+    onObjectProperty(key, offset) {
+      const keys = open.at(-1);
+      if (keys?.has(key)) throw new Error(`the key ${JSON.stringify(key)} is repeated at position ${offset}`);
+      keys?.add(key);
+    },
+  });
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });

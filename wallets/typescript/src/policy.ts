@@ -15,7 +15,7 @@ export const rule = z.object({
   to: address.nullish(),
   value: condition.nullish(),
   data: hex.nullish(),
-  function: z.string().transform((text) => parseAbiItem(`function ${text}` as string) as AbiFunction).nullish(),
+  function: z.string().transform((text) => parseAbiItem(`function ${text}`) as AbiFunction).nullish(),
   args: z.array(condition).nullish(),
 });
 export type Rule = z.infer<typeof rule>;
