@@ -100,6 +100,7 @@ pub struct DecodedError {
     /// The error's name, without its parameters.
     pub name: String,
     /// Its arguments, by position.
+    #[serde(default, deserialize_with = "crate::null_as_default")]
     pub args: Vec<AbiValue>,
 }
 

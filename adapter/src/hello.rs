@@ -56,10 +56,12 @@ pub struct Identity {
     /// The profiles that it claims, such as `plan` and `fetch`.
     pub profiles: Vec<String>,
     /// The optional additions to the protocol that the adapter understands.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "crate::null_as_default")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub features: Vec<String>,
     /// Contracts that the wallet needs on the chain.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "crate::null_as_default")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub predeploys: Vec<Predeploy>,
 }
 

@@ -103,3 +103,12 @@ pub trait Adapter {
         Err(Failure::unknown_operation("read"))
     }
 }
+
+/// Go writes an empty list as `null`, and Python any field that it has no value for.
+fn null_as_default<'de, D, T>(input: D) -> Result<T, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: serde::Deserialize<'de> + Default,
+{
+    <Option<T> as serde::Deserialize>::deserialize(input).map(Option::unwrap_or_default)
+}

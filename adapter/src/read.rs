@@ -21,7 +21,7 @@ pub struct CallResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub return_data: Option<String>,
     /// What became of the call's `decode`.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::null_as_default")]
     pub decode_status: DecodeStatus,
     /// The decoded outputs by position, for `function_result` and `abi_parameters`.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -99,8 +99,7 @@ fn start_outside(
     arguments: &[OsString],
     run: impl FnOnce(Place) -> Result<u8, RunError>,
 ) -> Result<u8, RunError> {
-    // This fails only if the test program has set a handler of its own, which then stays.
-    let _ = ctrlc::set_handler(interrupt::request);
+    let _listener = interrupt::Listener::start();
     let mode = match options.network {
         NetworkChoice::Auto | NetworkChoice::Sealed => Some(Mode::Sealed),
         NetworkChoice::Routed => Some(Mode::Routed),

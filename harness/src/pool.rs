@@ -11,6 +11,7 @@ use plan_conformance_reports::inert;
 use serde_json::{Value, json};
 
 use crate::error::RunError;
+use crate::interrupt;
 use crate::lab::Lab;
 use crate::options::Options;
 use crate::place::INSIDE;
@@ -91,6 +92,9 @@ impl Pool {
         Wallet::start(&mut command, self.hello.clone(), self.timeout).map_err(|error| match error {
             StartError::Spawn(cause) => {
                 RunError::Setup(format!("cannot start the adapter `{program}`: {cause}"))
+            }
+            StartError::Hello { .. } if interrupt::is_requested() => {
+                RunError::Setup("interrupted".into())
             }
             StartError::Hello { cause, log } => {
                 let log: String = log

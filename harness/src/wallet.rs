@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use plan_conformance_adapter::{Identity, PROTOCOL};
 use plan_conformance_reports::inert;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::child::{Child, Silence};
 use crate::finding::{Finding, Observation};
@@ -50,6 +50,14 @@ pub(crate) struct Mishap {
     /// `crashed`, `timed out`, `garbage` or `error`.
     pub(crate) word: &'static str,
     pub(crate) detail: String,
+}
+
+#[derive(Serialize)]
+struct Request<'a> {
+    id: u64,
+    op: &'a str,
+    #[serde(flatten)]
+    fields: Value,
 }
 
 #[derive(Deserialize)]
@@ -132,13 +140,13 @@ impl Wallet {
         self.child.dismiss();
     }
 
-    fn exchange(&mut self, op: &str, mut request: Value) -> Result<(Head, Vec<u8>), Mishap> {
+    fn exchange(&mut self, op: &str, fields: Value) -> Result<(Head, Vec<u8>), Mishap> {
         if let Some(mishap) = &self.broken {
             return Err(mishap.clone());
         }
         let id = self.next_id;
         self.next_id += 1;
-        (request["id"], request["op"]) = (json!(id), json!(op));
+        let request = Request { id, op, fields };
         let answer = (self.child.exchange(ascii_line(request), self.timeout))
             .map_err(|silence| Mishap::of(&silence, op, self.timeout))
             .and_then(|line| match parse::<Head>(&line)? {
@@ -230,7 +238,7 @@ fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, Mishap> {
 }
 
 /// ASCII reads the same whatever encoding the adapter's runtime assumes for stdin.
-fn ascii_line(request: Value) -> Vec<u8> {
+fn ascii_line(request: Request<'_>) -> Vec<u8> {
     let mut line = serde_json::to_string(&request).expect("a JSON value always serializes");
     drop(request);
     if !line.is_ascii() {

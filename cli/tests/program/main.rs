@@ -17,7 +17,7 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_plan-conformance");
 /// The start of a shell adapter: it answers `hello`, and has `$id` after each `next`.
 const HELLO: &str = r#"
     id=0; next() { read -r request && id=$((id + 1)); }
-    next; echo '{"id":1,"protocol":1,"name":"scripted","version":"1","profiles":["plan"]}'
+    next; echo '{"id":1,"protocol":1,"name":"scripted","version":"1","profiles":["plan"],"features":null}'
 "#;
 
 struct Ran {
