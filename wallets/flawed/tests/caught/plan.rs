@@ -151,6 +151,7 @@ caught! {
     holds_chains_in_32_bits: "chain/past-32-bits", "plan.quantity.range", STRICT;
     prints_caip2_in_hex: "chain/not-mainnet", "plan.caip2", STRICT;
     demands_lower_case_addresses: "address/checksummed", "plan.address", STRICT;
+    refuses_the_zero_address: "address/zero-target", "plan.address", STRICT;
     compares_senders_as_strings: "sender/from-checksummed", "plan.step.sender", STRICT;
     demands_a_selector: "calldata/one-byte", "plan.data", STRICT;
     caps_calldata_as_a_node_does: "calldata/half-a-mebibyte", "plan.data", STRICT;
