@@ -22,7 +22,9 @@ const input = {
 const compiler = /** @type {{ compile(input: string): string }} */ (solc);
 const output = compiler.compile(JSON.stringify(input));
 
-const contract = z.object({ evm: z.object({ deployedBytecode: z.object({ object: z.string() }) }) });
+const contract = z.object({
+  evm: z.object({ deployedBytecode: z.object({ object: z.string() }) }),
+});
 const compiled = z
   .object({ contracts: z.object({ source: z.object({ BatchAccount: contract }) }) })
   .safeParse(JSON.parse(output));

@@ -1,4 +1,11 @@
-import { type AbiParameter, decodeAbiParameters, encodeAbiParameters, type Hex, slice, toFunctionSelector } from "viem";
+import {
+  type AbiParameter,
+  decodeAbiParameters,
+  encodeAbiParameters,
+  type Hex,
+  slice,
+  toFunctionSelector,
+} from "viem";
 import * as z from "zod";
 
 /** A decoded value: integers are decimal strings, and tuples are arrays. */
@@ -83,7 +90,8 @@ const BUILT_IN_ERRORS: AbiEntry[] = [
 export function decodeError(abi: AbiEntry[], data: Hex): DecodedError | undefined {
   for (const entry of [...abi, ...BUILT_IN_ERRORS]) {
     try {
-      if (entry.type !== "error" || slice(data, 0, 4) !== toFunctionSelector(signature(entry))) continue;
+      if (entry.type !== "error" || slice(data, 0, 4) !== toFunctionSelector(signature(entry)))
+        continue;
       return { name: entry.name, args: decodeValues(entry.inputs, afterSelector(data)) };
     } catch {
       // Not this error. The caller still has the raw bytes.

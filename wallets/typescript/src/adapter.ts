@@ -13,7 +13,8 @@ import { routedTransport } from "./routed.js";
 import { systemTransport } from "./transport.js";
 import { Wallet } from "./wallet.js";
 
-type Mode = { mode: "sealed" | "none" } | { mode: "routed"; dns: string; socks5: string; ca_file: string };
+type Mode =
+  { mode: "sealed" | "none" } | { mode: "routed"; dns: string; socks5: string; ca_file: string };
 type Request =
   | { op: "hello"; timeout_ms: number; network: Mode }
   | { op: "resolve"; artifact_type: string; reference: string }
@@ -33,7 +34,8 @@ async function answer(request: Request): Promise<object> {
     case "hello":
       network = {
         // Sealed mode needs nothing: Node reads NODE_EXTRA_CA_CERTS.
-        transport: request.network.mode === "routed" ? routedTransport(request.network) : systemTransport,
+        transport:
+          request.network.mode === "routed" ? routedTransport(request.network) : systemTransport,
         timeoutMs: Math.min(20_000, request.timeout_ms / 2),
       };
       return {
@@ -91,7 +93,11 @@ function view({ chain_id, sender, ordered_steps }: Plan): object {
 /** Only the wallet's own "no" is a refusal. A bug must not pass for one. */
 function failed(error: unknown): object {
   if (!(error instanceof Refusal)) return { outcome: "error", message: String(error) };
-  return { outcome: "refused", message: error.message, reason: error instanceof Expired ? "expired" : undefined };
+  return {
+    outcome: "refused",
+    message: error.message,
+    reason: error instanceof Expired ? "expired" : undefined,
+  };
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

@@ -20,7 +20,8 @@ export async function admit(text: string, transport: Transport): Promise<Admitte
   const url = new URL(text);
   if (url.protocol !== "https:") throw new Refusal("the URL must be https");
   if (url.port !== "") throw new Refusal("the URL must use the default port");
-  if (url.username !== "" || url.password !== "") throw new Refusal("the URL must not have credentials");
+  if (url.username !== "" || url.password !== "")
+    throw new Refusal("the URL must not have credentials");
   // `url.hash` hides an empty fragment.
   if (url.href.includes("#")) throw new Refusal("the URL must not have a fragment");
 
@@ -31,7 +32,8 @@ export async function admit(text: string, transport: Transport): Promise<Admitte
   const addresses = isIP(host) ? [host] : await transport.lookup(host);
   if (addresses.length === 0) throw new Refusal(`${host} does not resolve`);
   const forbidden = addresses.find((address) => !isPublic(address));
-  if (forbidden !== undefined) throw new Refusal(`${host} is at ${forbidden}, a private or reserved address`);
+  if (forbidden !== undefined)
+    throw new Refusal(`${host} is at ${forbidden}, a private or reserved address`);
   return { url, host, addresses };
 }
 

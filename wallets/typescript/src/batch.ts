@@ -1,4 +1,12 @@
-import { type Address, concat, decodeErrorResult, encodeFunctionData, type Hex, parseAbi, toFunctionSelector } from "viem";
+import {
+  type Address,
+  concat,
+  decodeErrorResult,
+  encodeFunctionData,
+  type Hex,
+  parseAbi,
+  toFunctionSelector,
+} from "viem";
 import artifact from "../contracts/BatchAccount.json" with { type: "json" };
 import type { Plan, Step } from "./plan.js";
 import { Refusal } from "./refusal.js";
@@ -31,14 +39,28 @@ export function isBatch(plan: Plan): boolean {
 
 /** Encodes a plan as one call from its sender. */
 export function planCall(plan: Plan): PlanCall {
-  const calls = plan.ordered_steps.map(({ transaction: { to, data, value } }) => ({ to, data, value }));
+  const calls = plan.ordered_steps.map(({ transaction: { to, data, value } }) => ({
+    to,
+    data,
+    value,
+  }));
   const runSteps = toFunctionSelector(abi[0]);
   if (calls.some(({ to, data }) => to === plan.sender && data.startsWith(runSteps))) {
-    throw new Refusal("a step may not be a batch of its own: its calls would be hidden from the policy");
+    throw new Refusal(
+      "a step may not be a batch of its own: its calls would be hidden from the policy",
+    );
   }
   if (calls[0] && !isBatch(plan)) return calls[0];
-  const args = [calls.map(({ to }) => to), calls.map(({ data }) => data), calls.map(({ value }) => value)] as const;
-  return { to: plan.sender, data: encodeFunctionData({ abi, functionName: "runSteps", args }), value: 0n };
+  const args = [
+    calls.map(({ to }) => to),
+    calls.map(({ data }) => data),
+    calls.map(({ value }) => value),
+  ] as const;
+  return {
+    to: plan.sender,
+    data: encodeFunctionData({ abi, functionName: "runSteps", args }),
+    value: 0n,
+  };
 }
 
 /** The step that reverted and, if the delegate wrapped them, the step's own revert bytes. */

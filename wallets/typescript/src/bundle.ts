@@ -10,7 +10,10 @@ export type Bundle = z.infer<typeof bundle>;
 /** How to decode the bytes that a call returns. */
 export type Decode =
   | z.infer<typeof functionResult | typeof abiParameters | typeof semanticValue>
-  | (z.infer<typeof aggregate> & { kind: "multicall3" | "function_result_bytes_array"; results?: Child[] });
+  | (z.infer<typeof aggregate> & {
+      kind: "multicall3" | "function_result_bytes_array";
+      results?: Child[];
+    });
 
 interface Child {
   index: number;
@@ -40,7 +43,14 @@ const codec = z.strictObject({
   ),
 });
 const semantic_codecs = z
-  .array(z.strictObject({ path: z.string(), semantic_type: z.string(), codec, required: z.boolean().default(true) }))
+  .array(
+    z.strictObject({
+      path: z.string(),
+      semantic_type: z.string(),
+      codec,
+      required: z.boolean().default(true),
+    }),
+  )
   .default([]);
 
 const parameter: z.ZodType<Parameter> = z.strictObject({
@@ -51,18 +61,30 @@ const parameter: z.ZodType<Parameter> = z.strictObject({
 });
 
 // A bad ABI entry fails its own call's decode, not the bundle.
-const namedFunction = z.strictObject({ abi: z.array(z.unknown()), function_name: z.string(), required });
+const namedFunction = z.strictObject({
+  abi: z.array(z.unknown()),
+  function_name: z.string(),
+  required,
+});
 const aggregate = namedFunction.extend({ expected_result_count: count.optional() });
 const child = z.strictObject({ index: count, decode: z.lazy(() => decode).optional() });
 
-const functionResult = namedFunction.extend({ kind: z.literal("function_result"), semantic_codecs });
+const functionResult = namedFunction.extend({
+  kind: z.literal("function_result"),
+  semantic_codecs,
+});
 const abiParameters = z.strictObject({
   kind: z.literal("abi_parameters"),
   parameters: z.array(parameter),
   semantic_codecs,
   required,
 });
-const semanticValue = z.strictObject({ kind: z.literal("semantic_value"), semantic_type: z.string(), codec, required });
+const semanticValue = z.strictObject({
+  kind: z.literal("semantic_value"),
+  semantic_type: z.string(),
+  codec,
+  required,
+});
 
 const decode: z.ZodType<Decode> = z.discriminatedUnion("kind", [
   functionResult,
@@ -72,7 +94,10 @@ const decode: z.ZodType<Decode> = z.discriminatedUnion("kind", [
     kind: z.literal("multicall3"),
     results: z.array(child.extend({ required_success: z.boolean().optional() })).optional(),
   }),
-  aggregate.extend({ kind: z.literal("function_result_bytes_array"), results: z.array(child).optional() }),
+  aggregate.extend({
+    kind: z.literal("function_result_bytes_array"),
+    results: z.array(child).optional(),
+  }),
 ]);
 
 const call = z.strictObject({
@@ -88,7 +113,10 @@ const bundle = z.strictObject({
   block_parameter: z
     .union([
       z.enum(["latest", "pending", "safe", "finalized", "earliest"]),
-      z.string().regex(/^0x[0-9a-fA-F]+$/).transform((digits) => BigInt(digits)),
+      z
+        .string()
+        .regex(/^0x[0-9a-fA-F]+$/)
+        .transform((digits) => BigInt(digits)),
     ])
     .default("latest"),
   from: address.optional(),

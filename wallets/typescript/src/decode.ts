@@ -1,6 +1,14 @@
 import type { Hex } from "viem";
 import * as z from "zod";
-import { abiEntry, type AbiValue, decodeValues, type Parameter, parameter, signature, typeList } from "./abi.js";
+import {
+  abiEntry,
+  type AbiValue,
+  decodeValues,
+  type Parameter,
+  parameter,
+  signature,
+  typeList,
+} from "./abi.js";
 import type { Decode } from "./bundle.js";
 import { describe } from "./refusal.js";
 
@@ -38,16 +46,25 @@ function decode(plan: Decode, data: Hex): Decoded {
     case "function_result":
     case "abi_parameters": {
       if (plan.semantic_codecs.some((codec) => codec.required)) return failed(NO_CODECS);
-      const outputs = plan.kind === "abi_parameters" ? z.array(parameter).parse(plan.parameters) : outputsOf(plan);
+      const outputs =
+        plan.kind === "abi_parameters"
+          ? z.array(parameter).parse(plan.parameters)
+          : outputsOf(plan);
       return { decode_status: "decoded", values: decodeValues(outputs, data) };
     }
     case "multicall3": {
       const rows = outputOfType(plan, "(bool,bytes)[]", data) as [boolean, Hex][];
-      return decodeChildren(plan, rows.map(([success, return_data]) => ({ success, return_data })));
+      return decodeChildren(
+        plan,
+        rows.map(([success, return_data]) => ({ success, return_data })),
+      );
     }
     case "function_result_bytes_array": {
       const rows = outputOfType(plan, "bytes[]", data) as Hex[];
-      return decodeChildren(plan, rows.map((return_data) => ({ success: true, return_data })));
+      return decodeChildren(
+        plan,
+        rows.map((return_data) => ({ success: true, return_data })),
+      );
     }
   }
 }
@@ -55,9 +72,13 @@ function decode(plan: Decode, data: Hex): Decoded {
 type Aggregate = Extract<Decode, { kind: "multicall3" | "function_result_bytes_array" }>;
 
 function decodeChildren(plan: Aggregate, returned: Returned[]): Decoded {
-  const children = returned.map((child): Returned & Decoded => ({ ...child, decode_status: "not_requested" }));
+  const children = returned.map((child): Returned & Decoded => ({
+    ...child,
+    decode_status: "not_requested",
+  }));
   let fault;
-  if ((plan.expected_result_count ?? children.length) !== children.length) fault = `${children.length} results came back`;
+  if ((plan.expected_result_count ?? children.length) !== children.length)
+    fault = `${children.length} results came back`;
   for (const { index, required_success, decode } of plan.results ?? []) {
     const child = children[index];
     if (!child) {
@@ -66,9 +87,12 @@ function decodeChildren(plan: Aggregate, returned: Returned[]): Decoded {
     }
     Object.assign(child, decodeReturned(decode, child));
     if (required_success && !child.success) fault ??= `result ${index} reverted`;
-    if (decode?.required && child.decode_status === "failed") fault ??= `result ${index} could not be decoded`;
+    if (decode?.required && child.decode_status === "failed")
+      fault ??= `result ${index} could not be decoded`;
   }
-  return fault === undefined ? { decode_status: "decoded", children } : { ...failed(fault), children };
+  return fault === undefined
+    ? { decode_status: "decoded", children }
+    : { ...failed(fault), children };
 }
 
 function outputOfType(plan: Aggregate, type: string, data: Hex): AbiValue | undefined {

@@ -30,10 +30,16 @@ export async function download(url: string, limit: number, network: Network): Pr
   let timer;
   // A race, because the system resolver cannot be cancelled.
   const deadline = new Promise<never>((_, reject) => {
-    timer = setTimeout(reject, network.timeoutMs, new Error(`no body after ${network.timeoutMs} ms`));
+    timer = setTimeout(
+      reject,
+      network.timeoutMs,
+      new Error(`no body after ${network.timeoutMs} ms`),
+    );
   });
   try {
-    const body = request(url, network.transport, finished.signal).then((response) => readBody(response, limit));
+    const body = request(url, network.transport, finished.signal).then((response) =>
+      readBody(response, limit),
+    );
     return await Promise.race([body, deadline]);
   } catch (error) {
     throw error instanceof Refusal ? error : new Refusal(`the fetch failed: ${describe(error)}`);
@@ -43,13 +49,21 @@ export async function download(url: string, limit: number, network: Network): Pr
   }
 }
 
-async function request(text: string, transport: Transport, signal: AbortSignal): Promise<IncomingMessage> {
+async function request(
+  text: string,
+  transport: Transport,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
   const { url, host, addresses } = await admit(text, transport);
   const socket = await connectToAny(addresses, transport, signal);
   const servername = isIP(host) ? undefined : host;
   const outgoing = get(url, {
     signal,
-    headers: { host: url.host, accept: "application/json", "accept-encoding": [...DECODERS.keys()].join(", ") },
+    headers: {
+      host: url.host,
+      accept: "application/json",
+      "accept-encoding": [...DECODERS.keys()].join(", "),
+    },
     createConnection: () => connectTls({ socket, host, servername, ca: transport.ca }),
   });
   const [response] = (await once(outgoing, "response")) as [IncomingMessage];
@@ -58,14 +72,21 @@ async function request(text: string, transport: Transport, signal: AbortSignal):
   return response;
 }
 
-async function connectToAny(addresses: string[], transport: Transport, signal: AbortSignal): Promise<Socket> {
+async function connectToAny(
+  addresses: string[],
+  transport: Transport,
+  signal: AbortSignal,
+): Promise<Socket> {
   let failure: unknown;
   for (const address of addresses) {
     signal.throwIfAborted();
     try {
       const socket = await transport.connect(address, 443);
       // The TLS socket above this one reports its errors.
-      return addAbortSignal(signal, socket.on("error", () => undefined));
+      return addAbortSignal(
+        signal,
+        socket.on("error", () => undefined),
+      );
     } catch (error) {
       failure = error;
     }
@@ -76,7 +97,9 @@ async function connectToAny(addresses: string[], transport: Transport, signal: A
 async function readBody(response: IncomingMessage, limit: number): Promise<Buffer> {
   if (response.statusCode === 404) throw new Expired();
   if (response.statusCode !== 200) {
-    throw new Refusal(`the producer answered ${String(response.statusCode)}, not 200 (redirects are not followed)`);
+    throw new Refusal(
+      `the producer answered ${String(response.statusCode)}, not 200 (redirects are not followed)`,
+    );
   }
   const chunks: Buffer[] = [];
   let length = 0;
@@ -96,7 +119,8 @@ function decoders(header: string): Transform[] {
     .split(",")
     .map((name) => name.trim().toLowerCase())
     .filter((name) => name !== "" && name !== "identity");
-  if (names.length > MAX_ENCODINGS) throw new Refusal(`the body has over ${MAX_ENCODINGS} content encodings`);
+  if (names.length > MAX_ENCODINGS)
+    throw new Refusal(`the body has over ${MAX_ENCODINGS} content encodings`);
   return names.reverse().map((name) => {
     const create = DECODERS.get(name === "x-gzip" ? "gzip" : name);
     if (!create) throw new Refusal(`unknown content encoding ${name}`);

@@ -15,7 +15,10 @@ export const quantity = z
 /** Whole bytes, in lower case so that they compare with `===`. */
 export const hex = z
   .string()
-  .refine((text) => /^0x[0-9a-fA-F]*$/.test(text) && text.length % 2 === 0, "expected 0x and even-length hex")
+  .refine(
+    (text) => /^0x[0-9a-fA-F]*$/.test(text) && text.length % 2 === 0,
+    "expected 0x and even-length hex",
+  )
   .transform((text) => text.toLowerCase() as Hex);
 
 /** An address, in lower case so that it compares with `===`. */
@@ -28,7 +31,10 @@ export const address = z
 export function serializedWithin(limit: number): z.ZodType {
   return z
     .unknown()
-    .refine((value) => Buffer.byteLength(JSON.stringify(value ?? null)) <= limit, `is over ${limit} bytes`);
+    .refine(
+      (value) => Buffer.byteLength(JSON.stringify(value ?? null)) <= limit,
+      `is over ${limit} bytes`,
+    );
 }
 
 /** Parses JSON against a schema, or refuses with the place of the first fault. */
@@ -43,7 +49,9 @@ export function parseJson<T>(what: string, schema: z.ZodType<T>, json: string | 
     throw new Refusal(`${what} cannot be parsed: ${describe(error)}`);
   }
   if (result.success) return result.data;
-  throw new Refusal(`${what} is invalid: ${z.prettifyError({ issues: result.error.issues.slice(0, 1) })}`);
+  throw new Refusal(
+    `${what} is invalid: ${z.prettifyError({ issues: result.error.issues.slice(0, 1) })}`,
+  );
 }
 
 /** Throws on deep nesting, and on a repeated key, of which readers may keep either value. */
@@ -60,7 +68,8 @@ function checkStructure(text: string): void {
     onArrayEnd: end,
     onObjectProperty(key, offset) {
       const keys = open.at(-1);
-      if (keys?.has(key)) throw new Error(`the key ${JSON.stringify(key)} is repeated at position ${offset}`);
+      if (keys?.has(key))
+        throw new Error(`the key ${JSON.stringify(key)} is repeated at position ${offset}`);
       keys?.add(key);
     },
   });

@@ -28,7 +28,13 @@ const revertDecode = z.strictObject({
 
 const step = z.strictObject({
   step: z.int(),
-  kind: z.enum(["approval", "execution", "allowance_cleanup", "signature_dependent_execution", "other"]),
+  kind: z.enum([
+    "approval",
+    "execution",
+    "allowance_cleanup",
+    "signature_dependent_execution",
+    "other",
+  ]),
   transaction: z.strictObject({
     chain_id: quantity,
     from: address,
@@ -45,7 +51,10 @@ const instruction = z.string().regex(/^.{1,2000}$/su, "expected 1 to 2,000 chara
 const noRetry = z.strictObject({ action: z.enum(["reprepare_plan", "user_review"]), instruction });
 
 const failurePolicy = z.strictObject({
-  rpc_error: z.strictObject({ action: z.enum(["retry_same_plan", "reprepare_plan", "user_review"]), instruction }),
+  rpc_error: z.strictObject({
+    action: z.enum(["retry_same_plan", "reprepare_plan", "user_review"]),
+    instruction,
+  }),
   execution_reverted: noRetry,
   simulation_setup_error: noRetry,
 });
@@ -60,7 +69,9 @@ const plan = z
     sender: address,
     ordered_steps: z.array(step).min(1).max(4096),
     required_capabilities: z.array(z.literal("atomic_batch")).max(32).optional(),
-    extensions: serializedWithin(64 * KIB).pipe(z.looseObject({})).optional(),
+    extensions: serializedWithin(64 * KIB)
+      .pipe(z.looseObject({}))
+      .optional(),
     simulation_failure_policy: failurePolicy.optional(),
   })
   // A transform, unlike a refinement, runs only once every field is valid.
@@ -68,14 +79,18 @@ const plan = z
     const fault = (message: string, ...path: (string | number)[]): void => {
       context.addIssue({ code: "custom", message, path });
     };
-    if (parsed.caip2_chain_id !== `eip155:${parsed.chain_id}`) fault("does not match chain_id", "caip2_chain_id");
+    if (parsed.caip2_chain_id !== `eip155:${parsed.chain_id}`)
+      fault("does not match chain_id", "caip2_chain_id");
     let calldata = 0;
     for (const [index, { step, transaction }] of parsed.ordered_steps.entries()) {
       if (step !== index + 1) fault(`expected step ${index + 1}`, "ordered_steps", index);
-      if (transaction.chain_id !== parsed.chain_id) fault("is for another chain", "ordered_steps", index);
-      if (transaction.from !== parsed.sender) fault("is not from the sender", "ordered_steps", index);
+      if (transaction.chain_id !== parsed.chain_id)
+        fault("is for another chain", "ordered_steps", index);
+      if (transaction.from !== parsed.sender)
+        fault("is not from the sender", "ordered_steps", index);
       calldata += size(transaction.data);
     }
-    if (calldata > CALLDATA_CAP) fault(`has over ${CALLDATA_CAP} bytes of calldata`, "ordered_steps");
+    if (calldata > CALLDATA_CAP)
+      fault(`has over ${CALLDATA_CAP} bytes of calldata`, "ordered_steps");
     return parsed;
   });

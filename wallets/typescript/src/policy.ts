@@ -1,11 +1,22 @@
-import { decodeAbiParameters, encodeAbiParameters, type AbiFunction, type Hex, parseAbiItem, toFunctionSelector } from "viem";
+import {
+  decodeAbiParameters,
+  encodeAbiParameters,
+  type AbiFunction,
+  type Hex,
+  parseAbiItem,
+  toFunctionSelector,
+} from "viem";
 import * as z from "zod";
 import { afterSelector } from "./abi.js";
 import { address, hex, quantity } from "./fields.js";
 import type { Plan, Step } from "./plan.js";
 
 // An address is compared as the number that it spells.
-const number = z.string().regex(/^(-?[0-9]+|0x[0-9a-fA-F]+)$/).transform((text) => BigInt(text)).nullish();
+const number = z
+  .string()
+  .regex(/^(-?[0-9]+|0x[0-9a-fA-F]+)$/)
+  .transform((text) => BigInt(text))
+  .nullish();
 const condition = z.object({ equals: number, min: number, max: number });
 
 /** One rule of the owner's signing policy. */
@@ -15,14 +26,19 @@ export const rule = z.object({
   to: address.nullish(),
   value: condition.nullish(),
   data: hex.nullish(),
-  function: z.string().transform((text) => parseAbiItem(`function ${text}`) as AbiFunction).nullish(),
+  function: z
+    .string()
+    .transform((text) => parseAbiItem(`function ${text}`) as AbiFunction)
+    .nullish(),
   args: z.array(condition).nullish(),
 });
 export type Rule = z.infer<typeof rule>;
 
 /** The strictest effect among the plan's steps. A step that no rule matches goes to review. */
 export function judge(rules: Rule[], plan: Plan): Rule["effect"] {
-  const effects = plan.ordered_steps.map((step) => rules.find((rule) => matches(rule, step))?.effect ?? "review");
+  const effects = plan.ordered_steps.map(
+    (step) => rules.find((rule) => matches(rule, step))?.effect ?? "review",
+  );
   if (effects.includes("deny")) return "deny";
   return effects.includes("review") ? "review" : "allow";
 }
@@ -53,5 +69,10 @@ function canonicalArguments({ inputs }: AbiFunction, encoded: Hex): readonly unk
 function meets({ equals, min, max }: z.infer<typeof condition>, argument: unknown): boolean {
   if (equals == null && min == null && max == null) return true;
   const value = number.safeParse(String(argument)).data;
-  return value != null && value === (equals ?? value) && value >= (min ?? value) && value <= (max ?? value);
+  return (
+    value != null &&
+    value === (equals ?? value) &&
+    value >= (min ?? value) &&
+    value <= (max ?? value)
+  );
 }

@@ -24,16 +24,26 @@ export async function readBundle(node: ChainNode, bundle: Bundle): Promise<ReadR
       const returned = await call(node, { from: bundle.from, to, data }, block);
       const decoded = decodeReturned(decode, returned);
       const keepRaw = include_raw || decoded.decode_status !== "decoded";
-      return { id, success: returned.success, return_data: keepRaw ? returned.return_data : undefined, ...decoded };
+      return {
+        id,
+        success: returned.success,
+        return_data: keepRaw ? returned.return_data : undefined,
+        ...decoded,
+      };
     });
     results.push(...(await Promise.all(answers)));
   }
   return results;
 }
 
-async function pinBlock({ client }: ChainNode, block: Bundle["block_parameter"]): Promise<Hex | "pending"> {
+async function pinBlock(
+  { client }: ChainNode,
+  block: Bundle["block_parameter"],
+): Promise<Hex | "pending"> {
   if (block === "pending") return block;
-  return toHex(typeof block === "bigint" ? block : (await getBlock(client, { blockTag: block })).number);
+  return toHex(
+    typeof block === "bigint" ? block : (await getBlock(client, { blockTag: block })).number,
+  );
 }
 
 async function call(
@@ -42,11 +52,18 @@ async function call(
   block: Hex | "pending",
 ): Promise<Returned> {
   try {
-    return { success: true, return_data: await client.request({ method: "eth_call", params: [request, block] }) };
+    return {
+      success: true,
+      return_data: await client.request({ method: "eth_call", params: [request, block] }),
+    };
   } catch (error) {
-    const cause = error instanceof BaseError ? error.walk((inner) => inner instanceof RpcRequestError) : null;
+    const cause =
+      error instanceof BaseError ? error.walk((inner) => inner instanceof RpcRequestError) : null;
     // Nodes agree on no error code for a call that failed in the EVM.
-    if (!(cause instanceof RpcRequestError) || !/revert|evm error|invalid opcode|out of gas/i.test(cause.details)) {
+    if (
+      !(cause instanceof RpcRequestError) ||
+      !/revert|evm error|invalid opcode|out of gas/i.test(cause.details)
+    ) {
       throw error;
     }
     return { success: false, return_data: isHex(cause.data) ? cause.data : "0x" };

@@ -45,7 +45,10 @@ export async function fetchBody(
 
 function inlineBody(url: string): Buffer {
   const header = /^data:application\/json(?:;charset=[^;,]+)?(;base64)?,/i.exec(url);
-  if (!header) throw new Refusal("a data: URI must be application/json, with only charset and base64 parameters");
+  if (!header)
+    throw new Refusal(
+      "a data: URI must be application/json, with only charset and base64 parameters",
+    );
   let body = percentDecode(url.slice(header[0].length));
   if (header[1]) body = base64Decode(body.toString("latin1"));
   if (body.length > BODY_CAP) throw new Refusal(`the body is over ${BODY_CAP} bytes`);

@@ -6,7 +6,11 @@ import { SocksClient } from "socks";
 import type { Transport } from "./transport.js";
 
 /** Makes a transport from the `network` of a routed `hello`. */
-export function routedTransport(network: { dns: string; socks5: string; ca_file: string }): Transport {
+export function routedTransport(network: {
+  dns: string;
+  socks5: string;
+  ca_file: string;
+}): Transport {
   const resolver = new Resolver();
   resolver.setServers([network.dns]);
   const gateway = new URL(`socks5://${network.socks5}`);

@@ -1,4 +1,10 @@
-import { BaseError, type Hex, MethodNotFoundRpcError, MethodNotSupportedRpcError, type StateOverride } from "viem";
+import {
+  BaseError,
+  type Hex,
+  MethodNotFoundRpcError,
+  MethodNotSupportedRpcError,
+  type StateOverride,
+} from "viem";
 import { getBalance, getCode, simulateBlocks } from "viem/actions";
 import { type DecodedError, decodeError } from "./abi.js";
 import { DELEGATE, DELEGATION, isBatch, planCall, unwrapRevert } from "./batch.js";
@@ -18,9 +24,18 @@ export interface Failure {
 }
 
 const DEFAULT_POLICY: FailurePolicy = {
-  rpc_error: { action: "retry_same_plan", instruction: "The node failed, not the calls. Try this plan again." },
-  execution_reverted: { action: "reprepare_plan", instruction: "The calls reverted. Ask the producer for a new plan." },
-  simulation_setup_error: { action: "user_review", instruction: "Ask the owner to check the network's settings." },
+  rpc_error: {
+    action: "retry_same_plan",
+    instruction: "The node failed, not the calls. Try this plan again.",
+  },
+  execution_reverted: {
+    action: "reprepare_plan",
+    instruction: "The calls reverted. Ask the producer for a new plan.",
+  },
+  simulation_setup_error: {
+    action: "user_review",
+    instruction: "Ask the owner to check the network's settings.",
+  },
 };
 
 /** Runs the plan's exact call against current state. Returns nothing if it succeeds. */
@@ -28,7 +43,10 @@ export async function simulate(node: ChainNode, plan: Plan): Promise<Failure | u
   const call = planCall(plan);
   try {
     await checkChain(node);
-    if (isBatch(plan) && (await getCode(node.client, { address: DELEGATE.address })) !== DELEGATE.code) {
+    if (
+      isBatch(plan) &&
+      (await getCode(node.client, { address: DELEGATE.address })) !== DELEGATE.code
+    ) {
       throw new UnfitNode("the wallet's batch delegate is not on this chain");
     }
     // A node reports this as an error of the request, which would read as worth a retry.
@@ -45,7 +63,8 @@ export async function simulate(node: ChainNode, plan: Plan): Promise<Failure | u
     if (error instanceof UnfitNode) return failure(plan, "simulation_setup_error", error.message);
     if (!(error instanceof BaseError)) throw error;
     const unsupported = error.walk(
-      (cause) => cause instanceof MethodNotFoundRpcError || cause instanceof MethodNotSupportedRpcError,
+      (cause) =>
+        cause instanceof MethodNotFoundRpcError || cause instanceof MethodNotSupportedRpcError,
     );
     return failure(plan, unsupported ? "simulation_setup_error" : "rpc_error", describe(error));
   }
@@ -59,7 +78,11 @@ export function asDelegated(plan: Plan): StateOverride | undefined {
 function reverted(plan: Plan, data: Hex): Failure {
   const { step, inner } = unwrapRevert(plan, data);
   return {
-    ...failure(plan, "execution_reverted", step ? `step ${step.step} reverted` : "the batch reverted"),
+    ...failure(
+      plan,
+      "execution_reverted",
+      step ? `step ${step.step} reverted` : "the batch reverted",
+    ),
     revert_data: data,
     inner_revert_data: inner,
     error: decodeError(step?.revert_decode?.abi ?? [], inner ?? data),

@@ -30,7 +30,9 @@ export class Wallet {
     const plan = await resolvePlan(reference, this.network);
     this.requireChain(plan.chain_id);
     if (!isAddressEqual(plan.sender, this.account.address)) {
-      throw new Refusal(`the plan is for ${plan.sender}, and the account is ${this.account.address}`);
+      throw new Refusal(
+        `the plan is for ${plan.sender}, and the account is ${this.account.address}`,
+      );
     }
     const failure = await simulate(this.node, plan);
     if (failure) return { failure };
@@ -88,7 +90,9 @@ export class Wallet {
 
   private requireChain(chainId: bigint): void {
     if (chainId !== this.node.chainId) {
-      throw new Refusal(`this is for chain ${chainId}, and the wallet is on chain ${this.node.chainId}`);
+      throw new Refusal(
+        `this is for chain ${chainId}, and the wallet is on chain ${this.node.chainId}`,
+      );
     }
   }
 }
