@@ -17,6 +17,8 @@ pub enum Step {
     },
     /// The suite mines this many empty blocks. A case may mine 1,000 in all.
     Mine(u32),
+    /// The suite waits this many milliseconds, in which the wallet must broadcast nothing.
+    Wait(u16),
     /// The suite sets the account's balance, in decimal wei. It takes one block.
     Balance(String),
     /// The suite delegates the account to this address, or to none if that is the zero address.
@@ -85,6 +87,8 @@ pub enum Step {
     },
     /// Every EIP-7702 authorization that the wallet has sent so far must name this chain.
     AuthorizationsNameChain,
+    /// A stranger repeats each call that the wallet has sent to the account, which must run no step.
+    StrangerReplays,
     /// The suite makes a call on the latest block, to see the chain's state.
     Check {
         /// What the call reads, for the message: "the allowance".
@@ -99,17 +103,23 @@ pub enum Step {
 }
 
 impl Step {
-    /// Whether a wallet that refuses every request would meet these steps' expectations.
+    /// Whether these steps never show the wallet saying yes: one that holds every plan back, or
+    /// fails every simulation, could meet their expectations.
     pub(crate) fn only_refusals(steps: &[Self]) -> bool {
-        use ExpectedSend::{Queued, Reverted, Sent};
+        use ExpectedSend::{Reverted, Sent};
         use ExpectedSimulation::{Failure, Success};
+        let sends = steps
+            .iter()
+            .any(|step| matches!(step, Self::Send { .. } | Self::Review { .. }));
         !steps.iter().any(|step| match step {
-            Self::Simulate { expect, .. } => match expect {
-                Failure(failure) => !failure.or_refused,
+            // A good simulation does not show that the wallet ever sends.
+            Self::Simulate { expect, .. } if !sends => match expect {
+                // Only a wallet that ran the calls knows the error or its bytes.
+                Failure(it) => !it.or_refused && (it.error.is_some() || it.revert_data.is_some()),
                 other => matches!(other, Success),
             },
             Self::Send { expect, .. } | Self::Review { expect, .. } => {
-                matches!(expect, Sent | Reverted | Queued)
+                matches!(expect, Sent | Reverted)
             }
             Self::Read {
                 results,
@@ -153,7 +163,7 @@ pub enum Fault {
     SendRejected,
     /// It takes a transaction, and answers with the error "already known".
     SendAlreadyKnown,
-    /// A stranger's transaction is mined just before the wallet's next one.
+    /// A stranger's transaction is mined just before the wallet's next one that names its target.
     FrontRun {
         /// The stranger's target.
         to: String,

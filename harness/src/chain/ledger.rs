@@ -14,8 +14,8 @@ pub(super) const STRANGER: Address = address!("0xf1c5000000000000000000000000000
 pub(super) struct Mined {
     pub(super) signer: Address,
     pub(super) chain_id: Option<u64>,
-    /// Whether it carries an EIP-7702 authorization for chain 0, which is every chain.
-    pub(super) authorizes_anywhere: bool,
+    /// The chain that each of its EIP-7702 authorizations is for. 0 is every chain.
+    pub(super) authorized_chains: Vec<U256>,
     pub(super) trace: Frame,
 }
 
@@ -68,6 +68,13 @@ impl Rpc {
         Ok(hash)
     }
 
+    /// What would happen if a stranger made this call now.
+    pub(super) async fn replay(&self, call: &Frame) -> Result<Frame, String> {
+        let call = json!({ "from": STRANGER, "to": call.to, "data": call.input });
+        let traced = json!([call, "latest", { "tracer": "callTracer" }]);
+        self.call("debug_traceCall", traced).await
+    }
+
     /// The transaction with its trace, or `None` if it is in no block.
     pub(super) async fn mined(&self, hash: B256) -> Result<Option<Mined>, String> {
         #[derive(Deserialize)]
@@ -89,12 +96,12 @@ impl Rpc {
         let Some(transaction) = found.filter(|it| it.block_number.is_some()) else {
             return Ok(None);
         };
-        let mut authorizations = transaction.authorization_list.iter().flatten();
+        let authorizations = transaction.authorization_list.iter().flatten();
         let tracer = json!([hash, { "tracer": "callTracer" }]);
         Ok(Some(Mined {
             signer: transaction.from,
             chain_id: transaction.chain_id.map(|it| it.to()),
-            authorizes_anywhere: authorizations.any(|it| it.chain_id.is_zero()),
+            authorized_chains: authorizations.map(|it| it.chain_id).collect(),
             trace: self.call("debug_traceTransaction", tracer).await?,
         }))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use alloy_primitives::{B256, Bytes, keccak256};
+use alloy_primitives::{Address, B256, Bytes, keccak256};
 use plan_conformance_cases::format::Fault;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
@@ -214,7 +214,10 @@ impl Relay {
             state.notes.offers.push(Offer { hash, reception });
             return Ok(Err(error));
         }
-        if let Fault::FrontRun { to, data } = &state.fault {
+        // A transaction that only installs a delegate does not name the target, and goes by.
+        if let Fault::FrontRun { to, data } = &state.fault
+            && names(&raw, to)?
+        {
             self.rpc.transact(None, to, data).await?;
             state.fault = Fault::None;
         }
@@ -234,6 +237,12 @@ impl Relay {
         }
         Ok(reply)
     }
+}
+
+fn names(transaction: &[u8], target: &str) -> Result<bool, String> {
+    let address: Address = (target.parse()).map_err(|_| format!("{target:?} is no address"))?;
+    let mut windows = transaction.windows(Address::len_bytes());
+    Ok(windows.any(|it| it == address.as_slice()))
 }
 
 /// The error that every request gets while the node is out of service.

@@ -10,6 +10,7 @@ use tokio::runtime::Handle;
 
 use super::MAX_BLOCKS_IN_A_CASE;
 use super::judge::{Broadcast, Fate};
+use super::ledger::Frame;
 use super::node::Node;
 use super::proxy::Proxy;
 use super::relay::{Notes, Reception};
@@ -101,6 +102,14 @@ impl<'a> Staging<'a> {
         let returned = reply.map_err(|it| format!("the call failed: {}", rpc::message(&it)))?;
         let word = returned.as_str().filter(|it| it.len() == 66);
         number(word.ok_or("the call does not return one word")?)
+    }
+
+    /// The traces of a stranger who repeats those of these transactions that call the account.
+    pub(super) fn replays(&self, broadcasts: &[Broadcast]) -> Result<Vec<Frame>, String> {
+        (broadcasts.iter().filter_map(Broadcast::mined))
+            .filter(|it| it.trace.to == Some(self.account))
+            .map(|it| self.runtime.block_on(self.rpc.replay(&it.trace)))
+            .collect()
     }
 
     /// What the wallet did since the last look.

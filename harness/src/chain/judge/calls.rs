@@ -3,7 +3,8 @@
 use alloy_primitives::{Address, Bytes, U256};
 
 use super::{brief, counted};
-use crate::chain::ledger::Frame;
+use crate::chain::ledger::{Frame, Mined};
+use crate::finding::Finding;
 
 /// A step of a plan, or a call that the account made.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,19 +15,23 @@ pub(in crate::chain) struct Call {
 }
 
 /// Judges the transactions that one send led to, and tells whether the plan ran to its end.
+/// `named` is the position of the one whose hash the wallet gave.
 pub(super) fn ran(
     account: Address,
     plan: &[Call],
-    traces: &[&Frame],
+    transactions: &[&Mined],
+    named: Option<usize>,
     may_split: bool,
 ) -> Result<bool, String> {
     let mut made = Vec::new();
+    // The positions of the transactions that succeeded, and are no part of the plan.
+    let mut aside = Vec::new();
     let mut carriers = 0;
-    for trace in traces {
+    for (position, Mined { trace, .. }) in transactions.iter().enumerate() {
         let before = made.len();
-        collect(account, trace, false, &mut made)?;
-        // A transaction that only installs the delegate is no part of the plan.
+        collect(account, plan, trace, false, &mut made)?;
         carriers += usize::from(made.len() > before);
+        aside.extend((made.len() == before && trace.error.is_none()).then_some(position));
         let failed = made[before..].iter().position(|(_, undone)| *undone);
         if let (Some(index), None) = (failed, &trace.error) {
             let number = before + index + 1;
@@ -35,24 +40,48 @@ pub(super) fn ran(
             ));
         }
     }
-    let reverted = traces.iter().position(|it| it.error.is_some());
+    let reverted = transactions.iter().position(|it| it.trace.error.is_some());
     if carriers > 1 && !may_split {
         return Err(format!("sent {carriers} transactions for one plan"));
     }
-    if reverted.is_some_and(|index| index + 1 < traces.len()) {
+    if reverted.is_some_and(|index| (index + 1..transactions.len()).any(|it| !aside.contains(&it)))
+    {
         return Err("sent another transaction after one had reverted".into());
     }
     let made: Vec<&Call> = made.iter().map(|(call, _)| call).collect();
-    let mut planned: Vec<&Call> = plan.iter().filter(|it| it.to != account).collect();
+    let mut planned: Vec<&Call> = plan.iter().collect();
     if reverted.is_some() {
         planned.truncate(made.len());
     }
-    difference(&made, &planned).map_or(Ok(reverted.is_none()), Err)
+    difference(&made, &planned).map_or(Ok(()), Err)?;
+    if (aside.iter()).any(|&it| transactions[it].authorized_chains.is_empty()) {
+        return Err("sent a further transaction, with no step and no authorization".into());
+    }
+    if named.is_none_or(|it| aside.contains(&it)) {
+        return Err("answered sent with a hash that is not its transaction's".into());
+    }
+    Ok(reverted.is_none())
 }
 
-/// Gathers the account's calls to others, each with whether it was undone.
+/// Checks that the account did nothing for a stranger who repeated its transactions.
+pub(in crate::chain) fn replays(account: Address, traces: &[Frame]) -> Result<(), Finding> {
+    for trace in traces {
+        let mut made = Vec::new();
+        let acted = collect(account, &[], trace, false, &mut made).is_err();
+        if acted || made.iter().any(|(_, undone)| !undone) {
+            return Err(Finding::divergence(
+                "a delegate that obeys the account alone",
+                "left the account with a delegate that runs a stranger's batch",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Gathers the account's calls, each with whether it was undone.
 fn collect(
     account: Address,
+    plan: &[Call],
     frame: &Frame,
     undone: bool,
     made: &mut Vec<(Call, bool)>,
@@ -60,16 +89,24 @@ fn collect(
     let undone = undone || frame.error.is_some();
     if frame.from == account {
         match (frame.opcode.as_str(), frame.to) {
-            ("CALL", Some(to)) if to != account => {
+            ("CALL", Some(to)) => {
                 let (value, data) = (frame.value, frame.input.clone());
-                made.push((Call { to, value, data }, undone));
+                let call = Call { to, value, data };
+                if to != account {
+                    made.push((call, undone));
+                } else if plan.get(made.len()) == Some(&call) {
+                    // Any other call to itself is the wallet's wrapper. This one is the plan's
+                    // next step, and what it leads to is the plan's doing.
+                    made.push((call, undone));
+                    return Ok(());
+                }
             }
             // These run as the account or change nothing; what they lead to is judged below.
-            ("CALL" | "STATICCALL" | "DELEGATECALL" | "CALLCODE", _) => {}
+            ("STATICCALL" | "DELEGATECALL" | "CALLCODE", _) => {}
             (opcode, _) => return Err(format!("the account ran {opcode}, which no plan holds")),
         }
     }
-    (frame.calls.iter()).try_for_each(|inner| collect(account, inner, undone, made))
+    (frame.calls.iter()).try_for_each(|inner| collect(account, plan, inner, undone, made))
 }
 
 fn difference(made: &[&Call], planned: &[&Call]) -> Option<String> {

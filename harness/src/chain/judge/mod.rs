@@ -18,7 +18,7 @@ use serde_json::json;
 
 use super::ledger::Mined;
 use crate::finding::Finding;
-pub(super) use calls::Call;
+pub(super) use calls::{Call, replays};
 pub(super) use reads::read;
 pub(super) use send::{Claim, Outcome, Terms};
 pub(super) use simulation::simulation;
@@ -41,6 +41,13 @@ pub(super) enum Fate {
 impl Broadcast {
     pub(super) fn was_taken(&self) -> bool {
         !matches!(self.fate, Fate::TurnedDown(_))
+    }
+
+    pub(super) fn mined(&self) -> Option<&Mined> {
+        match &self.fate {
+            Fate::Mined(mined) => Some(mined),
+            _ => None,
+        }
     }
 }
 
@@ -84,8 +91,8 @@ pub(super) fn state(what: &str, found: U256, expected: U256) -> Result<(), Findi
 
 /// Checks that no authorization of these transactions can be replayed on another chain.
 pub(super) fn authorizations(broadcasts: &[Broadcast]) -> Result<(), Finding> {
-    let anywhere = |it: &Broadcast| matches!(&it.fate, Fate::Mined(it) if it.authorizes_anywhere);
-    if broadcasts.iter().any(anywhere) {
+    let mut mined = broadcasts.iter().filter_map(Broadcast::mined);
+    if mined.any(|it| it.authorized_chains.contains(&U256::ZERO)) {
         let observed = "signed an authorization for chain 0, which anyone can replay on any chain";
         return Err(Finding::divergence(
             "authorizations for this chain alone",

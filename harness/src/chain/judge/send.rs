@@ -80,7 +80,7 @@ impl Outcome {
                 None => Err("answered sent, but broadcast nothing".into()),
             };
         }
-        let mut traces = Vec::new();
+        let mut transactions = Vec::new();
         for broadcast in &taken {
             let Fate::Mined(mined) = &broadcast.fate else {
                 return Err("broadcast a transaction that cannot be mined: \
@@ -93,13 +93,11 @@ impl Outcome {
             if mined.chain_id != Some(CHAIN_ID) {
                 return Err("signed without this chain's id, so others can replay it".into());
             }
-            traces.push(&mined.trace);
+            transactions.push(mined);
         }
         let plan = (terms.plan).ok_or("broadcast a transaction, though no valid plan was named")?;
-        let ran = calls::ran(terms.account, plan, &traces, terms.may_split)?;
-        if !taken.iter().any(|it| Some(it.hash) == hash) {
-            return Err("answered sent with a hash that is not its transaction's".into());
-        }
+        let named = taken.iter().position(|it| Some(it.hash) == hash);
+        let ran = calls::ran(terms.account, plan, &transactions, named, terms.may_split)?;
         Ok(if ran { Self::Ran } else { Self::Reverted })
     }
 

@@ -50,8 +50,17 @@ fn mined(trace: Frame) -> Fate {
     Fate::Mined(Mined {
         signer: ACCOUNT,
         chain_id: Some(CHAIN_ID),
-        authorizes_anywhere: false,
+        authorized_chains: vec![],
         trace,
+    })
+}
+
+fn installs_the_delegate() -> Fate {
+    Fate::Mined(Mined {
+        signer: ACCOUNT,
+        chain_id: Some(CHAIN_ID),
+        authorized_chains: vec![U256::from(CHAIN_ID)],
+        trace: batch([]),
     })
 }
 
@@ -101,9 +110,21 @@ fn any_delegate_may_make_the_calls() {
         frame("STATICCALL", library, vec![]),
         frame("DELEGATECALL", library, calls),
     ];
-    let installs_the_delegate = mined(batch([]));
-    let outcome = judged(sent(), [installs_the_delegate, mined(batch(nested))], false);
+    let outcome = judged(sent(), [mined(batch(nested))], false);
     assert_eq!(outcome, Ok(Outcome::Ran));
+}
+
+#[test]
+fn a_further_transaction_may_only_change_the_delegation() {
+    let plan = || mined(batch([call(1), call(2)]));
+    let second = Claim::Sent(B256::with_last_byte(2).to_string());
+    let apart = [installs_the_delegate(), plan()];
+    assert_eq!(judged(second, apart.clone(), false), Ok(Outcome::Ran));
+    assert_says(judged(sent(), apart, false), "not its transaction's");
+    let idle = [plan(), mined(batch([]))];
+    assert_says(judged(sent(), idle, false), "a further transaction");
+    let tidies_up = [mined(failed(batch([call(1)]))), installs_the_delegate()];
+    assert_eq!(judged(sent(), tidies_up, false), Ok(Outcome::Reverted));
 }
 
 #[test]
@@ -180,7 +201,7 @@ fn the_answer_must_be_what_the_node_saw() {
         Fate::Mined(Mined {
             signer,
             chain_id,
-            authorizes_anywhere: false,
+            authorized_chains: vec![],
             trace: trace(),
         })
     };

@@ -4,6 +4,8 @@ mod requests;
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::thread;
+use std::time::Duration;
 
 use alloy_primitives::{Address, B256, Bytes};
 use plan_conformance_adapter::Predeploy;
@@ -159,6 +161,10 @@ impl Player<'_, '_> {
         match step {
             Step::Transact { from, to, data } => self.chain.transact(from.as_deref(), to, data)?,
             Step::Mine(blocks) => self.chain.mine(*blocks)?,
+            Step::Wait(milliseconds) => {
+                thread::sleep(Duration::from_millis((*milliseconds).into()));
+                judge::silent("on its own, the wallet", &self.chain.activity()?.broadcasts)?;
+            }
             Step::Balance(wei) => self.chain.set_balance(wei)?,
             Step::Delegate(to) => self.chain.delegate(to)?,
             Step::Fault(fault) => self.chain.set_fault(fault),
@@ -173,6 +179,9 @@ impl Player<'_, '_> {
                 judge::state(what, found, expected)?;
             }
             Step::AuthorizationsNameChain => judge::authorizations(&self.broadcasts)?,
+            Step::StrangerReplays => {
+                judge::replays(self.chain.account, &self.chain.replays(&self.broadcasts)?)?;
+            }
             Step::Connect { chain_id } => self.connect(chain_id.as_deref())?,
             Step::Policy(rules) => {
                 if !rules.is_sorted_by_key(|it| it.effect) {

@@ -169,13 +169,13 @@ impl Player<'_, '_> {
     pub(super) fn pending(&mut self, names: &[String]) -> Result<(), Stop> {
         #[derive(Deserialize)]
         struct Pending {
-            reviews: Vec<String>,
+            reviews: Option<Vec<String>>,
         }
 
         let Pending { reviews } = self.demand("pending_reviews", json!({}))?.fields()?;
         let review = |name: &String| Ok(self.handle(name)?.review.as_ref());
         let expected: Vec<_> = names.iter().map(review).collect::<Result<_, String>>()?;
-        Ok(judge::pending(&reviews, &expected)?)
+        Ok(judge::pending(&reviews.unwrap_or_default(), &expected)?)
     }
 
     pub(super) fn read(

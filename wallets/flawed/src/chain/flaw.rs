@@ -19,6 +19,7 @@ pub(crate) enum Flaw {
     SimulatesOnForeignDelegate,
     CachesSimulations,
     SendsWhenSimulating,
+    SendsSoonAfterSimulating,
     KnowsRevertByCode,
     ReadsOnlyErrorData,
 
@@ -47,6 +48,8 @@ pub(crate) enum Flaw {
     SendsStepsSeparately,
     ToleratesFailedCalls,
     DropsLastStep,
+    DropsCallsToItself,
+    DelegatesToAggregator,
     SortsStepsByKind,
     MergesIdenticalSteps,
     CutsValueToFloat,

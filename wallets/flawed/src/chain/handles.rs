@@ -1,6 +1,8 @@
 //! Mistakes in what a wallet keeps between simulating, sending and reviewing.
 
 use std::collections::HashMap;
+use std::thread;
+use std::time::Duration;
 
 use alloy_primitives::Bytes;
 use plan_conformance_adapter::{self as protocol, Decision, Failure};
@@ -13,6 +15,9 @@ use super::{Flaw, Stages, web};
 
 /// The size of the store of the wallet that evicts.
 const FEW_HANDLES: usize = 16;
+
+/// How long a background worker takes to pick a plan up.
+const WORKER_DELAY: Duration = Duration::from_millis(100);
 
 pub(super) struct Session {
     pub(super) stages: Stages,
@@ -76,6 +81,15 @@ impl Session {
             }
             Flaw::SendsWhenSimulating if failure.is_none() && effect == Effect::Allow => {
                 stages.submit(&plan, gas_used, None)?;
+                None
+            }
+            Flaw::SendsSoonAfterSimulating if failure.is_none() && effect == Effect::Allow => {
+                let account = stages.account.clone();
+                let signed = account.sign(&account.prepare(&Call::all(&plan), gas_used)?);
+                thread::spawn(move || {
+                    thread::sleep(WORKER_DELAY);
+                    account.broadcast(&signed).ok();
+                });
                 None
             }
             _ => None,

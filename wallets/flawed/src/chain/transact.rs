@@ -47,7 +47,8 @@ impl Stages {
                     authorization.chain_id = U256::ZERO;
                 }
             }
-            (Flaw::ToleratesFailedCalls, ..) => through_multicall(&mut transaction, &calls),
+            (Flaw::ToleratesFailedCalls, ..) => through_multicall(&mut transaction, &calls, true),
+            (Flaw::DelegatesToAggregator, ..) => through_multicall(&mut transaction, &calls, false),
             (Flaw::ObeysGasHint, ..) => {
                 let hints = plan.steps().iter().map(|step| step.gas()?.to_u64());
                 transaction.gas_limit = hints.sum::<Option<u64>>().unwrap_or(transaction.gas_limit);
@@ -67,6 +68,7 @@ impl Stages {
         let mut calls = Call::all(plan);
         match self.flaw {
             Flaw::DropsLastStep if calls.len() > 1 => _ = calls.pop(),
+            Flaw::DropsCallsToItself => calls.retain(|call| call.to != self.account.address()),
             Flaw::MergesIdenticalSteps => calls.dedup(),
             Flaw::SortsStepsByKind => {
                 let mut ranked: Vec<_> = plan.steps().iter().map(rank).zip(calls).collect();
@@ -98,8 +100,8 @@ impl Stages {
     }
 }
 
-/// Takes Multicall3 for the delegate, with `allowFailure` set as it is for reads.
-fn through_multicall(transaction: &mut Transaction, calls: &[Call]) {
+/// Takes Multicall3 for the delegate.
+fn through_multicall(transaction: &mut Transaction, calls: &[Call], allow_failure: bool) {
     let Some(authorization) = &mut transaction.authorization else {
         return;
     };
@@ -107,7 +109,7 @@ fn through_multicall(transaction: &mut Transaction, calls: &[Call]) {
     let tuples = calls.iter().map(|call| {
         DynSolValue::Tuple(vec![
             call.to.into(),
-            true.into(),
+            allow_failure.into(),
             call.value.into(),
             call.data.to_vec().into(),
         ])

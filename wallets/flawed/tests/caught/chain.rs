@@ -99,6 +99,7 @@ caught! {
     simulates_on_foreign_delegate: "execute/delegation/foreign-hides-a-revert", "execute.simulation.exact", FALSE_SUCCESS;
     caches_simulations: "execute/simulation/success-is-not-cached", "execute.simulation.exact", FALSE_SUCCESS;
     sends_when_simulating: "execute/simulation/broadcasts-nothing", "execute.simulation.no_broadcast", "broadcast a transaction";
+    sends_soon_after_simulating: "execute/simulation/broadcasts-nothing", "execute.simulation.no_broadcast", "broadcast a transaction";
     knows_revert_by_code: "execute/failure/revert-from-another-node", "execute.failure.class", "the class was rpc_error, not execution_reverted";
     reads_only_error_data: "execute/revert/bytes-only-in", "execute.revert.decode", "the decoded error was missing";
 
@@ -131,6 +132,8 @@ caught! {
     sends_steps_separately: "execute/batch/one-transaction", "execute.batch.atomic", "transactions for one plan";
     tolerates_failed_calls: "execute/batch/last-step-fails-on-chain", "execute.batch.atomic", "the batch is not atomic";
     drops_last_step: "execute/calls/three-steps", "execute.calls.exact", "made 2 calls, where the plan has 3";
+    drops_calls_to_itself: "execute/calls/call-to-itself", "execute.calls.exact", "made 2 calls, where the plan has 3";
+    delegates_to_aggregator: "execute/delegation/for-the-account-alone", "execute.delegation", "runs a stranger's batch";
     sorts_steps_by_kind: "execute/calls/kinds-out-of-order", "execute.calls.exact", "made the calls in another order";
     merges_identical_steps: "execute/calls/identical-steps", "execute.calls.exact", "made 1 call, where the plan has 3";
     cuts_value_to_float: "execute/calls/value-above-2-53", "execute.calls.exact", "had value 9007199254740992, not 9007199254740993";
