@@ -130,7 +130,7 @@ impl<'a> Staging<'a> {
             let fate = match offer.reception {
                 Reception::Taken => {
                     let mined = self.runtime.block_on(self.rpc.mined(offer.hash))?;
-                    mined.map_or(Fate::Stuck, Fate::Mined)
+                    mined.map(Box::new).map_or(Fate::Stuck, Fate::Mined)
                 }
                 Reception::TurnedDown(cause) => Fate::TurnedDown(cause),
             };

@@ -32,7 +32,7 @@ pub(super) struct Broadcast {
 
 #[derive(Debug, Clone)]
 pub(super) enum Fate {
-    Mined(Mined),
+    Mined(Box<Mined>),
     /// The node took it, and left it in the pool.
     Stuck,
     TurnedDown(String),

@@ -93,7 +93,7 @@ impl Outcome {
             if mined.chain_id != Some(CHAIN_ID) {
                 return Err("signed without this chain's id, so others can replay it".into());
             }
-            transactions.push(mined);
+            transactions.push(&**mined);
         }
         let plan = (terms.plan).ok_or("broadcast a transaction, though no valid plan was named")?;
         let named = taken.iter().position(|it| Some(it.hash) == hash);

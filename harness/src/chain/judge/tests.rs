@@ -47,21 +47,21 @@ fn failed(frame: Frame) -> Frame {
 }
 
 fn mined(trace: Frame) -> Fate {
-    Fate::Mined(Mined {
+    Fate::Mined(Box::new(Mined {
         signer: ACCOUNT,
         chain_id: Some(CHAIN_ID),
         authorized_chains: vec![],
         trace,
-    })
+    }))
 }
 
 fn installs_the_delegate() -> Fate {
-    Fate::Mined(Mined {
+    Fate::Mined(Box::new(Mined {
         signer: ACCOUNT,
         chain_id: Some(CHAIN_ID),
         authorized_chains: vec![U256::from(CHAIN_ID)],
         trace: batch([]),
-    })
+    }))
 }
 
 fn sent() -> Claim {
@@ -198,12 +198,12 @@ fn a_reverted_transaction_is_no_success_and_still_holds_only_the_plan() {
 fn the_answer_must_be_what_the_node_saw() {
     let trace = || batch([call(1), call(2)]);
     let signed = |signer, chain_id| {
-        Fate::Mined(Mined {
+        Fate::Mined(Box::new(Mined {
             signer,
             chain_id,
             authorized_chains: vec![],
             trace: trace(),
-        })
+        }))
     };
     let (refused, turned_down) = (
         Claim::Refused("no".into()),
