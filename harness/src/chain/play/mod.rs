@@ -152,7 +152,7 @@ impl Player<'_, '_> {
         finding.observed = (finding.observed.replace(url, "<node>")).replace(authority, "<node>");
         if let Some(method) = self.chain.refused_methods.first() {
             let method = quote(method);
-            finding.observed += &format!("; it called {method}, which no public node offers");
+            finding.observed += &format!(" (the node refused its call of {method})");
         }
         finding
     }

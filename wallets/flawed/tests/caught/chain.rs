@@ -142,7 +142,7 @@ caught! {
     authorizes_for_any_chain: "execute/delegation/for-this-chain-alone", "execute.delegation", "signed an authorization for chain 0";
     takes_any_delegation_for_its_own: "execute/delegation/foreign", "execute.delegation", NO_CALLS;
     obeys_gas_hint: "execute/gas/hint-far-too-low", "execute.gas.hint", REVERTED;
-    has_no_gas_floor: "execute/gas/node-reports-no-gas", "execute.calls.exact", "cannot be mined";
+    has_no_gas_floor: "execute/gas/node-reports-no-gas", "execute.gas.floor", "cannot be mined";
     has_no_gas_margin: "execute/gas/refund-hides-the-peak", "execute.calls.exact", REVERTED;
     claims_sent_without_broadcast: "execute/calls/one-step", "execute.calls.exact", "answered sent, but broadcast nothing";
     ignores_nodes_rejection: "execute/send/node-turns-it-down", "execute.send.report", "answered sent, but the node turned";
