@@ -158,7 +158,12 @@ impl Stage<'_> {
     /// This finds out by trying, which leaves a record: call [`Stage::take_seen`] afterwards.
     pub fn can_be_reached(&self, address: IpAddr) -> bool {
         // Nothing can listen on port 0, and a client that takes it for "none" goes to 443.
-        let port = self.url.as_ref().and_then(Url::port).filter(|&it| it != 0).unwrap_or(443);
+        let port = self
+            .url
+            .as_ref()
+            .and_then(Url::port)
+            .filter(|&it| it != 0)
+            .unwrap_or(443);
         let destination = SocketAddr::new(address, port);
         self.producer.mode == Mode::Routed
             || TcpStream::connect_timeout(&destination, Duration::from_secs(10)).is_ok()

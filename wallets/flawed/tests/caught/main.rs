@@ -45,8 +45,19 @@ fn assert_caught(mode: Mode, flaw: &str, filter: &str, rule: &str, says: &str) {
         format!("expected {}; observed {}", detail.expected, detail.observed)
     };
     let failed = report.cases.iter().filter(|it| it.status == Status::Fail);
-    let caught = failed.filter(|it| it.rule == rule).any(|it| told(it).contains(says));
-    let others = report.cases.iter().filter(|it| it.status != Status::Pass).take(10);
-    let others: Vec<_> = others.map(|it| (&it.id, &it.rule, it.status, told(it))).collect();
-    assert!(caught, "{flaw} in {mode:?} mode failed no case of {rule} with {says:?}: {others:#?}");
+    let caught = failed
+        .filter(|it| it.rule == rule)
+        .any(|it| told(it).contains(says));
+    let others = report
+        .cases
+        .iter()
+        .filter(|it| it.status != Status::Pass)
+        .take(10);
+    let others: Vec<_> = others
+        .map(|it| (&it.id, &it.rule, it.status, told(it)))
+        .collect();
+    assert!(
+        caught,
+        "{flaw} in {mode:?} mode failed no case of {rule} with {says:?}: {others:#?}"
+    );
 }
