@@ -1,5 +1,6 @@
 //! The `plan-conformance` program. To run the suite from Rust, use `plan-conformance-harness`.
 
+mod fuzz;
 mod list;
 mod progress;
 mod run;
@@ -29,6 +30,8 @@ enum Command {
     List(list::List),
     /// Print a case's rule, twin and exact bytes
     Show(show::Show),
+    /// Give a wallet generated inputs, and save each fault as a case
+    Fuzz(fuzz::Fuzz),
     /// Be the reference wallet, speaking the adapter protocol on stdin and stdout
     Adapter,
 }
@@ -40,6 +43,7 @@ pub fn main() -> ExitCode {
         Command::Run(run) => run.execute(),
         Command::List(list) => list.execute(),
         Command::Show(show) => show.execute(),
+        Command::Fuzz(fuzz) => fuzz.execute(),
         Command::Adapter => plan_conformance_adapter::serve(ReferenceAdapter::default())
             .map(|()| SUCCESS)
             .map_err(|cause| RunError::Setup(cause.to_string())),

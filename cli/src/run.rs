@@ -40,7 +40,13 @@ impl Run {
         let corpus = &*Box::leak(Box::new(self.options.sources.load()?));
         let cases = self.selection.apply(corpus)?;
         let filtered = cases.len() < corpus.cases().len() || self.options.sources.no_builtin;
-        let runner = Runner::start(place, &self.options, self.command()?, corpus, &cases)?;
+        let runner = Runner::start(
+            place,
+            &self.options,
+            adapter_command(&self.adapter)?,
+            corpus,
+            &cases,
+        )?;
 
         let mut progress = Progress::start(cases.len());
         let results = runner.run_all(&cases, |it| progress.note(it, || self.again(&it.id)));
@@ -49,24 +55,6 @@ impl Run {
         let printed = crate::print(terminal::summary(&report));
         let status = runner.conclude(&report)?;
         printed.map(|()| status)
-    }
-
-    fn command(&self) -> Result<AdapterCommand, RunError> {
-        let (program, arguments) = match self.adapter.split_first() {
-            Some((program, arguments)) => (program.clone(), arguments.to_vec()),
-            None => {
-                let failed = |cause| RunError::Setup(format!("cannot find this program: {cause}"));
-                (
-                    env::current_exe().map_err(failed)?.into(),
-                    vec!["adapter".into()],
-                )
-            }
-        };
-        Ok(AdapterCommand {
-            program,
-            arguments,
-            variables: Vec::new(),
-        })
     }
 
     /// The command that runs the case `id` again in the same way.
@@ -99,6 +87,25 @@ impl Run {
         // Only a NUL cannot be quoted, and no argument can hold one.
         shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
     }
+}
+
+/// The command that the words after `--` name, or else the reference wallet.
+pub(crate) fn adapter_command(adapter: &[OsString]) -> Result<AdapterCommand, RunError> {
+    let (program, arguments) = match adapter.split_first() {
+        Some((program, arguments)) => (program.clone(), arguments.to_vec()),
+        None => {
+            let failed = |cause| RunError::Setup(format!("cannot find this program: {cause}"));
+            (
+                env::current_exe().map_err(failed)?.into(),
+                vec!["adapter".into()],
+            )
+        }
+    };
+    Ok(AdapterCommand {
+        program,
+        arguments,
+        variables: Vec::new(),
+    })
 }
 
 /// Finds a mistyped path now, and not after the whole run.

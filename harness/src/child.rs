@@ -160,7 +160,7 @@ fn end(process: &mut process::Child) {
     let _ = process.wait();
 }
 
-fn read_answers(
+pub(crate) fn read_answers(
     stdout: impl Read,
     answers: &SyncSender<Result<Vec<u8>, Silence>>,
     log: &Mutex<Log>,
@@ -187,7 +187,7 @@ fn read_answers(
 }
 
 #[derive(Default)]
-struct Log {
+pub(crate) struct Log {
     tail: VecDeque<u8>,
     /// The bytes logged since the present request.
     written: usize,

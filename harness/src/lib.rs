@@ -41,6 +41,7 @@ mod control;
 mod error;
 mod exhibit;
 mod finding;
+mod fuzzing;
 mod gate;
 mod interrupt;
 mod janitor;
@@ -69,6 +70,7 @@ pub use suite::Suite;
 pub mod driver {
     pub use crate::error::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
     pub use crate::exhibit::Exhibit;
+    pub use crate::fuzzing::{Answer, Breakdown, Fuzzed, Probe, Question, read_output};
     pub use crate::options::{NetworkChoice, Options, Sources};
     pub use crate::place::{Place, in_place};
     pub use crate::pool::AdapterCommand;

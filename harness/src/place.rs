@@ -139,13 +139,13 @@ fn start_outside(
     }
 }
 
-struct Launcher<'a> {
+pub(crate) struct Launcher<'a> {
     user_namespace: bool,
     arguments: &'a [OsString],
 }
 
 impl<'a> Launcher<'a> {
-    fn probe(arguments: &'a [OsString]) -> Result<Self, String> {
+    pub(crate) fn probe(arguments: &'a [OsString]) -> Result<Self, String> {
         let attempt = |user_namespace| {
             let launcher = Self {
                 user_namespace,

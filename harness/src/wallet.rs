@@ -61,7 +61,7 @@ struct Request<'a> {
 }
 
 #[derive(Deserialize)]
-struct Head {
+pub(crate) struct Head {
     id: u64,
     protocol: Option<u64>,
     outcome: Option<String>,
@@ -107,25 +107,7 @@ impl Wallet {
     /// Makes one request, with the fields of the object `fields`.
     pub(crate) fn ask(&mut self, op: &str, fields: Value) -> Result<Reply, Mishap> {
         let (head, line) = self.exchange(op, fields)?;
-        let message = head.message.unwrap_or_default();
-        match head.outcome {
-            None => Err(Mishap::garbage(format!(
-                "the answer to `{op}` has no `outcome`"
-            ))),
-            Some(outcome) if outcome == "error" => Err(Mishap {
-                word: "error",
-                detail: format!(
-                    "the adapter answered `{op}` with an error: {}",
-                    quote(&message)
-                ),
-            }),
-            Some(outcome) => Ok(Reply {
-                outcome,
-                message,
-                reason: head.reason,
-                line,
-            }),
-        }
+        Reply::of(op, head, line)
     }
 
     pub(crate) fn broken(&self) -> Option<&Mishap> {
@@ -163,6 +145,28 @@ impl Wallet {
 }
 
 impl Reply {
+    pub(crate) fn of(op: &str, head: Head, line: Vec<u8>) -> Result<Self, Mishap> {
+        let message = head.message.unwrap_or_default();
+        match head.outcome {
+            None => Err(Mishap::garbage(format!(
+                "the answer to `{op}` has no `outcome`"
+            ))),
+            Some(outcome) if outcome == "error" => Err(Mishap {
+                word: "error",
+                detail: format!(
+                    "the adapter answered `{op}` with an error: {}",
+                    quote(&message)
+                ),
+            }),
+            Some(outcome) => Ok(Self {
+                outcome,
+                message,
+                reason: head.reason,
+                line,
+            }),
+        }
+    }
+
     pub(crate) fn is_refusal(&self) -> bool {
         self.outcome == "refused"
     }
@@ -229,7 +233,7 @@ pub(crate) fn quote(text: &str) -> String {
     format!("\"{}\"", inert(text, MAX_MESSAGE_CHARACTERS))
 }
 
-fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, Mishap> {
+pub(crate) fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, Mishap> {
     serde_json::from_slice(line).map_err(|cause| {
         let start = String::from_utf8_lossy(&line[..line.len().min(120)]);
         let (cause, start) = (inert(&cause.to_string(), 200), inert(start.trim_end(), 100));

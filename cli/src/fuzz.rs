@@ -1,0 +1,137 @@
+//! `plan-conformance fuzz`: generated inputs for any wallet.
+
+mod fault;
+mod lane;
+mod tally;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use plan_conformance_harness::driver::{AT_FAULT, Fuzzed, RunError, SUCCESS};
+use plan_conformance_reports::inert;
+
+use lane::{Lane, Size};
+use tally::Tally;
+
+#[derive(clap::Args)]
+pub(crate) struct Fuzz {
+    /// The same seed gives the same inputs [default: a random one, which is printed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// How long to try inputs
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+    seconds: u32,
+
+    /// The folder for findings, which `run --cases DIR` replays
+    #[arg(long, value_name = "DIR", default_value = "findings")]
+    out: PathBuf,
+
+    /// Stop after this many findings
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+    max_findings: u32,
+
+    /// How long to wait for any answer
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+
+    /// The adapter's command line [default: the reference wallet]
+    #[arg(last = true, value_name = "ADAPTER")]
+    adapter: Vec<OsString>,
+}
+
+impl Fuzz {
+    pub(crate) fn execute(self) -> Result<u8, RunError> {
+        self.check_out()?;
+        let arguments: Vec<_> = env::args_os().skip(1).collect();
+        let timeout = Duration::from_secs(self.timeout.into());
+        Ok(Fuzzed::in_isolation(
+            crate::run::adapter_command(&self.adapter)?,
+            timeout,
+            &arguments,
+            |wallet| self.run(wallet),
+        ))
+    }
+
+    fn run(&self, wallet: &Fuzzed) -> Result<u8, RunError> {
+        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        let probes = [wallet.start()?, wallet.start()?];
+        let identity = probes[0].identity().clone();
+        let claimed = |profile: &&str| identity.profiles.iter().any(|it| it == profile);
+        let profiles: Vec<_> = ["plan", "reads", "tokens"]
+            .into_iter()
+            .filter(claimed)
+            .collect();
+        if profiles.is_empty() {
+            let cause =
+                "the wallet claims none of the profiles that are fuzzed: plan, reads, tokens";
+            return Err(RunError::Setup(cause.into()));
+        }
+        crate::print(format!(
+            "Fuzzing {} {} ({}) for {} s with seed {seed}\n",
+            inert(&identity.name, 80),
+            inert(&identity.version, 40),
+            profiles.join(", "),
+            self.seconds,
+        ))?;
+
+        let tally = Tally::new(
+            self,
+            wallet,
+            Instant::now() + Duration::from_secs(self.seconds.into()),
+        );
+        // Large inputs have a copy of the wallet to themselves, so that small ones never wait.
+        let ended = thread::scope(|scope| {
+            let lanes = [Size::Small, Size::Large]
+                .into_iter()
+                .zip(probes)
+                .map(|(size, probe)| {
+                    let lane = Lane {
+                        size,
+                        seed,
+                        profiles: &profiles,
+                        probe,
+                        tally: &tally,
+                    };
+                    scope.spawn(|| lane.run().inspect_err(|_| tally.stop()))
+                });
+            let lanes: Vec<_> = lanes.collect();
+            tally.show_progress_until(|| lanes.iter().all(|it| it.is_finished()));
+            lanes.into_iter().try_for_each(|it| {
+                it.join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+        });
+        crate::print(tally.summary(seed))?;
+        match ended {
+            Err(error) if !wallet.is_interrupted() => Err(error),
+            _ if tally.has_findings() => Ok(AT_FAULT),
+            _ if wallet.is_interrupted() => Err(RunError::Setup("interrupted".into())),
+            _ => Ok(SUCCESS),
+        }
+    }
+
+    /// Finds a mistyped path now. The folder itself is made only for a finding.
+    fn check_out(&self) -> Result<(), RunError> {
+        let nearest = self.out.ancestors().find_map(|it| fs::metadata(it).ok());
+        match nearest.is_some_and(|it| !it.is_dir()) {
+            true => Err(RunError::Setup(format!(
+                "cannot write to {}: it is no folder",
+                self.out.display()
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    /// The command that replays the finding `id`.
+    fn again(&self, id: &str) -> String {
+        let out = self.out.to_string_lossy();
+        let adapter: Vec<_> = self.adapter.iter().map(|it| it.to_string_lossy()).collect();
+        let words = ["plan-conformance", "run", "--cases", &out, id].into_iter();
+        let words = words.chain((!adapter.is_empty()).then_some("--"));
+        // Only a NUL cannot be quoted, and no argument can hold one.
+        shlex::try_join(words.chain(adapter.iter().map(AsRef::as_ref))).unwrap_or_default()
+    }
+}

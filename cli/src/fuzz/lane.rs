@@ -1,0 +1,109 @@
+//! One stream of inputs, and the copy of the wallet that gets them.
+
+use std::time::{Duration, Instant};
+
+use plan_conformance_generator::{Focus, Recipe};
+use plan_conformance_harness::driver::{Probe, Question, RunError};
+
+use super::fault::Fault;
+use super::tally::{Finding, Tally};
+
+/// How long one finding is shrunk, at most. Only hangs and slow starts come near it.
+const SHRINK_TIME: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy)]
+pub(super) enum Size {
+    Small,
+    Large,
+}
+
+pub(super) struct Lane<'a> {
+    pub(super) size: Size,
+    pub(super) seed: u64,
+    pub(super) profiles: &'a [&'a str],
+    pub(super) probe: Probe<'a>,
+    pub(super) tally: &'a Tally<'a>,
+}
+
+impl Lane<'_> {
+    pub(super) fn run(mut self) -> Result<(), RunError> {
+        for (index, focus) in (0..).zip(self.foci().into_iter().cycle()) {
+            if self.tally.is_over() {
+                break;
+            }
+            let recipe = Recipe::seeded(focus, self.seed, index);
+            if !self.profiles.contains(&recipe.profile()) {
+                continue;
+            }
+            let fault = self.attempt(&recipe)?;
+            self.tally.count_input(self.size);
+            if let Some(fault) = fault.filter(|it| self.tally.is_new(&it.cause)) {
+                let finding = self.investigate(recipe, fault)?;
+                self.tally.record(finding)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// One round of the lane's inputs, in proportion to how much each has to find.
+    fn foci(&self) -> Vec<Focus> {
+        let shares = [
+            ("plan", Focus::Plans, 8),
+            ("plan", Focus::Envelopes, 2),
+            ("plan", Focus::DataUris, 1),
+            ("reads", Focus::ReadBundles, 4),
+            ("tokens", Focus::TokenLists, 1),
+        ];
+        let claimed = shares
+            .into_iter()
+            .filter(|it| self.profiles.contains(&it.0));
+        match self.size {
+            Size::Small => claimed
+                .flat_map(|(_, focus, share)| vec![focus; share])
+                .collect(),
+            Size::Large => vec![Focus::Caps],
+        }
+    }
+
+    fn attempt(&mut self, recipe: &Recipe) -> Result<Option<Fault>, RunError> {
+        let answer = self.probe.ask(Question {
+            artifact_type: recipe.artifact_type(),
+            reference: recipe.reference(),
+            chain_id: recipe.chain_id(),
+            sender: recipe.sender(),
+            body_bytes: recipe.body().len(),
+        })?;
+        // An interruption cuts the answer off, which is no fault of the wallet's.
+        Ok(Fault::of(recipe, answer).filter(|_| !self.tally.is_interrupted()))
+    }
+
+    /// Shrinks a fault on a new copy of the wallet, which is what will get the saved case.
+    fn investigate(&mut self, recipe: Recipe, mut fault: Fault) -> Result<Finding, RunError> {
+        let deadline = Instant::now() + SHRINK_TIME;
+        self.probe.forget();
+        let repeats = self
+            .attempt(&recipe)?
+            .is_some_and(|it| it.cause == fault.cause);
+        if !repeats {
+            return Ok(Finding {
+                recipe,
+                fault,
+                repeats,
+            });
+        }
+        let recipe = recipe.shrink(deadline, |candidate| {
+            if self.tally.is_interrupted() || !self.profiles.contains(&candidate.profile()) {
+                return false;
+            }
+            // An adapter that no longer starts ends the run at its next input.
+            let again = self.attempt(candidate).ok().flatten();
+            let same = again.filter(|it| it.cause == fault.cause);
+            same.map(|it| fault = it).is_some()
+        });
+        Ok(Finding {
+            recipe,
+            fault,
+            repeats,
+        })
+    }
+}

@@ -1,0 +1,329 @@
+//! Writes a recipe as a case file, which gives the wallet the same bytes again.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+
+use crate::draft::{Layers, keccak};
+use crate::node::{Node, object, raw, string};
+use crate::spelling::quoted;
+use crate::template::{Names, template};
+use crate::valid::scalars::SENDER;
+use crate::{Recipe, Verdict};
+
+/// An array with more items is written as a `repeat`.
+const SHORT_ARRAY: usize = 12;
+/// Stands for an item's position in the text of a repeated item.
+const POSITION: &str = "\u{10fffd}";
+
+/// A file for `plan-conformance run --cases`.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct CaseFile {
+    /// A file name that no other recipe's file has.
+    pub name: String,
+    /// The id of the case that holds the recipe. The file may hold its twin too.
+    pub id: String,
+    /// The JSON text.
+    pub text: String,
+}
+
+impl Recipe {
+    /// Writes the recipe as a case, with its accepted twin if it must be refused.
+    pub fn to_case(&self, why: &str) -> CaseFile {
+        self.write_case(why, false)
+    }
+
+    /// Like [`to_case`](Self::to_case), for a wallet whose fault is the memory that it takes.
+    pub fn to_memory_case(&self, why: &str) -> CaseFile {
+        self.write_case(why, true)
+    }
+
+    fn write_case(&self, why: &str, watches_memory: bool) -> CaseFile {
+        let twin = self.twin();
+        let names = [(SENDER.to_owned(), "${sender}")];
+        let base = outline(&twin.layers.tree);
+        let case = |name: &str, why: &str, layers: &Layers| {
+            let mut case = object([
+                ("name", string(name)),
+                ("rule", string(self.rule())),
+                ("why", string(why)),
+            ]);
+            case.members_mut().extend(edits(&base, layers));
+            case
+        };
+
+        let mut found = case(self.twist(), why, &self.layers);
+        match self.verdict() {
+            Verdict::Accept => found.set("expect", string("accept")),
+            Verdict::Refuse => found.set("expect", string("refuse")),
+            Verdict::Either if watches_memory => found.set("expect", string("either")),
+            Verdict::Either => found.set("question", string("Is this input accepted?")),
+        }
+        if watches_memory {
+            found.set("network", raw(r#"{"witness":["bounded-memory"]}"#));
+            found.set(
+                "url",
+                string(template(
+                    self.layers.url().as_bytes(),
+                    &body_names(&self.layers),
+                )),
+            );
+        }
+        if self.body().len() > 2 << 20 {
+            found.set("large", raw(true));
+        }
+        let mut cases = Vec::new();
+        if matches!(found.text_at("expect"), "refuse" | "either") {
+            found.set("twin", string("twin"));
+            cases.push(case("twin", "It is valid.", &twin.layers));
+            cases[0].set("expect", string("accept"));
+        }
+        cases.push(found);
+
+        let base = inline(&base, &names).compact();
+        let cases = cases
+            .iter()
+            .map(Node::compact)
+            .collect::<Vec<_>>()
+            .join(",\n");
+        let tag = &keccak(format!("{base}{cases}"))[2..10];
+        let (topic, since) = (
+            format!("{}/fuzz-{tag}", self.profile()),
+            env!("CARGO_PKG_VERSION"),
+        );
+        CaseFile {
+            name: format!("{}-{tag}.json", self.twist()),
+            id: format!("{topic}/{}", self.twist()),
+            text: format!(
+                "{{\"format\":1,\"topic\":\"{topic}\",\"since\":\"{since}\",\"base\":\"b\",\n\
+                 \"bases\":{{\"b\":{base}}},\n\"cases\":[\n{cases}\n]}}\n"
+            ),
+        }
+    }
+}
+
+/// The fields of a case that turn `base` into each of the layers.
+fn edits(base: &Node, layers: &Layers) -> Vec<(String, Node)> {
+    let names = [(SENDER.to_owned(), "${sender}")];
+    let mut fields = vec![("patch", patch(base, &layers.tree, &names))];
+    fields.push((
+        "text",
+        text_edits(layers.tree.compact().as_bytes(), &layers.body, &names),
+    ));
+    if let Some(url) = &layers.url {
+        fields.push(("url", string(template(url.as_bytes(), &body_names(layers)))));
+    }
+    if let Some(envelope) = &layers.envelope {
+        fields.push((
+            "envelope",
+            patch(&layers.true_envelope(), envelope, &body_names(layers)),
+        ));
+    }
+    let needed = fields
+        .into_iter()
+        .filter(|it| it.1 != Node::Array(Vec::new()));
+    needed.map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+fn body_names(layers: &Layers) -> [(String, &'static str); 4] {
+    let body = &layers.body;
+    [
+        (STANDARD.encode(body), "${base64}"),
+        (
+            percent_encode(body, NON_ALPHANUMERIC).to_string(),
+            "${percent}",
+        ),
+        (keccak(body), "${keccak}"),
+        (SENDER.into(), "${sender}"),
+    ]
+}
+
+fn text_edits(compact: &[u8], body: &[u8], names: &Names) -> Node {
+    let edit = match (body.strip_prefix(compact), body.strip_suffix(compact)) {
+        (Some([]), _) => return Node::Array(Vec::new()),
+        (Some(suffix), _) => ("suffix", string(template(suffix, names))),
+        (_, Some(prefix)) => ("prefix", string(template(prefix, names))),
+        _ if compact.starts_with(body) => ("drop_last", raw(compact.len() - body.len())),
+        _ => ("set", string(template(body, names))),
+    };
+    Node::Array(vec![object([edit])])
+}
+
+fn patch(have: &Node, want: &Node, names: &Names) -> Node {
+    let mut patch = Patch {
+        edits: Vec::new(),
+        names,
+    };
+    patch.turn(have, want, "");
+    Node::Array(patch.edits)
+}
+
+struct Patch<'a> {
+    edits: Vec<Node>,
+    names: &'a Names,
+}
+
+impl Patch<'_> {
+    fn turn(&mut self, have: &Node, want: &Node, path: &str) {
+        match (have, want) {
+            _ if have == want => {}
+            (Node::Object(old), Node::Object(new)) if can_stand_inline(want) => {
+                let (kept, removed): (Vec<_>, Vec<_>) =
+                    old.iter().partition(|it| want.get(&it.0).is_some());
+                // A patch can only add a key at the end.
+                if kept.iter().zip(new).any(|(old, new)| old.0 != new.0) {
+                    return self.put("replace", want, path);
+                }
+                let below =
+                    |key: &str| format!("{path}/{}", key.replace('~', "~0").replace('/', "~1"));
+                for (key, _) in removed {
+                    self.push("remove", &below(key), []);
+                }
+                for (key, value) in new {
+                    match have.get(key) {
+                        Some(old) => self.turn(old, value, &below(key)),
+                        None => self.put("add", value, &below(key)),
+                    }
+                }
+            }
+            (Node::Array(old), Node::Array(new)) if old.len() == head(new).len() => {
+                for (index, (old, new)) in old.iter().zip(new).enumerate() {
+                    self.turn(old, new, &format!("{path}/{index}"));
+                }
+                self.append(new, old.len(), path);
+            }
+            _ => self.put("replace", want, path),
+        }
+    }
+
+    /// Adds the items from `next` on, with one `repeat` for each run of like ones.
+    fn append(&mut self, items: &[Node], mut next: usize, path: &str) {
+        while next < items.len() {
+            let pattern = pattern(items, next);
+            let follows = |at: &usize| {
+                items[*at].compact() == pattern.replace(POSITION, &(at + 1).to_string())
+            };
+            let end = (next..items.len())
+                .take_while(follows)
+                .last()
+                .unwrap_or(next)
+                + 1;
+            let count = ("count", raw(end));
+            // A step is copied and renumbered, so that the suite still knows what it says.
+            if end == next + 1 || items[next].get("step").is_some() {
+                self.put("add", &items[next], &format!("{path}/{next}"));
+                if end > next + 1 {
+                    self.push("repeat", path, [count]);
+                }
+            } else {
+                let text = template(pattern.as_bytes(), self.names).replace(POSITION, "${n}");
+                self.push("repeat", path, [count, ("raw", string(text))]);
+            }
+            next = end;
+        }
+    }
+
+    fn put(&mut self, op: &str, want: &Node, path: &str) {
+        if can_stand_inline(want) {
+            let outline = outline(want);
+            self.push(op, path, [("value", inline(&outline, self.names))]);
+            self.turn(&outline, want, path);
+        } else {
+            let text = template(want.compact().as_bytes(), self.names);
+            self.push(op, path, [("raw", string(text))]);
+        }
+    }
+
+    fn push<const N: usize>(&mut self, op: &str, path: &str, fields: [(&str, Node); N]) {
+        let mut edit = object([
+            ("op", string(op)),
+            ("path", string(template(path.as_bytes(), &[]))),
+        ]);
+        for (key, value) in fields {
+            edit.set(key, value);
+        }
+        self.edits.push(edit);
+    }
+}
+
+/// Whether the node itself, whatever its children are, can be written as JSON in a case file.
+fn can_stand_inline(node: &Node) -> bool {
+    match node {
+        Node::Raw(text) => {
+            matches!(&**text, "true" | "false" | "null")
+                || text.parse::<u32>().is_ok_and(|it| it.to_string() == *text)
+        }
+        // A template is filled in before the JSON around it is read, and must not split an escape.
+        Node::String(text) => {
+            quoted(text).len() == text.len() + 2 || (text.len() < 100 && !text.contains('$'))
+        }
+        Node::Array(_) => true,
+        Node::Object(members) => {
+            let keys: std::collections::HashSet<_> = members.iter().map(|it| &it.0).collect();
+            keys.len() == members.len()
+                && keys.iter().all(|it| it.len() < 100 && !it.contains("${"))
+        }
+    }
+}
+
+/// The node without the parts that a patch must put there.
+fn outline(node: &Node) -> Node {
+    match node {
+        _ if !can_stand_inline(node) => raw(0),
+        Node::Array(items) => Node::Array(head(items).iter().map(outline).collect()),
+        Node::Object(members) => Node::Object(
+            members
+                .iter()
+                .map(|it| (it.0.clone(), outline(&it.1)))
+                .collect(),
+        ),
+        scalar => scalar.clone(),
+    }
+}
+
+/// An outline with its strings as templates.
+fn inline(node: &Node, names: &Names) -> Node {
+    match node {
+        Node::String(text) if quoted(text).len() == text.len() + 2 => {
+            string(template(text.as_bytes(), names))
+        }
+        Node::Array(items) => Node::Array(items.iter().map(|it| inline(it, names)).collect()),
+        Node::Object(members) => Node::Object(
+            members
+                .iter()
+                .map(|it| (it.0.clone(), inline(&it.1, names)))
+                .collect(),
+        ),
+        scalar => scalar.clone(),
+    }
+}
+
+/// The items that an outline keeps.
+fn head(items: &[Node]) -> &[Node] {
+    if items.len() > SHORT_ARRAY {
+        &items[..1]
+    } else {
+        items
+    }
+}
+
+/// The text of an item, with [`POSITION`] wherever it and the next item have their positions.
+fn pattern(items: &[Node], index: usize) -> String {
+    let item = items[index].compact();
+    let next = items.get(index + 1).map(Node::compact).unwrap_or_default();
+    let [position, next_position] = [index + 1, index + 2].map(|it| it.to_string());
+    let counts = |at: &usize| {
+        next.get(*at..)
+            .is_some_and(|it| it.starts_with(&next_position))
+    };
+    let places: Vec<_> = item
+        .match_indices(&position)
+        .map(|it| it.0)
+        .filter(counts)
+        .collect();
+    places.iter().rev().fold(item, |mut pattern, &at| {
+        pattern.replace_range(at..at + position.len(), POSITION);
+        pattern
+    })
+}

@@ -1,0 +1,47 @@
+//! Choices drawn from a fuzzer's bytes.
+//!
+//! A zero byte, or the end of the bytes, always gives the simplest choice. Shrinking relies on it.
+
+use arbitrary::Unstructured;
+use fastrand::Rng;
+
+pub(crate) struct Dice<'a>(Unstructured<'a>);
+
+impl<'a> Dice<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        Self(Unstructured::new(bytes))
+    }
+
+    /// One of `0..count`.
+    pub(crate) fn below(&mut self, count: usize) -> usize {
+        // Not `usize`, so that a corpus means the same on every machine.
+        let last = count.saturating_sub(1) as u32;
+        self.0.int_in_range(0..=last).unwrap_or(0) as usize
+    }
+
+    pub(crate) fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == count - 1
+    }
+
+    pub(crate) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
+    /// One of the words of `list`.
+    pub(crate) fn word<'w>(&mut self, list: &'w str) -> &'w str {
+        let index = self.below(list.split_ascii_whitespace().count());
+        list.split_ascii_whitespace().nth(index).unwrap_or_default()
+    }
+
+    /// A number from `low` to `high`, where each doubling is about as likely as the next.
+    pub(crate) fn scale(&mut self, low: usize, high: usize) -> usize {
+        let floor = low << self.below((high / low).ilog2() as usize + 1);
+        (floor + floor * self.below(64) / 64).min(high)
+    }
+
+    /// A source of many values for the price of two bytes, or `None` for the plain value.
+    pub(crate) fn noise(&mut self) -> Option<Rng> {
+        let seed = self.below(1 << 16);
+        (seed != 0).then(|| Rng::with_seed(seed as u64))
+    }
+}

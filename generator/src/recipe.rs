@@ -1,0 +1,221 @@
+//! One generated input, and what a conforming wallet does with it.
+
+use std::fmt;
+
+use plan_conformance_adapter::{PlanView, StepView};
+
+use crate::dice::Dice;
+use crate::draft::{Draft, Layers, Subject};
+use crate::node::{Node, raw};
+use crate::twists::{self, Twist};
+
+/// The bytes that choose the twist and its details. The rest choose the document.
+pub(crate) const TWIST_BYTES: usize = 16;
+
+/// The part of the contract that a recipe is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Focus {
+    /// The body of a plan.
+    Plans,
+    /// The body of a read bundle.
+    ReadBundles,
+    /// The body of a token list.
+    TokenLists,
+    /// The envelope around a valid plan. Give the wallet [`Recipe::reference`].
+    Envelopes,
+    /// The `data:` URI of a valid plan. Give the wallet [`Recipe::reference`].
+    DataUris,
+    /// Bodies of all three types that are at a cap, or are very deep or wide. Some take 16 MiB.
+    Caps,
+}
+
+/// What a conforming wallet does with a recipe.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It takes the input, and reads it as written.
+    Accept,
+    /// It refuses the input.
+    Refuse,
+    /// It may do either, so long as it answers.
+    Either,
+}
+
+/// A generated input that knows its verdict.
+#[derive(Clone)]
+pub struct Recipe {
+    pub(crate) focus: Focus,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) twist: &'static Twist,
+    pub(crate) layers: Layers,
+    verdict: Verdict,
+    context: [String; 2],
+}
+
+impl Focus {
+    /// Every focus.
+    pub const ALL: &[Self] = &[
+        Self::Plans,
+        Self::ReadBundles,
+        Self::TokenLists,
+        Self::Envelopes,
+        Self::DataUris,
+        Self::Caps,
+    ];
+}
+
+impl Recipe {
+    /// The first byte of fuzzer input whose other bytes are to be taken as they stand.
+    pub const LITERAL: u8 = b'=';
+
+    /// The recipe that `bytes` stand for. Any bytes will do, and fewer give a simpler one.
+    ///
+    /// After [`LITERAL`](Self::LITERAL), the bytes are themselves the body, the envelope, or what
+    /// follows `data:`, with the verdict [`Either`](Verdict::Either). So a fuzzer can also mutate
+    /// real documents. **Such an envelope may name any URL:** keep the wallet off the network.
+    pub fn new(focus: Focus, bytes: &[u8]) -> Self {
+        Self::build(focus, bytes, false)
+    }
+
+    /// The recipe number `index` of the run `seed`. Its reference is always inline.
+    pub fn seeded(focus: Focus, seed: u64, index: u64) -> Self {
+        let mut rng =
+            fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ index).fork();
+        let mut bytes = vec![0; TWIST_BYTES + usize::from(rng.u8(..))];
+        rng.fill(&mut bytes[1..]);
+        Self::new(focus, &bytes)
+    }
+
+    /// The same recipe without its defect.
+    pub(crate) fn twin(&self) -> Self {
+        Self::build(self.focus, &self.bytes, true)
+    }
+
+    fn build(focus: Focus, bytes: &[u8], is_twin: bool) -> Self {
+        let literal = bytes.strip_prefix(&[Self::LITERAL]);
+        let choices = if literal.is_some() { &[] } else { bytes };
+        let (head, content) = choices.split_at(choices.len().min(TWIST_BYTES));
+        let mut dice = Dice::new(head.get(1..).unwrap_or_default());
+        let (subject, twist) = twists::choose(focus, &mut dice);
+        let mut draft = Draft::new(subject, dice, Dice::new(content), is_twin);
+        let twist = match literal {
+            Some(text) => {
+                take_literally(&mut draft, focus, text);
+                &twists::LITERAL
+            }
+            None => {
+                twist.apply(&mut draft);
+                twist
+            }
+        };
+        draft.body();
+        Self {
+            focus,
+            bytes: bytes.into(),
+            twist,
+            layers: draft.layers,
+            verdict: draft.verdict,
+            context: draft.context,
+        }
+    }
+
+    /// The bytes that give this recipe again.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// What the called tool accepts: `execution_plan`, `read_calls` or `token_list`.
+    pub fn artifact_type(&self) -> &'static str {
+        self.layers.subject.artifact_type()
+    }
+
+    /// The profile that a wallet must claim to be held to this recipe.
+    pub fn profile(&self) -> &'static str {
+        self.layers.subject.profile()
+    }
+
+    /// The artifact's exact bytes.
+    pub fn body(&self) -> &[u8] {
+        &self.layers.body
+    }
+
+    /// Writes the envelope, which holds the body in a `data:` URI.
+    pub fn reference(&self) -> String {
+        match &self.layers.envelope {
+            Some(envelope) => envelope.compact(),
+            None => self.layers.true_envelope().compact(),
+        }
+    }
+
+    /// The chain that the valid body names, in decimal.
+    pub fn chain_id(&self) -> &str {
+        &self.context[0]
+    }
+
+    /// The account that the valid body names, in lower-case hex.
+    pub fn sender(&self) -> &str {
+        &self.context[1]
+    }
+
+    /// What a conforming wallet does.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// The id of the rule that the twist tests. A recipe that must be refused breaks this one.
+    pub fn rule(&self) -> &'static str {
+        self.twist.rule
+    }
+
+    /// The name of the twist, such as `stray-in-quantity`.
+    pub fn twist(&self) -> &'static str {
+        self.twist.name
+    }
+
+    /// What a plan that must be accepted says, with its hex in lower case.
+    pub fn plan(&self) -> Option<PlanView> {
+        if self.verdict != Verdict::Accept || self.layers.subject != Subject::Plan {
+            return None;
+        }
+        let plan = &self.layers.tree;
+        let step = |step: &Node| {
+            let call = step.get("transaction")?;
+            let [to, data, value] =
+                ["to", "data", "value"].map(|it| call.text_at(it).to_ascii_lowercase());
+            Some(StepView::new(step.text_at("kind"), to, data, value))
+        };
+        let steps = plan.get("ordered_steps")?.items().iter().filter_map(step);
+        Some(PlanView::new(self.chain_id(), self.sender(), steps))
+    }
+}
+
+/// Shows the twist, and the start of the part of the input that it is in.
+impl fmt::Debug for Recipe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 4096;
+        let is_wrapped = self.layers.url.is_some() || self.layers.envelope.is_some();
+        let reference = is_wrapped.then(|| self.reference());
+        let text = reference.as_ref().map_or(self.body(), String::as_bytes);
+        let (twist, rule, verdict) = (self.twist(), self.rule(), self.verdict);
+        write!(f, "{twist} ({rule}, {verdict:?}), {} bytes: ", text.len())?;
+        text.iter().take(SHOWN).try_for_each(|byte| match byte {
+            b' '..=b'~' => write!(f, "{}", char::from(*byte)),
+            _ => write!(f, "<{byte:02x}>"),
+        })
+    }
+}
+
+fn take_literally(draft: &mut Draft<'_>, focus: Focus, text: &[u8]) -> Option<()> {
+    draft.leaves_open()?;
+    match focus {
+        Focus::Envelopes => *draft.envelope() = raw(String::from_utf8_lossy(text)),
+        Focus::DataUris => {
+            draft.layers.url = Some(format!("data:{}", String::from_utf8_lossy(text)));
+            draft.envelope().remove("integrity");
+            draft.envelope().remove("bytes");
+        }
+        _ => *draft.body() = text.into(),
+    }
+    Some(())
+}

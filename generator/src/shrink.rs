@@ -1,0 +1,102 @@
+//! Shrinks a recipe by simplifying the bytes that it was made from.
+//!
+//! Every candidate is a recipe too, so it still knows its verdict.
+
+use std::time::Instant;
+
+use crate::Recipe;
+use crate::recipe::TWIST_BYTES;
+
+impl Recipe {
+    /// The simplest recipe that `still_fails`, of those that are found before `deadline`.
+    #[must_use]
+    pub fn shrink(self, deadline: Instant, still_fails: impl FnMut(&Self) -> bool) -> Self {
+        let mut search = Search {
+            best: self,
+            deadline,
+            still_fails,
+        };
+        loop {
+            let before = search.best.bytes.clone();
+            search.cut_the_end();
+            search.drop_the_twist();
+            search.simplify_stretches();
+            search.lower_bytes();
+            if search.best.bytes == before {
+                return search.best;
+            }
+        }
+    }
+}
+
+struct Search<F> {
+    best: Recipe,
+    deadline: Instant,
+    still_fails: F,
+}
+
+impl<F: FnMut(&Recipe) -> bool> Search<F> {
+    fn len(&self) -> usize {
+        self.best.bytes.len()
+    }
+
+    /// Keeps an edit if the failure stays. Each edit shortens or lowers the bytes, so this ends.
+    fn attempt(&mut self, edit: impl FnOnce(&mut Vec<u8>)) -> bool {
+        let mut bytes = self.best.bytes.clone();
+        edit(&mut bytes);
+        if bytes == self.best.bytes || Instant::now() > self.deadline {
+            return false;
+        }
+        let candidate = Recipe::new(self.best.focus, &bytes);
+        let is_same =
+            candidate.layers == self.best.layers && candidate.verdict() == self.best.verdict();
+        // Another choice can be a few bytes longer and still be the plainer one.
+        let is_no_larger = candidate.body().len() <= self.best.body().len() + 32;
+        let is_kept = is_same || (is_no_larger && (self.still_fails)(&candidate));
+        if is_kept {
+            self.best = candidate;
+        }
+        is_kept
+    }
+
+    fn cut_the_end(&mut self) {
+        let mut kept = 0;
+        while TWIST_BYTES + kept < self.len() && !self.attempt(|it| it.truncate(TWIST_BYTES + kept))
+        {
+            kept += 1 + kept / 2;
+        }
+    }
+
+    /// The fault may lie in how the wallet takes the valid document.
+    fn drop_the_twist(&mut self) {
+        self.attempt(|it| {
+            it.iter_mut()
+                .take(TWIST_BYTES)
+                .skip(1)
+                .for_each(|byte| *byte = 0)
+        });
+    }
+
+    fn simplify_stretches(&mut self) {
+        for width in [16, 8, 4, 3, 2, 1] {
+            let mut start = TWIST_BYTES;
+            while start + width <= self.len() {
+                let stretch = start..start + width;
+                if !self.attempt(|it| drop(it.drain(stretch.clone()))) {
+                    self.attempt(|it| it[stretch].fill(0));
+                    start += 1;
+                }
+            }
+        }
+    }
+
+    fn lower_bytes(&mut self) {
+        for position in 1..self.len() {
+            let byte = self.best.bytes[position];
+            let lower = [0, 1, 2, 3, byte / 2, byte.saturating_sub(1)].into_iter();
+            lower
+                .filter(|it| *it < byte)
+                .any(|value| self.attempt(|it| it[position] = value));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Finds the place for a twist, and grows the document if it has no such place.
+//!
+//! A site is a path of keys, such as `transaction/value`. `*` is any item or member, and
+//! `decode=KIND` is a decode of that kind. These names stand for the start of a path:
+//!
+//! | Name | Place |
+//! |---|---|
+//! | `.`, `envelope` | The root of the body, and of the envelope |
+//! | `step`, `transaction`, `call`, `row` | Any of them |
+//! | `revert_decode`, `entry`, `parameter` | Those of an `execution` step |
+//! | `policy`, `branch` | The failure policy, and any of its branches |
+
+use crate::draft::Draft;
+use crate::node::Node;
+use crate::valid;
+
+/// The way to a node, by the position of each child.
+pub(crate) struct Site {
+    in_envelope: bool,
+    positions: Vec<usize>,
+}
+
+impl Site {
+    /// The place of the parent, and the node's position in it.
+    pub(crate) fn split(mut self) -> (Self, usize) {
+        let position = self.positions.pop().expect("the root has no parent");
+        (self, position)
+    }
+}
+
+impl Draft<'_> {
+    /// Chooses one of the sites that `sites` lists.
+    pub(crate) fn site(&mut self, sites: &str) -> Site {
+        let site = self.dice.word(sites);
+        let (name, rest) = site.split_once('/').unwrap_or((site, ""));
+        let start = match name {
+            "." | "envelope" => "",
+            "step" => "ordered_steps/*",
+            "transaction" => "ordered_steps/*/transaction",
+            "revert_decode" => "ordered_steps/execution/revert_decode",
+            "entry" => "ordered_steps/execution/revert_decode/abi/*",
+            "parameter" => "ordered_steps/execution/revert_decode/abi/*/inputs/*",
+            "policy" => "simulation_failure_policy",
+            "branch" => "simulation_failure_policy/*",
+            "call" => "calls/*",
+            "row" => "tokens/*",
+            key => key,
+        };
+        let mut site = Site {
+            in_envelope: name == "envelope",
+            positions: Vec::new(),
+        };
+        for segment in start
+            .split('/')
+            .chain(rest.split('/'))
+            .filter(|it| !it.is_empty())
+        {
+            let position = self.descend(&site, segment);
+            site.positions.push(position);
+        }
+        site
+    }
+
+    pub(crate) fn at(&mut self, site: &Site) -> &mut Node {
+        let root = match site.in_envelope {
+            true => self.envelope(),
+            false => self.tree(),
+        };
+        site.positions
+            .iter()
+            .fold(root, |node, &position| match node {
+                Node::Array(items) => &mut items[position],
+                node => &mut node.members_mut()[position].1,
+            })
+    }
+
+    /// The node at one of `sites`.
+    pub(crate) fn any(&mut self, sites: &str) -> &mut Node {
+        let site = self.site(sites);
+        self.at(&site)
+    }
+
+    fn descend(&mut self, parent: &Site, segment: &str) -> usize {
+        if segment == "*" {
+            let count = self.at(parent).children_mut().len();
+            return self.dice.below(count);
+        }
+        if segment == "execution" {
+            let steps = self.at(parent).items().iter().enumerate();
+            let executions = steps.filter(|(_, step)| step.text_at("kind") == "execution");
+            let positions: Vec<_> = executions.map(|it| it.0).collect();
+            return self.dice.pick(&positions);
+        }
+        let (key, kind) = segment.split_once('=').unwrap_or((segment, ""));
+        let fits = |it: &Node| match kind {
+            "" => *it != Node::Array(Vec::new()),
+            _ => it.text_at("kind") == kind,
+        };
+        if !self.at(parent).get(key).is_some_and(fits) {
+            let value = match kind {
+                "" => valid::optional_field(key, &mut self.content),
+                _ => valid::reads::decode(Some(kind), 1, &mut self.content),
+            };
+            self.at(parent).set(key, value);
+        }
+        let members = self.at(parent).members_mut();
+        members
+            .iter()
+            .position(|it| it.0 == key)
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,276 @@
+//! Twists that set a size at or near its cap, and those that make free content deep or wide.
+
+use super::edit::Edit::Run;
+use super::{Twist, plan, scalars, twist};
+use crate::draft::Draft;
+use crate::node::{Node, object, raw, string};
+use crate::valid::{self, abi, free};
+
+const BODY_BYTES: usize = 16 << 20;
+const PART_BYTES: usize = 64 << 10;
+/// Leaves room for the rest of a body.
+const ROOMY_BYTES: usize = BODY_BYTES - (64 << 10);
+
+pub(super) static PLAN: &[Twist] = &[
+    twist("steps-near-the-cap", "plan.steps.count", Run(steps)),
+    twist(
+        "capabilities-near-the-cap",
+        "plan.capabilities.count",
+        Run(capabilities),
+    ),
+    twist(
+        "extensions-near-the-cap",
+        "plan.extensions.size",
+        Run(extensions),
+    ),
+    twist(
+        "abi-entries-near-the-cap",
+        "plan.abi.entries",
+        Run(abi_entries),
+    ),
+    twist("abi-size-near-the-cap", "plan.abi.size", Run(abi_size)),
+    twist(
+        "instruction-near-the-cap",
+        "plan.failure_policy.instruction",
+        Run(instruction),
+    ),
+    twist(
+        "quantity-near-the-cap",
+        "plan.quantity.range",
+        Run(scalars::quantity_near_the_cap),
+    ),
+    twist("plan-near-the-cap", "body.size", Run(plan_size)),
+    twist(
+        "defect-in-a-late-step",
+        "plan.step.sender",
+        Run(plan::late_defect),
+    ),
+    twist("long-calldata", "plan.data", Run(long_calldata)),
+    twist("huge-quantity", "plan.quantity.range", Run(huge_quantity)),
+    twist(
+        "deep-extensions",
+        "plan.extensions.object",
+        Run(deep_extensions),
+    ),
+    twist(
+        "huge-extensions",
+        "plan.extensions.size",
+        Run(huge_extensions),
+    ),
+    twist(
+        "deep-abi-type",
+        "plan.abi.parse",
+        Run(|it| deep_parameter(it, "parameter")),
+    ),
+];
+
+pub(super) static READS: &[Twist] = &[
+    twist("calls-near-the-cap", "reads.calls.count", Run(calls)),
+    twist("bundle-near-the-cap", "body.size", Run(pad_with_whitespace)),
+    twist("deep-decode", "reads.decode.shape", Run(deep_decode)),
+    twist(
+        "deep-read-type",
+        "reads.decode.shape",
+        Run(|it| deep_parameter(it, "call/decode=abi_parameters/parameters/*")),
+    ),
+    twist("huge-read-abi", "reads.decode.shape", Run(huge_read_abi)),
+];
+
+pub(super) static TOKENS: &[Twist] = &[
+    twist("rows-near-the-cap", "tokens.count", Run(rows)),
+    twist("huge-row", "tokens.shape", Run(huge_row)),
+];
+
+fn steps(draft: &mut Draft<'_>) -> Option<()> {
+    let count = draft.near(4096);
+    draft.spell_plainly();
+    valid::plan::lengthen(draft.tree(), count);
+    Some(())
+}
+
+/// There is one capability, so a long list repeats it, which only the cap clearly forbids.
+fn capabilities(draft: &mut Draft<'_>) -> Option<()> {
+    let count = draft.dice.pick(&[33, 32, 34, 31]);
+    let site = draft.site("required_capabilities");
+    if count > 32 {
+        draft.breaks()
+    } else {
+        draft.leaves_open()
+    }?;
+    *draft.at(&site) = Node::Array(vec![string("atomic_batch"); count]);
+    Some(())
+}
+
+/// Only ASCII strings, whose size is the same however a wallet serializes them.
+fn extensions(draft: &mut Draft<'_>) -> Option<()> {
+    let size = draft.near(PART_BYTES);
+    let mut bag = object([("a", string(""))]);
+    match draft.dice.below(3) {
+        0 => {}
+        1 => bag.set("b", Node::Array(vec![string("a"); 10_000])),
+        _ => bag.set("b", string("\"".repeat(30_000))),
+    }
+    bag.set("a", string("a".repeat(size - bag.compact().len())));
+    draft.spell_plainly();
+    draft.tree().set("extensions", bag);
+    Some(())
+}
+
+fn abi_entries(draft: &mut Draft<'_>) -> Option<()> {
+    let count = draft.near(128);
+    let errors =
+        (1..=count).map(|number| abi::error(format!("E{number}"), Node::Array(Vec::new())));
+    *draft.any("revert_decode/abi") = Node::Array(errors.collect());
+    Some(())
+}
+
+fn abi_size(draft: &mut Draft<'_>) -> Option<()> {
+    let size = draft.near(PART_BYTES);
+    let with_name = |name: &str| {
+        let inputs = Node::Array(vec![abi::typed(name, "bool")]);
+        Node::Array(vec![abi::error("E".into(), inputs)])
+    };
+    draft.spell_plainly();
+    *draft.any("revert_decode/abi") = with_name(&"a".repeat(size - with_name("").compact().len()));
+    Some(())
+}
+
+/// Each of these is one code point and one UTF-16 unit, and up to three bytes.
+fn instruction(draft: &mut Draft<'_>) -> Option<()> {
+    let length = draft.near(2000);
+    let character = draft.dice.pick(&["a", "é", "漢", "\""]);
+    *draft.any("branch/instruction") = string(character.repeat(length));
+    Some(())
+}
+
+fn plan_size(draft: &mut Draft<'_>) -> Option<()> {
+    // A wallet that fills in a decode's defaults and then measures would pass the cap.
+    for step in draft.any("ordered_steps").items_mut() {
+        step.remove("revert_decode");
+    }
+    if draft.dice.one_in(4) {
+        draft.spell_plainly();
+        let site = draft.site("ordered_steps/execution/transaction/data");
+        *draft.at(&site) = string(format!("0x{}", "ab".repeat(ROOMY_BYTES / 2)));
+    }
+    pad_with_whitespace(draft)
+}
+
+fn pad_with_whitespace(draft: &mut Draft<'_>) -> Option<()> {
+    let size = draft.near(BODY_BYTES);
+    draft.body().resize(size, b' ');
+    Some(())
+}
+
+fn long_calldata(draft: &mut Draft<'_>) -> Option<()> {
+    let length = draft.dice.scale(64, 512 << 10);
+    draft.spell_plainly();
+    *draft.any("ordered_steps/execution/transaction/data") =
+        string(format!("0x{}", "ab".repeat(length)));
+    Some(())
+}
+
+/// Big-integer parsers take quadratic time, so a wallet must look at the length first.
+fn huge_quantity(draft: &mut Draft<'_>) -> Option<()> {
+    let length = draft.dice.scale(128, 1 << 20);
+    draft.spell_plainly();
+    draft.breaks()?;
+    *draft.any("transaction/value transaction/gas") = string("9".repeat(length));
+    Some(())
+}
+
+fn deep_extensions(draft: &mut Draft<'_>) -> Option<()> {
+    let depth = draft.dice.scale(64, 32_000);
+    let nest = free::nest(depth, &mut draft.dice);
+    draft.leaves_open()?;
+    draft.tree().set("extensions", object([("a", nest)]));
+    Some(())
+}
+
+/// Deep or wide content of at least `least` bytes, which still fits in a body.
+fn bulk(draft: &mut Draft<'_>, least: usize) -> Node {
+    let size = draft.dice.scale(least, ROOMY_BYTES);
+    match draft.dice.one_in(2) {
+        true => free::nest((size / 6).max(least / 2), &mut draft.dice),
+        false => free::crowd(size, &mut draft.dice),
+    }
+}
+
+fn huge_extensions(draft: &mut Draft<'_>) -> Option<()> {
+    let bulk = bulk(draft, 2 * PART_BYTES);
+    draft.breaks()?;
+    draft.tree().set("extensions", object([("a", bulk)]));
+    Some(())
+}
+
+/// A type that is deep in its dimensions, its parentheses or its components, or very wide.
+fn deep_parameter(draft: &mut Draft<'_>, sites: &str) -> Option<()> {
+    let (way, count) = (draft.dice.below(5), draft.dice.scale(16, 32_000));
+    let typed = |abi_type: String| abi::typed("a", &abi_type);
+    let leaf = r#"{"name":"a","type":"bool"}"#;
+    let tuple = r#"{"name":"a","type":"tuple","components":["#;
+    let parameter = match way {
+        0 => typed(format!("bool{}", "[]".repeat(count))),
+        1 => typed(format!("bool{}", "[9]".repeat(count))),
+        2 => typed(format!("{}bool{}", "(".repeat(count), ")".repeat(count))),
+        3 => raw(format!(
+            "{}{leaf}{}",
+            tuple.repeat(count),
+            "]}".repeat(count)
+        )),
+        _ => raw(format!(
+            "{tuple}{}{leaf}]}}",
+            format!("{leaf},").repeat(count)
+        )),
+    };
+    let site = draft.site(sites);
+    draft.spell_plainly();
+    draft.leaves_open()?;
+    *draft.at(&site) = parameter;
+    Some(())
+}
+
+fn calls(draft: &mut Draft<'_>) -> Option<()> {
+    let count = draft.near(4096);
+    draft.spell_plainly();
+    let call = object([
+        ("to", string(valid::scalars::TARGET)),
+        ("data", string("0x")),
+    ]);
+    draft.any("calls").items_mut().resize(count, call);
+    Some(())
+}
+
+fn deep_decode(draft: &mut Draft<'_>) -> Option<()> {
+    let depth = draft.dice.scale(4, 32_000);
+    let open =
+        r#"{"kind":"multicall3","abi":[],"function_name":"f","results":[{"index":0,"decode":"#;
+    let site = draft.site("call/decode");
+    draft.leaves_open()?;
+    let decode = draft.at(&site);
+    *decode = raw([open.repeat(depth), decode.compact(), "}]}".repeat(depth)].concat());
+    Some(())
+}
+
+fn huge_read_abi(draft: &mut Draft<'_>) -> Option<()> {
+    let bulk = bulk(draft, 1024);
+    let site = draft.site("call/decode=function_result/abi/*");
+    draft.leaves_open()?;
+    draft.at(&site).set("a", bulk);
+    Some(())
+}
+
+fn rows(draft: &mut Draft<'_>) -> Option<()> {
+    let count = draft.near(10_000);
+    draft.spell_plainly();
+    let rows = draft.any("tokens").items_mut();
+    rows.extend((rows.len() + 1..=count).map(valid::tokens::row));
+    Some(())
+}
+
+fn huge_row(draft: &mut Draft<'_>) -> Option<()> {
+    let bulk = bulk(draft, 1024);
+    draft.leaves_open()?;
+    draft.any("row").set("a", bulk);
+    Some(())
+}

@@ -1,0 +1,144 @@
+//! Twists of a `data:` URI.
+
+use std::fmt::Write;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+
+use super::edit::Edit::Run;
+use super::{Twist, twist};
+use crate::draft::{BASE64_HEADER, Draft};
+
+const JSON: &str = "application/json";
+
+pub(super) static TWISTS: &[Twist] = &[
+    twist("percent-encoded", "data.payload", Run(percent_encoded)),
+    twist("with-a-charset", "data.parameters", Run(with_a_charset)),
+    twist("wrong-media-type", "data.media_type", Run(wrong_media_type)),
+    twist("wrong-parameter", "data.parameters", Run(wrong_parameter)),
+    twist(
+        "undecodable-payload",
+        "data.payload",
+        Run(undecodable_payload),
+    ),
+    twist("unusual-header", "data.parameters", Run(unusual_header)),
+    twist("unusual-payload", "data.payload", Run(unusual_payload)),
+];
+
+fn percent(draft: &mut Draft<'_>) -> String {
+    percent_encode(draft.body(), NON_ALPHANUMERIC).to_string()
+}
+
+/// Sets a URI with `header` before either encoding.
+fn set_header(draft: &mut Draft<'_>, header: &str) -> Option<()> {
+    draft.layers.url = Some(match draft.dice.one_in(3) {
+        true => format!("data:{header},{}", percent(draft)),
+        false => format!("data:{header};base64,{}", STANDARD.encode(draft.body())),
+    });
+    Some(())
+}
+
+fn percent_encoded(draft: &mut Draft<'_>) -> Option<()> {
+    let payload = match draft.dice.noise() {
+        None => percent(draft),
+        Some(mut rng) => draft
+            .body()
+            .iter()
+            .fold(String::new(), |mut payload, &byte| {
+                let may_stand = byte.is_ascii_alphanumeric() || b"-._~,:+".contains(&byte);
+                let _ = match rng.u8(..8) {
+                    2.. if may_stand => write!(payload, "{}", char::from(byte)),
+                    0 | 2 | 4 => write!(payload, "%{byte:02x}"),
+                    _ => write!(payload, "%{byte:02X}"),
+                };
+                payload
+            }),
+    };
+    draft.layers.url = Some(format!("data:{JSON},{payload}"));
+    Some(())
+}
+
+fn with_a_charset(draft: &mut Draft<'_>) -> Option<()> {
+    let charset = draft.dice.word("utf-8 UTF-8");
+    set_header(draft, &format!("{JSON};charset={charset}"))
+}
+
+fn wrong_media_type(draft: &mut Draft<'_>) -> Option<()> {
+    let media_type = draft.dice.pick(&[
+        "text/plain",
+        "",
+        "text/json",
+        "application/octet-stream",
+        "application/jsonp",
+        "application/jso",
+        "application/json-patch+json",
+        "application/ld+json",
+        "xapplication/json",
+        "application/*",
+        "*/*",
+        "json",
+        ";charset=utf-8",
+        "text/plain;charset=application/json",
+    ]);
+    draft.breaks()?;
+    set_header(draft, media_type)
+}
+
+fn wrong_parameter(draft: &mut Draft<'_>) -> Option<()> {
+    let parameter = draft
+        .dice
+        .word("a=b utf8 gzip base64url base64=1 charsets=utf-8 xcharset=utf-8 charset=utf-8;a=b");
+    draft.breaks()?;
+    set_header(draft, &format!("{JSON};{parameter}"))
+}
+
+fn undecodable_payload(draft: &mut Draft<'_>) -> Option<()> {
+    let url = match draft.dice.below(3) {
+        0 => format!("data:{JSON};base64;{}", STANDARD.encode(draft.body())),
+        1 => format!("data:{JSON}"),
+        _ => format!("{BASE64_HEADER}{}", percent(draft)),
+    };
+    draft.breaks()?;
+    draft.layers.url = Some(url);
+    Some(())
+}
+
+fn unusual_header(draft: &mut Draft<'_>) -> Option<()> {
+    let header = draft.dice.pick(&[
+        "APPLICATION/JSON",
+        " application/json",
+        "application/json;",
+        "application/json; charset=utf-8",
+        "application/json;charset=",
+        "application/json;charset=utf-16",
+        "application/json;CHARSET=utf-8",
+        "application/json;base64",
+        "application/json;charset=a;charset=b",
+        "application%2Fjson",
+    ]);
+    draft.leaves_open()?;
+    set_header(draft, header)
+}
+
+fn unusual_payload(draft: &mut Draft<'_>) -> Option<()> {
+    let (way, stray) = (
+        draft.dice.below(6),
+        draft
+            .dice
+            .pick(&["%", "%g0", "%ff", "#", "?", " ", "\n", "=", "A", "é"]),
+    );
+    let mut url = match way {
+        0 | 1 => format!("data:{JSON},{}", percent(draft)),
+        2 => format!("data:{JSON},{}", String::from_utf8_lossy(draft.body())),
+        _ => format!("{BASE64_HEADER}{}", STANDARD.encode(draft.body())),
+    };
+    match way {
+        2 => {}
+        3 => url = url.replace('=', draft.dice.pick(&["", "%3D", "%3d", "=="])),
+        _ => url.insert_str(url.len() - draft.dice.below(64), stray),
+    }
+    draft.leaves_open()?;
+    draft.layers.url = Some(url);
+    Some(())
+}

@@ -1,0 +1,247 @@
+//! Twists of the envelope. None names a host, so that no wallet has one to dial.
+
+use super::edit::Edit::{Add, Bad, Misspell, Open, Positional, Remove, Run, SpoilHex};
+use super::edit::UNKNOWN_KEYS;
+use super::scalars::with_other_digit;
+use super::{Twist, twist};
+use crate::Verdict::{Accept, Either, Refuse};
+use crate::draft::{Draft, keccak};
+use crate::node::{raw, string};
+use crate::valid::{free, scalars};
+
+const SHAPE: &str = "envelope.shape";
+const DIGEST: &str = "envelope/integrity/value";
+
+pub(super) static TWISTS: &[Twist] = &[
+    twist(
+        "no-envelope",
+        SHAPE,
+        Bad("envelope", &["null", "[@]", "[]", "0", r#""a""#]),
+    ),
+    twist("positional-envelope", SHAPE, Positional("envelope")),
+    twist(
+        "additive-field",
+        SHAPE,
+        Add(
+            Accept,
+            "envelope",
+            &[
+                "x",
+                "",
+                "_a",
+                "$schema",
+                "expires_at",
+                "Kind",
+                "url ",
+                "a/b~c",
+            ],
+        ),
+    ),
+    twist(
+        "unusual-additive-field",
+        SHAPE,
+        Add(Either, "envelope", UNKNOWN_KEYS),
+    ),
+    twist("additive-content", SHAPE, Run(additive_content)),
+    twist("reordered-envelope", SHAPE, Run(reordered)),
+    twist("deep-additive-field", SHAPE, Run(deep_additive_field)),
+    twist(
+        "unusual-instruction",
+        SHAPE,
+        Open("envelope/instruction", &["null", r#""""#, "1", "{}"]),
+    ),
+    twist(
+        "wrong-envelope-kind",
+        "envelope.kind",
+        Misspell("envelope/kind"),
+    ),
+    twist("no-envelope-kind", "envelope.kind", Remove("envelope/kind")),
+    twist(
+        "wrong-artifact-type",
+        "envelope.artifact_type",
+        Misspell("envelope/artifact_type"),
+    ),
+    twist(
+        "other-artifact-type",
+        "envelope.artifact_type",
+        Bad(
+            "envelope/artifact_type",
+            &[
+                r#""read_calls""#,
+                r#""token_list""#,
+                r#""typed_data_signature_request""#,
+            ],
+        ),
+    ),
+    twist(
+        "no-artifact-type",
+        "envelope.artifact_type",
+        Remove("envelope/artifact_type"),
+    ),
+    twist("no-url", "envelope.url", Remove("envelope/url")),
+    twist(
+        "url-is-no-url",
+        "envelope.url",
+        Bad("envelope/url", &["null", r#""""#, r#"["@"]"#, "{}", "0"]),
+    ),
+    twist(
+        "claims-left-out",
+        "envelope.integrity.match",
+        Run(claims_left_out),
+    ),
+    twist(
+        "integrity-is-no-object",
+        "envelope.integrity.shape",
+        Bad("envelope/integrity", &["false", "[@]", r#""keccak256""#]),
+    ),
+    twist(
+        "positional-integrity",
+        "envelope.integrity.shape",
+        Positional("envelope/integrity"),
+    ),
+    twist(
+        "extra-integrity-field",
+        "envelope.integrity.shape",
+        Add(Refuse, "envelope/integrity", UNKNOWN_KEYS),
+    ),
+    twist(
+        "wrong-algorithm",
+        "envelope.integrity.algorithm",
+        Misspell("envelope/integrity/algorithm"),
+    ),
+    twist(
+        "other-algorithm",
+        "envelope.integrity.algorithm",
+        Bad(
+            "envelope/integrity/algorithm",
+            &[
+                r#""sha256""#,
+                r#""sha3-256""#,
+                r#""keccak-256""#,
+                r#""none""#,
+            ],
+        ),
+    ),
+    twist(
+        "no-algorithm",
+        "envelope.integrity.algorithm",
+        Remove("envelope/integrity/algorithm"),
+    ),
+    twist("no-digest", "envelope.integrity.value", Remove(DIGEST)),
+    twist(
+        "spoiled-digest",
+        "envelope.integrity.value",
+        SpoilHex(DIGEST),
+    ),
+    twist(
+        "digest-of-another-form",
+        "envelope.integrity.value",
+        Bad(
+            DIGEST,
+            &[
+                r#""@00""#,
+                r#""@0""#,
+                r#""0x00^""#,
+                r#""0x@""#,
+                r#""@\n""#,
+                r#""0x""#,
+                r#""""#,
+                r#"["@"]"#,
+                "null",
+            ],
+        ),
+    ),
+    twist(
+        "unusual-digest",
+        "envelope.integrity.value",
+        Open(DIGEST, &[r#""^""#, r#""0X^""#]),
+    ),
+    twist(
+        "wrong-digest",
+        "envelope.integrity.match",
+        Run(wrong_digest),
+    ),
+    twist("wrong-length", "envelope.bytes.match", Run(wrong_length)),
+    twist(
+        "length-is-no-count",
+        "envelope.bytes.form",
+        Bad(
+            "envelope/bytes",
+            &["-@", "-1", "@.5", "false", "[@]", r#""unknown""#],
+        ),
+    ),
+    twist(
+        "unusual-claim",
+        "envelope.bytes.form",
+        Open("envelope/bytes envelope/integrity", &["null"]),
+    ),
+    twist(
+        "unusual-length",
+        "envelope.bytes.form",
+        Open("envelope/bytes", &["@.0", "@e0", r#""@""#, "1e999"]),
+    ),
+];
+
+fn additive_content(draft: &mut Draft<'_>) -> Option<()> {
+    let key = draft.dice.word("summary body plan sender Url BYTES");
+    let value = free::value(0, &mut draft.dice);
+    let instruction = string(scalars::prose(&mut draft.content));
+    draft.envelope().set(key, value);
+    draft.envelope().set("instruction", instruction);
+    Some(())
+}
+
+fn reordered(draft: &mut Draft<'_>) -> Option<()> {
+    let mut rng = draft.dice.noise()?;
+    draft.envelope().shuffle(&mut rng);
+    Some(())
+}
+
+fn deep_additive_field(draft: &mut Draft<'_>) -> Option<()> {
+    let depth = draft.dice.scale(32, 2048);
+    let nest = free::nest(depth, &mut draft.dice);
+    draft.leaves_open()?;
+    draft.envelope().set("a", nest);
+    Some(())
+}
+
+/// Either claim is optional in an inline reference.
+fn claims_left_out(draft: &mut Draft<'_>) -> Option<()> {
+    for claim in draft
+        .dice
+        .pick(&["integrity", "bytes", "integrity bytes"])
+        .split(' ')
+    {
+        draft.envelope().remove(claim);
+    }
+    Some(())
+}
+
+fn wrong_digest(draft: &mut Draft<'_>) -> Option<()> {
+    let way = draft.dice.below(4);
+    draft.body().push(b'\n');
+    let digest = match way {
+        0 | 1 => with_other_digit(&keccak(draft.body()), draft),
+        2 => keccak(draft.body().trim_ascii()),
+        _ => keccak(draft.layers.url()),
+    };
+    if draft.dice.one_in(3) {
+        draft.envelope().remove("bytes");
+    }
+    draft.breaks()?;
+    *draft.any(DIGEST) = string(digest);
+    Some(())
+}
+
+fn wrong_length(draft: &mut Draft<'_>) -> Option<()> {
+    let length = draft.body().len() as i128;
+    let shift = draft
+        .dice
+        .pick(&[1, -1, -length, length / 3, 1 << 16, 1 << 32, 1 << 64]);
+    if draft.dice.one_in(3) {
+        draft.envelope().remove("integrity");
+    }
+    draft.breaks()?;
+    draft.envelope().set("bytes", raw(length + shift));
+    Some(())
+}

@@ -1,0 +1,178 @@
+//! Twists of the JSON text itself.
+
+use super::edit::Edit::Run;
+use super::{Twist, twist};
+use crate::draft::{Draft, Subject};
+use crate::node::{Node, raw, string};
+use crate::valid::free;
+
+const RULE: &str = "json.syntax";
+
+pub(super) static SYNTAX: &[Twist] = &[
+    twist("no-json-value", RULE, Run(no_json_value)),
+    twist("bad-string", RULE, Run(bad_string)),
+    twist("bad-punctuation", RULE, Run(bad_punctuation)),
+    twist("text-after-the-body", RULE, Run(text_after_the_body)),
+    twist("cut-short", RULE, Run(cut_short)),
+];
+
+/// Changes whose outcome nobody knows. They look for crashes.
+pub(super) static NOISE: &[Twist] = &[
+    twist("repeated-key", "json.duplicate_key", Run(repeated_key)),
+    twist("any-value-anywhere", RULE, Run(any_value_anywhere)),
+    twist("changed-bytes", RULE, Run(changed_bytes)),
+];
+
+/// Where any string is valid, so that only the syntax can be why a wallet refuses.
+fn free_text(draft: &Draft<'_>) -> &'static str {
+    match draft.layers.subject {
+        Subject::Plan => "extensions/note",
+        _ => "call/id",
+    }
+}
+
+fn no_json_value(draft: &mut Draft<'_>) -> Option<()> {
+    let value = draft.dice.word(
+        r#"NaN Infinity -Infinity 01 -01 +1 1. .5 - 1e 1e+ 0x1 1_0 1n ١ True NULL nul tru fals
+           undefined None 'a' a [1,] [,1] {"a":1,} {a:1} {"a"} {"a":} {1:1} [1} {"a":1]"#,
+    );
+    let site = draft.site(free_text(draft));
+    draft.breaks()?;
+    *draft.at(&site) = raw(value);
+    Some(())
+}
+
+fn bad_string(draft: &mut Draft<'_>) -> Option<()> {
+    const MARK: &str = "\u{7f}\u{7f}";
+    let flaw = draft.dice.pick::<&[u8]>(&[
+        b"\n",
+        b"\t",
+        b"\0",
+        b"\x1f",
+        br"\a",
+        br"\'",
+        br"\x41",
+        br"\0",
+        br"\u12",
+        br"\u+123",
+        br"\U0041",
+        br"\u{41}",
+        b"\\\n",
+        b"\xff",
+        b"\x80",
+        b"\xc3",
+        b"\xc0\xaf",
+        b"\xe0\x80\xaf",
+        b"\xed\xa0\x80",
+        b"\xf4\x90\x80\x80",
+    ]);
+    // Fast scanners take a string by 8 to 64 bytes, and its tail by another path.
+    let [before, after] = [0; 2].map(|_| "z".repeat(draft.dice.below(70)));
+    draft.spell_plainly();
+    *draft.any(free_text(draft)) = string(format!("{before}{MARK}{after}"));
+    draft.breaks()?;
+    let body = draft.body();
+    let at = body.windows(2).position(|it| it == MARK.as_bytes())?;
+    body.splice(at..at + 2, flaw.iter().copied());
+    Some(())
+}
+
+fn bad_punctuation(draft: &mut Draft<'_>) -> Option<()> {
+    let way = draft
+        .dice
+        .word("drop double comma /**/ //\n #\n ; form-feed \u{b} \0 \u{a0} \u{2028} \u{feff}");
+    let places = punctuation(draft.body());
+    // Not before the first, where a byte-order mark is open.
+    let at = draft.dice.pick(&places[1..]);
+    draft.breaks()?;
+    let body = draft.body();
+    let mark = char::from(body[at]);
+    let text = match way {
+        "drop" => " ".into(),
+        "double" => format!("{mark}{mark}"),
+        "comma" => format!(",{mark}"),
+        "form-feed" => format!("\u{c}{mark}"),
+        "//" | "#" => format!("{way}\n{mark}"),
+        _ => format!("{way}{mark}"),
+    };
+    body.splice(at..=at, text.bytes());
+    Some(())
+}
+
+/// The offsets of the brackets, colons and commas that are outside strings.
+fn punctuation(text: &[u8]) -> Vec<usize> {
+    let (mut places, mut in_string, mut escaped) = (Vec::new(), false, false);
+    for (offset, &byte) in text.iter().enumerate() {
+        if !in_string && b"{}[]:,".contains(&byte) {
+            places.push(offset);
+        }
+        in_string ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+    }
+    places
+}
+
+fn text_after_the_body(draft: &mut Draft<'_>) -> Option<()> {
+    let text = draft.dice.pick(&[
+        "x", "}", "{}", "\n{}", "\0", ",", "//", "null", "\u{c}", "\u{a0}",
+    ]);
+    draft.breaks()?;
+    draft.body().extend(text.bytes());
+    Some(())
+}
+
+fn cut_short(draft: &mut Draft<'_>) -> Option<()> {
+    let length = draft.body().trim_ascii_end().len();
+    let cut = 1 + draft.dice.below(length);
+    draft.breaks()?;
+    draft.body().truncate(length - cut);
+    Some(())
+}
+
+/// Walks down from the root for as long as the dice say.
+fn any_node<'t>(draft: &'t mut Draft<'_>) -> &'t mut Node {
+    let mut node = &mut draft.layers.tree;
+    for _ in 0..draft.dice.below(10) {
+        let count = node.children_mut().len();
+        if count == 0 {
+            break;
+        }
+        node = node.children_mut().swap_remove(draft.dice.below(count));
+    }
+    node
+}
+
+fn repeated_key(draft: &mut Draft<'_>) -> Option<()> {
+    let (choice, other) = (draft.dice.below(8), free::value(2, &mut draft.content));
+    draft.leaves_open()?;
+    let members = match any_node(draft) {
+        Node::Object(members) if !members.is_empty() => members,
+        _ => draft.tree().members_mut(),
+    };
+    let (key, same) = members[choice % members.len()].clone();
+    members.push((key, if choice < 4 { same } else { other }));
+    Some(())
+}
+
+fn any_value_anywhere(draft: &mut Draft<'_>) -> Option<()> {
+    draft.leaves_open()?;
+    let value = match draft.dice.one_in(2) {
+        true => any_node(draft).clone(),
+        false => free::value(0, &mut draft.content),
+    };
+    *any_node(draft) = value;
+    Some(())
+}
+
+fn changed_bytes(draft: &mut Draft<'_>) -> Option<()> {
+    draft.leaves_open()?;
+    if draft.dice.one_in(16) {
+        draft.body().splice(..0, "\u{feff}".bytes());
+    }
+    for _ in 0..=draft.dice.below(3) {
+        let length = draft.body().len();
+        let (at, byte) = (draft.dice.below(length), draft.dice.below(256));
+        draft.body()[at] = byte as u8;
+    }
+    Some(())
+}

@@ -1,0 +1,75 @@
+//! Solidity JSON ABIs, as solc writes them.
+
+use crate::dice::Dice;
+use crate::node::{Node, object, raw, string};
+
+const MAX_TUPLE_DEPTH: usize = 2;
+
+pub(crate) fn revert_decode(dice: &mut Dice<'_>) -> Node {
+    let errors = (1..=1 + dice.below(3)).map(|number| {
+        let name = format!("{}{number}", dice.word("E Slippage _Vault$Error"));
+        error(name, parameters(dice.below(3), 0, dice))
+    });
+    let abi = Node::Array(errors.collect());
+    let mut decode = object([("kind", string("error_result")), ("abi", abi)]);
+    if dice.one_in(3) {
+        decode.set("required", raw(dice.one_in(2)));
+    }
+    decode
+}
+
+pub(crate) fn error(name: String, inputs: Node) -> Node {
+    object([
+        ("type", string("error")),
+        ("name", string(name)),
+        ("inputs", inputs),
+    ])
+}
+
+/// An ABI that declares only the function `f`.
+pub(crate) fn function(outputs: Node) -> Node {
+    Node::Array(vec![object([
+        ("type", string("function")),
+        ("name", string("f")),
+        ("stateMutability", string("view")),
+        ("inputs", Node::Array(Vec::new())),
+        ("outputs", outputs),
+    ])])
+}
+
+pub(crate) fn parameters(count: usize, depth: usize, dice: &mut Dice<'_>) -> Node {
+    Node::Array(
+        (0..count)
+            .map(|index| parameter(index, depth, dice))
+            .collect(),
+    )
+}
+
+pub(crate) fn parameter(index: usize, depth: usize, dice: &mut Dice<'_>) -> Node {
+    let base = match dice.word("bool uint256 address bytes string uintN intN bytesN tuple") {
+        "uintN" => format!("uint{}", 8 + 8 * dice.below(32)),
+        "intN" => format!("int{}", 8 + 8 * dice.below(32)),
+        "bytesN" => format!("bytes{}", 1 + dice.below(32)),
+        "tuple" if depth == MAX_TUPLE_DEPTH => "bool".into(),
+        plain => plain.into(),
+    };
+    let dimensions = dice.pick(&["", "", "", "", "[]", "[2]", "[3][]", "[][10]"]);
+    // A struct's members always have names.
+    let name = match depth == 0 && dice.one_in(4) {
+        true => String::new(),
+        false => format!("p{index}"),
+    };
+    let mut parameter = typed(&name, &format!("{base}{dimensions}"));
+    if base == "tuple" {
+        parameter.set("components", parameters(1 + dice.below(2), depth + 1, dice));
+    }
+    if dice.one_in(6) {
+        let source = if base == "tuple" { "struct S" } else { &base };
+        parameter.set("internalType", string(format!("{source}{dimensions}")));
+    }
+    parameter
+}
+
+pub(crate) fn typed(name: &str, abi_type: &str) -> Node {
+    object([("name", string(name)), ("type", string(abi_type))])
+}

@@ -1,0 +1,35 @@
+//! Documents that every conforming wallet accepts.
+//!
+//! They keep clear of what the contract leaves open: no zero or own address as a target, no bad
+//! checksum, no label that belies its calldata, no `null` for an optional field, no repeated key.
+
+pub(crate) mod abi;
+pub(crate) mod free;
+pub(crate) mod plan;
+pub(crate) mod reads;
+pub(crate) mod scalars;
+pub(crate) mod tokens;
+
+use crate::dice::Dice;
+use crate::node::{Node, raw, string};
+
+/// A valid value for an optional field that a twist needs and the document lacks.
+pub(crate) fn optional_field(key: &str, dice: &mut Dice<'_>) -> Node {
+    match key {
+        "gas" => string("21000"),
+        "revert_decode" => abi::revert_decode(dice),
+        "inputs" => Node::Array(vec![abi::parameter(0, 0, dice)]),
+        "simulation_failure_policy" => plan::failure_policy(dice),
+        "required_capabilities" => Node::Array(vec![string("atomic_batch")]),
+        "extensions" => Node::Object(Vec::new()),
+        "required" | "required_success" | "include_raw" => raw(true),
+        "block_parameter" => string("latest"),
+        "from" => string(scalars::SENDER),
+        "decode" => reads::decode(None, 0, dice),
+        "semantic_codecs" => reads::semantic_codecs(dice),
+        "results" => reads::results(0, false, dice),
+        "expected_result_count" => raw(3),
+        "id" | "name" | "internalType" | "note" | "instruction" => string("a"),
+        _ => unreachable!("a twist names the field `{key}`, which has no valid value"),
+    }
+}

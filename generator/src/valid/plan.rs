@@ -1,0 +1,113 @@
+//! Execution plans.
+
+use super::scalars::{self, in_any_case};
+use super::{abi, free};
+use crate::dice::Dice;
+use crate::node::{Node, object, raw, string};
+
+pub(crate) fn plan(dice: &mut Dice<'_>) -> Node {
+    let (chain, sender) = (scalars::chain(dice), scalars::sender(dice));
+    let steps = steps(&chain, &sender, dice);
+    let mut plan = object([
+        ("schema_version", string("1")),
+        ("chain_id", string(&chain)),
+        ("caip2_chain_id", string(format!("eip155:{chain}"))),
+        ("sender", string(in_any_case(&sender, dice))),
+        ("ordered_steps", Node::Array(steps)),
+    ]);
+    if dice.one_in(5) {
+        let capabilities = Node::Array(vec![string("atomic_batch")]);
+        plan.set("required_capabilities", capabilities);
+    }
+    if dice.one_in(4) {
+        plan.set("extensions", free::object(0, dice));
+    }
+    if dice.one_in(4) {
+        plan.set("simulation_failure_policy", failure_policy(dice));
+    }
+    plan
+}
+
+/// An execution, with the steps that may come around it.
+fn steps(chain: &str, sender: &str, dice: &mut Dice<'_>) -> Vec<Node> {
+    let mut kinds = vec!["execution"];
+    for _ in 0..dice.pick(&[0, 0, 0, 1, 1, 2]) {
+        kinds.push(dice.word("execution other signature_dependent_execution"));
+    }
+    if dice.one_in(4) {
+        kinds.insert(0, "approval");
+        kinds.extend(dice.one_in(2).then_some("allowance_cleanup"));
+    }
+    let approve = |amount: u8| format!("0x095ea7b3{:0>64}{amount:064x}", &scalars::TARGET[2..]);
+    let token = scalars::target(dice);
+    let numbered = (1..).zip(kinds).map(|(number, kind)| {
+        let (to, data, value) = match kind {
+            "approval" => (token.clone(), approve(250), "0".into()),
+            "allowance_cleanup" => (token.clone(), approve(0), "0".into()),
+            _ => (
+                scalars::target(dice),
+                scalars::calldata(dice),
+                scalars::amount(dice),
+            ),
+        };
+        let (from, to) = (in_any_case(sender, dice), in_any_case(&to, dice));
+        let mut step = step(number, kind, [chain, &from, &to, &data, &value]);
+        if dice.one_in(4) {
+            step.field("transaction")
+                .set("gas", string(scalars::amount(dice)));
+        }
+        if kind == "execution" && dice.one_in(4) {
+            step.set("revert_decode", abi::revert_decode(dice));
+        }
+        step
+    });
+    numbered.collect()
+}
+
+/// `call` holds the chain, sender, target, calldata and value.
+fn step(number: usize, kind: &str, call: [&str; 5]) -> Node {
+    let keys = ["chain_id", "from", "to", "data", "value"];
+    let transaction = object([0, 1, 2, 3, 4].map(|index| (keys[index], string(call[index]))));
+    object([
+        ("step", raw(number)),
+        ("kind", string(kind)),
+        ("transaction", transaction),
+    ])
+}
+
+/// Adds plain steps until the plan has `count`.
+pub(crate) fn lengthen(plan: &mut Node, count: usize) {
+    let [chain, sender] = ["chain_id", "sender"].map(|key| plan.text_at(key).to_owned());
+    let call = [&*chain, &sender, scalars::TARGET, "0x", "0"];
+    let steps = plan.field("ordered_steps").items_mut();
+    steps.pop_if(|last| last.text_at("kind") == "allowance_cleanup");
+    steps.extend((steps.len() + 1..=count).map(|number| step(number, "execution", call)));
+}
+
+/// Calls `change` on each step's transaction.
+pub(crate) fn each_transaction(plan: &mut Node, mut change: impl FnMut(&mut Node)) {
+    for step in plan.field("ordered_steps").items_mut() {
+        change(step.field("transaction"));
+    }
+}
+
+pub(crate) fn failure_policy(dice: &mut Dice<'_>) -> Node {
+    let mut branch = |actions| {
+        let action = string(dice.word(actions));
+        object([
+            ("action", action),
+            ("instruction", string(scalars::prose(dice))),
+        ])
+    };
+    object([
+        (
+            "rpc_error",
+            branch("user_review reprepare_plan retry_same_plan"),
+        ),
+        ("execution_reverted", branch("user_review reprepare_plan")),
+        (
+            "simulation_setup_error",
+            branch("user_review reprepare_plan"),
+        ),
+    ])
+}

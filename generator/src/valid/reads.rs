@@ -1,0 +1,134 @@
+//! Read bundles.
+
+use super::{abi, scalars};
+use crate::dice::Dice;
+use crate::node::{Node, object, raw, string};
+
+const KINDS: &str =
+    "abi_parameters function_result semantic_value multicall3 function_result_bytes_array";
+const MAX_DECODE_DEPTH: usize = 2;
+
+pub(crate) fn bundle(dice: &mut Dice<'_>) -> Node {
+    let mut bundle = object([("chain_id", string(scalars::chain(dice)))]);
+    let calls = (0..dice.pick(&[1, 1, 2, 3])).map(|_| call(dice));
+    bundle.set("calls", Node::Array(calls.collect()));
+    if dice.one_in(2) {
+        let blocks = "latest pending safe finalized earliest 0x0 0x1b4 0x100000000";
+        bundle.set("block_parameter", string(dice.word(blocks)));
+    }
+    if dice.one_in(3) {
+        bundle.set("from", string(scalars::sender(dice)));
+    }
+    bundle
+}
+
+fn call(dice: &mut Dice<'_>) -> Node {
+    let target = scalars::target(dice);
+    let to = match dice.one_in(3) {
+        true => scalars::checksummed(&target),
+        false => target,
+    };
+    let mut call = object([
+        ("to", string(to)),
+        ("data", string(scalars::calldata(dice))),
+    ]);
+    if dice.one_in(3) {
+        call.set("id", string(scalars::prose(dice)));
+    }
+    if dice.one_in(3) {
+        call.set("decode", decode(None, 0, dice));
+    }
+    if dice.one_in(3) {
+        call.set("include_raw", raw(dice.one_in(2)));
+    }
+    call
+}
+
+/// A decode of this kind, or of any.
+pub(crate) fn decode(kind: Option<&str>, depth: usize, dice: &mut Dice<'_>) -> Node {
+    let kind = kind.unwrap_or_else(|| match depth {
+        MAX_DECODE_DEPTH.. => "abi_parameters",
+        _ => dice.word(KINDS),
+    });
+    let mut decode = object([("kind", string(kind))]);
+    match kind {
+        "abi_parameters" => decode.set("parameters", abi::parameters(1 + dice.below(2), 0, dice)),
+        "function_result" => set_function(&mut decode, abi::parameters(1 + dice.below(2), 0, dice)),
+        "semantic_value" => {
+            decode.set("semantic_type", string("example.price"));
+            decode.set("codec", codec());
+        }
+        _ => {
+            let is_multicall = kind == "multicall3";
+            let mut output = abi::typed("", if is_multicall { "tuple[]" } else { "bytes[]" });
+            if is_multicall {
+                let pair = vec![
+                    abi::typed("success", "bool"),
+                    abi::typed("returnData", "bytes"),
+                ];
+                output.set("components", Node::Array(pair));
+            }
+            set_function(&mut decode, Node::Array(vec![output]));
+            if dice.one_in(2) {
+                decode.set("expected_result_count", raw(3));
+            }
+            if dice.one_in(2) {
+                decode.set("results", results(depth, is_multicall, dice));
+            }
+        }
+    }
+    if matches!(kind, "abi_parameters" | "function_result") && dice.one_in(6) {
+        decode.set("semantic_codecs", semantic_codecs(dice));
+    }
+    if dice.one_in(3) {
+        decode.set("required", raw(dice.one_in(2)));
+    }
+    decode
+}
+
+fn set_function(decode: &mut Node, outputs: Node) {
+    decode.set("abi", abi::function(outputs));
+    decode.set("function_name", string("f"));
+}
+
+pub(crate) fn results(depth: usize, is_multicall: bool, dice: &mut Dice<'_>) -> Node {
+    let children = (0..=dice.below(2)).map(|index| {
+        let mut child = object([("index", raw(index))]);
+        if is_multicall && dice.one_in(2) {
+            child.set("required_success", raw(dice.one_in(2)));
+        }
+        if dice.one_in(2) {
+            child.set("decode", decode(None, depth + 1, dice));
+        }
+        child
+    });
+    Node::Array(children.collect())
+}
+
+pub(crate) fn semantic_codecs(dice: &mut Dice<'_>) -> Node {
+    let mut entry = object([
+        ("path", string("$")),
+        ("semantic_type", string("example.price")),
+        ("codec", codec()),
+    ]);
+    if dice.one_in(2) {
+        entry.set("required", raw(dice.one_in(2)));
+    }
+    Node::Array(vec![entry])
+}
+
+fn codec() -> Node {
+    let implementation = object([
+        ("ecosystem", string("npm")),
+        // No name under `.invalid` resolves (RFC 6761), should a wallet try to fetch the codec.
+        ("registry", string("https://registry.invalid")),
+        ("package_url", string("pkg:npm/tick-math@1.0.0")),
+        ("export_name", string("tickToPrice")),
+        ("integrity", string(format!("sha512-{}==", "A".repeat(86)))),
+    ]);
+    object([
+        ("id", string("example.tick_to_price")),
+        ("version", raw(1)),
+        ("implementations", Node::Array(vec![implementation])),
+    ])
+}

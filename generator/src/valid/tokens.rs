@@ -1,0 +1,26 @@
+//! Token lists, in the one form that the wallet's tool schema gives.
+
+use crate::dice::Dice;
+use crate::node::{Node, object, raw, string};
+
+pub(crate) fn list(dice: &mut Dice<'_>) -> Node {
+    let rows = (1..=1 + dice.below(4)).map(|number| {
+        let mut row = row(number);
+        row.set("decimals", raw(dice.pick(&[18, 0, 6, 8])));
+        if dice.one_in(2) {
+            row.set("name", string("Example Token"));
+        }
+        row
+    });
+    object([("tokens", Node::Array(rows.collect()))])
+}
+
+/// A row whose address and symbol no other number's row has.
+pub(crate) fn row(number: usize) -> Node {
+    object([
+        ("chain_id", string("1")),
+        ("address", string(format!("0x{number:a>40}"))),
+        ("symbol", string(format!("T{number}"))),
+        ("decimals", raw(18)),
+    ])
+}
