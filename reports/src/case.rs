@@ -35,6 +35,9 @@ pub struct CaseResult {
     /// What went wrong, unless the case passed or was skipped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Detail>,
+    /// The user's reason for listing this failure as known. It changes no verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<String>,
 }
 
 impl CaseResult {

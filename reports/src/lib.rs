@@ -23,4 +23,4 @@ pub use case::{CaseResult, Detail, Skip, SkipKind, Status};
 pub use file::{FORMAT, ReadError};
 #[doc(hidden)]
 pub use inert::inert;
-pub use report::{ProfileResult, Report, Verdict, Wallet};
+pub use report::{ProfileResult, Report, Shard, Verdict, Wallet};

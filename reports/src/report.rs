@@ -25,6 +25,12 @@ pub struct Report {
     /// Whether only a part of the suite was selected. Such a run is never called conformant.
     #[serde(default)]
     pub filtered: bool,
+    /// The suite version to which the user pinned the scored set. Later cases are skips.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pinned: Option<String>,
+    /// Which part of a split run this is. Only the merged parts can be called conformant.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     /// Why the run ended before its last case, if it did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stopped: Option<String>,
@@ -56,6 +62,8 @@ impl Report {
             network: String::new(),
             anvil_version: None,
             filtered,
+            pinned: None,
+            shard: None,
             stopped: None,
             profiles,
             cases,
@@ -79,6 +87,32 @@ impl Wallet {
         Self {
             name: name.into(),
             version: version.into(),
+        }
+    }
+}
+
+/// One part of a run that was split. The selected cases are dealt to the parts in turn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shard {
+    /// Which part, from 1.
+    pub index: usize,
+    /// How many parts there are.
+    pub count: usize,
+    /// How many cases all the parts hold together.
+    pub total_cases: usize,
+    /// Whether those are only a part of the suite. The shard's own report is always `filtered`.
+    pub filtered: bool,
+}
+
+impl Shard {
+    /// Part `index` of `count`, of a run of `total_cases`.
+    pub fn new(index: usize, count: usize, total_cases: usize, filtered: bool) -> Self {
+        Self {
+            index,
+            count,
+            total_cases,
+            filtered,
         }
     }
 }

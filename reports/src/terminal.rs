@@ -121,7 +121,21 @@ pub(crate) fn notes(report: &Report) -> Vec<String> {
     if report.network == "routed" && report.cases.iter().any(fetched) {
         notes.push("Routed mode tests a wallet that was altered to use the gateway.".into());
     }
-    if report.filtered {
+    if let Some(version) = &report.pinned {
+        notes.push(format!("Only the cases of suite {version} were scored."));
+    }
+    let known = report.cases.iter().filter(|it| it.known.is_some()).count();
+    if known > 0 {
+        notes.push(format!(
+            "Known failures: {known}. They pass the run, and still count against the verdict."
+        ));
+    }
+    if let Some(shard) = report.shard {
+        notes.push(format!(
+            "This is shard {} of {}; only the merged shards can be called conformant.",
+            shard.index, shard.count
+        ));
+    } else if report.filtered {
         notes.push("The run was filtered, so no profile is called conformant.".into());
     }
     notes.extend(
