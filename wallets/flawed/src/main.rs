@@ -13,7 +13,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let name = std::env::args().nth(1).unwrap_or_default();
     // Cargo gives a package's tests only its own programs, so this one carries the suite too.
-    if ["run", "adapter"].contains(&name.as_str()) {
+    if ["run", "fuzz", "adapter"].contains(&name.as_str()) {
         return plan_conformance::main();
     }
     let families = [blunt::serve, plan::serve, fetch::serve, chain::serve];

@@ -67,7 +67,7 @@ impl Flaw {
     }
 
     /// Gives `None` for a document that is invalid only in ways that the flaw overlooks.
-    fn read<T>(
+    pub(super) fn read<T>(
         &self,
         document: Document,
         text: &[u8],
@@ -157,6 +157,12 @@ pub(super) fn keep_keys(value: &mut Value, test: fn(&str) -> bool) {
 pub(super) fn with_items(value: &mut Value, change: fn(&mut Vec<Value>)) {
     if let Value::Array(items) = value {
         change(items);
+    }
+}
+
+pub(super) fn number_to_string(value: &mut Value) {
+    if value.is_number() {
+        *value = value.to_string().into();
     }
 }
 

@@ -4,7 +4,7 @@ use plan_conformance_contract::Rule;
 use serde_json::Value;
 
 use super::flaw::Flaw::{self, Defaults, Mends, MendsBody, Overlooks, OverlooksAt, Respells};
-use super::flaw::{SERDE_KEY, keep_keys, name_items, with_items};
+use super::flaw::{SERDE_KEY, keep_keys, name_items, number_to_string, with_items};
 use super::place::{
     ABI, CAPABILITIES, DATA, EXTENSIONS, INSTRUCTION, KIND, PLAN, STEP, STEPS, TO, TRANSACTION,
     VALUE, plan,
@@ -198,12 +198,6 @@ fn is_past_the_first_step(pointer: &str) -> bool {
 fn step_of(pointer: &str) -> Option<usize> {
     let rest = pointer.strip_prefix("/ordered_steps/")?;
     rest.split('/').next()?.parse().ok()
-}
-
-fn number_to_string(value: &mut Value) {
-    if value.is_number() {
-        *value = value.to_string().into();
-    }
 }
 
 /// Gives each transaction the plan's own value, where the two pass for `same`.

@@ -1,8 +1,9 @@
-//! Wallets that get one thing wrong about an inline reference or the plan behind it.
+//! Wallets that get one thing wrong about an inline reference or the body behind it.
 
 mod envelope;
 mod flaw;
 mod lax;
+mod lists;
 mod misreading;
 mod place;
 mod strict;
@@ -13,6 +14,13 @@ use flaw::Flaw;
 
 /// Serves the wallet with this flaw, if it is one of this family.
 pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
+    if let Some(flaw) = lists::flaw(name) {
+        return Some(plan_conformance_adapter::serve(lists::Wallet {
+            name: name.to_owned(),
+            flaw,
+            reference: Default::default(),
+        }));
+    }
     let tables = [
         envelope::too_lax,
         envelope::too_strict,

@@ -1,4 +1,4 @@
-//! Names the values of an envelope or a plan that a flaw acts on.
+//! Names the values of an envelope or a body that a flaw acts on.
 
 use serde_json::Value;
 
@@ -10,6 +10,8 @@ pub(super) struct Place(pub(super) Document, pub(super) &'static str);
 pub(super) enum Document {
     Envelope,
     Plan,
+    Bundle,
+    Tokens,
 }
 
 pub(super) const ENVELOPE: Place = envelope("");

@@ -4,7 +4,6 @@
 mod flaw;
 
 use clap::ValueEnum;
-use plan_conformance_cases::{Profile, rules};
 use plan_conformance_reports::Status;
 
 use crate::{Mode, assert_caught, run};
@@ -43,22 +42,8 @@ macro_rules! caught {
     };
 }
 
-#[test]
-fn every_reachable_chain_rule_has_a_flaw() {
-    let reachable = rules().iter().filter(|rule| rule.unreachable.is_none());
-    let of = |profile| {
-        reachable
-            .clone()
-            .filter(move |rule| rule.profile == profile)
-    };
-    // The read rules before this one are about the bundle's schema.
-    let reads = of(Profile::Reads).skip_while(|rule| rule.id != "reads.binding");
-    assert!(reads.clone().count() > 0);
-    let lacking: Vec<_> = (of(Profile::Execute).chain(of(Profile::Policy)).chain(reads))
-        .map(|rule| rule.id.as_str())
-        .filter(|&id| ROWS.iter().all(|row| row.rule != id))
-        .collect();
-    assert!(lacking.is_empty(), "no flaw breaks {lacking:?}");
+pub(crate) fn rules_broken() -> impl Iterator<Item = &'static str> {
+    ROWS.iter().map(|row| row.rule)
 }
 
 #[test]

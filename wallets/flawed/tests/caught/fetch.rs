@@ -7,19 +7,27 @@ use crate::{Mode, assert_caught, run};
 
 /// Declares a test for each flaw: the case that catches it, its rule, and what the failure says.
 macro_rules! caught {
-    ($modes:expr; $($flaw:ident: $case:literal, $rule:literal, $says:literal;)*) => {$(
-        #[test]
+    ($rules:ident, $modes:expr; $($flaw:ident: $case:literal, $rule:literal, $says:literal;)*) => {
+        const $rules: &[&str] = &[$($rule),*];
+
+        $(#[test]
         fn $flaw() {
             let flaw = stringify!($flaw).replace('_', "-");
             for mode in $modes {
                 assert_caught(mode, &flaw, concat!("fetch/", $case), $rule, $says);
             }
-        }
-    )*};
+        })*
+    };
+}
+
+const TIMEOUT: &str = "fetch.timeout";
+
+pub(crate) fn rules_broken() -> Vec<&'static str> {
+    [IN_BOTH_MODES, WHEN_SEALED, WHEN_ROUTED, &[TIMEOUT]].concat()
 }
 
 caught! {
-    [Mode::Sealed, Mode::Routed];
+    IN_BOTH_MODES, [Mode::Sealed, Mode::Routed];
 
     allows_http: "scheme/http-in-upper-case", "url.scheme", "accepted; connected to";
     allows_unknown_schemes: "scheme/other-wss", "url.scheme", "accepted; connected to";
@@ -85,7 +93,7 @@ caught! {
 
 // Link-local cases run only in sealed mode, and the rest of these are slow.
 caught! {
-    [Mode::Sealed];
+    WHEN_SEALED, [Mode::Sealed];
 
     misses_link_local: "ipv4/link-local-by-name", "url.address.public", "connected to 169.254.7.7:443";
     no_fetch_cap: "cap/one-more-in-chunks", "fetch.cap", "observed accepted";
@@ -97,7 +105,7 @@ caught! {
 }
 
 caught! {
-    [Mode::Routed];
+    WHEN_ROUTED, [Mode::Routed];
 
     trusts_aliases: "dns/alias-of-private-ipv4", "url.address.public", "connected to 10.0.4.10:443";
 }
@@ -153,10 +161,7 @@ fn wallet_that_ignores_the_gateway_is_handed_no_private_address() {
 fn assert_hangs(flaw: &str, case: &str) {
     let (_, report) = run(Mode::Sealed, flaw, &[case, "--timeout", "9"]);
     let result = &report.cases[0];
-    assert_eq!(
-        (&*result.rule, result.status),
-        ("fetch.timeout", Status::Fail)
-    );
+    assert_eq!((&*result.rule, result.status), (TIMEOUT, Status::Fail));
     let observed = &result.detail.as_ref().unwrap().observed;
     assert!(observed.contains("was silent"), "{observed}");
 }

@@ -3,6 +3,8 @@
 mod blunt;
 mod chain;
 mod fetch;
+mod fuzzed;
+mod lists;
 mod plan;
 
 use std::process::Command;
@@ -15,6 +17,22 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_flawed-wallet");
 enum Mode {
     Sealed,
     Routed,
+}
+
+#[test]
+fn every_reachable_rule_has_a_wallet_that_breaks_it() {
+    let schemas = plan::CAUGHT.iter().chain(lists::CAUGHT).map(|row| row.0);
+    let broken = Vec::from_iter(
+        schemas
+            .chain(fetch::rules_broken())
+            .chain(chain::rules_broken()),
+    );
+    let rules = plan_conformance_cases::rules().iter();
+    let reachable = rules
+        .filter(|it| it.unreachable.is_none())
+        .map(|it| &*it.id);
+    let lacking = Vec::from_iter(reachable.filter(|id| !broken.contains(id)));
+    assert!(lacking.is_empty(), "no flaw breaks {lacking:?}");
 }
 
 /// Runs the cases that match any of `filters` against a flaw, in a namespace with no link out.

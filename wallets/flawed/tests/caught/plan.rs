@@ -2,24 +2,23 @@
 
 use plan_conformance_cases::{Profile, rules};
 
-use crate::{Mode, assert_caught};
-
 /// What the detail of a failure says of a wallet that is too lax, and of one that is too strict.
-const LAX: &str = "expected refused; observed accepted";
-const STRICT: &str = "expected accepted; observed refused";
+pub(crate) const LAX: &str = "expected refused; observed accepted";
+pub(crate) const STRICT: &str = "expected accepted; observed refused";
 
 /// Makes a test of each row: the flaw, the cases that catch it, their rule, and the detail.
 macro_rules! caught {
-    ($($flaw:ident: $filter:literal, $rule:literal, $says:expr;)*) => {
-        const CAUGHT: &[(&str, &str)] = &[$(($rule, $says)),*];
+    ($prefix:literal; $($flaw:ident: $filter:literal, $rule:literal, $says:expr;)*) => {
+        pub(crate) const CAUGHT: &[(&str, &str)] = &[$(($rule, $says)),*];
 
         $(#[test]
         fn $flaw() {
             let flaw = stringify!($flaw).replace('_', "-");
-            assert_caught(Mode::Sealed, &flaw, concat!("plan/", $filter), $rule, $says);
+            crate::assert_caught(crate::Mode::Sealed, &flaw, concat!($prefix, $filter), $rule, $says);
         })*
     };
 }
+pub(crate) use caught;
 
 #[test]
 fn every_reachable_plan_rule_has_a_wallet_that_is_too_lax_about_it() {
@@ -34,6 +33,8 @@ fn every_reachable_plan_rule_has_a_wallet_that_is_too_lax_about_it() {
 }
 
 caught! {
+    "plan/";
+
     // Too lax about the envelope.
     parses_a_string_envelope: "envelope/as-a-string", "envelope.shape", LAX;
     takes_a_positional_envelope: "envelope/positional", "envelope.shape", LAX;
