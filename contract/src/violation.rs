@@ -22,8 +22,8 @@ impl Violation {
     /// The JSON pointer (RFC 6901) of the value at fault, or of the object that
     /// lacks a field. It is empty for the whole input and for a syntax error.
     ///
-    /// It may end in a key of the input, unescaped and of any length; `Display`
-    /// shows it safely.
+    /// It may end in a key of the input, cut at 4 KiB and with its control
+    /// characters; `Display` shows it safely.
     pub fn pointer(&self) -> &str {
         &self.pointer
     }

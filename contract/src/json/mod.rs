@@ -111,7 +111,11 @@ impl<'a> Document<'a> {
         mut item: impl FnMut(&mut Self, &Path<'_>) -> Option<T>,
     ) -> Option<Vec<T>> {
         let mut items = Vec::new();
-        self.array(rule, at, |document, at, _| items.extend(item(document, at)))?;
+        self.array(rule, at, |document, at, _| {
+            if let Some(item) = item(document, at) {
+                push_sparingly(&mut items, item);
+            }
+        })?;
         items.shrink_to_fit();
         Some(items)
     }
@@ -223,6 +227,14 @@ impl<'a> Document<'a> {
         }
         read(self)
     }
+}
+
+/// Grows a list of any length by a quarter. Doubling holds three times its size for a moment.
+pub(crate) fn push_sparingly<T>(items: &mut Vec<T>, item: T) {
+    if items.len() == items.capacity() {
+        items.reserve_exact(items.len() / 4 + 4);
+    }
+    items.push(item);
 }
 
 /// The bounds of an array that may not be empty.

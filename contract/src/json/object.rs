@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use super::{Document, Path};
+use super::{Document, Path, push_sparingly};
 use crate::Rule;
 use crate::violation::{Brief, one_of};
 
@@ -109,7 +109,7 @@ struct IgnoredKeys {
 impl IgnoredKeys {
     fn insert(&mut self, key: &str, offset: usize) {
         let hash = self.hasher.get_or_insert_default().hash_one(key);
-        self.entries.push(hash << 32 | offset as u64);
+        push_sparingly(&mut self.entries, hash << 32 | offset as u64);
     }
 
     /// The offset of the first key that repeats an earlier one.

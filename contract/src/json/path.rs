@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// Escaping doubles a key, and a body can be one key of 16 MiB.
+const MAX_KEY_BYTES: usize = 4096;
+
 /// A JSON pointer, linked from its last segment to the root.
 pub(crate) enum Path<'a> {
     Root,
@@ -22,6 +25,7 @@ impl fmt::Display for Path<'_> {
             Self::Index(parent, index) => write!(f, "{parent}/{index}"),
             Self::Key(parent, key) => {
                 write!(f, "{parent}/")?;
+                let key = &key[..key.floor_char_boundary(MAX_KEY_BYTES)];
                 let mut start = 0;
                 for (index, byte) in key.bytes().enumerate() {
                     if let b'~' | b'/' = byte {

@@ -138,7 +138,10 @@ fn read_capabilities(document: &mut Document<'_>, at: &Path<'_>) -> Vec<Capabili
     const RULE: Rule = Rule::PlanCapabilitiesSupported;
     let offset = document.reader.offset();
     let mut capabilities = Vec::new();
-    let count = document.array(RULE, at, |document, at, _| {
+    let count = document.array(RULE, at, |document, at, index| {
+        if index >= MAX_CAPABILITIES {
+            return document.reader.skip();
+        }
         let capability = document.choice(RULE, at, &[Capability::AtomicBatch], Capability::name);
         capabilities.extend(capability.filter(|capability| !capabilities.contains(capability)));
     });

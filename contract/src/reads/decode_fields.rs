@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::{ChildDecode, Codec, Decode, DecodeKind, NestedResults, SemanticCodec, codec};
-use crate::json::{Document, Path, Schema, Value};
+use crate::json::{Document, Path, Schema, Value, push_sparingly};
 use crate::violation::one_of;
 use crate::{MAX_NESTING, Rule};
 
@@ -123,7 +123,10 @@ struct Fields {
     parameters: Option<String>,
     semantic_codecs: Option<Vec<SemanticCodec>>,
     expected_result_count: Option<u64>,
-    results: Vec<ChildDecode>,
+    /// The `index` of each of `results`. Whole entries would take twice their text while they grow.
+    indexes: Vec<u64>,
+    /// The position, `required_success` and `decode` of those that have more than an index.
+    details: Vec<(usize, bool, Option<Box<Decode>>)>,
     /// The position in `results` and the extent of each `required_success`.
     success_flags: Vec<(usize, Range<usize>)>,
     semantic_type: Option<String>,
@@ -170,8 +173,8 @@ impl Fields {
             "required_success" => {
                 let mark = document.reader.mark();
                 required_success = document.boolean(SHAPE, at) == Some(true);
-                self.success_flags
-                    .push((position, document.reader.since(mark).range));
+                let extent = document.reader.since(mark).range;
+                push_sparingly(&mut self.success_flags, (position, extent));
             }
             _ => {
                 decode = document
@@ -179,20 +182,32 @@ impl Fields {
                     .map(Box::new)
             }
         });
-        self.results.extend(index.map(|index| ChildDecode {
-            index,
-            required_success,
-            decode,
-        }));
+        if let Some(index) = index {
+            if required_success || decode.is_some() {
+                push_sparingly(
+                    &mut self.details,
+                    (self.indexes.len(), required_success, decode),
+                );
+            }
+            push_sparingly(&mut self.indexes, index);
+        }
     }
 
-    fn into_nested(mut self) -> Option<NestedResults> {
-        self.results.shrink_to_fit();
+    fn into_nested(self) -> Option<NestedResults> {
+        let mut results = Vec::from_iter(self.indexes.iter().map(|&index| ChildDecode {
+            index,
+            required_success: false,
+            decode: None,
+        }));
+        for (position, required_success, decode) in self.details {
+            results[position].required_success = required_success;
+            results[position].decode = decode;
+        }
         Some(NestedResults {
             abi: self.abi?,
             function_name: self.function_name?,
             expected_result_count: self.expected_result_count,
-            results: self.results,
+            results,
         })
     }
 }
