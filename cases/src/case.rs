@@ -11,6 +11,7 @@ pub struct Case {
     pub(crate) rule: &'static Rule,
     pub(crate) topic: Arc<Topic>,
     pub(crate) spec: CaseSpec,
+    pub(crate) is_builtin: bool,
     /// The suffix that `each` gave the name.
     pub(crate) variant: Option<String>,
     /// The twin's full id.
@@ -93,6 +94,11 @@ impl Case {
             Some(steps) => self.question(standard).is_none() && Step::only_refusals(steps),
             None => matches!(self.expect(standard), Some(Expect::Refuse | Expect::Either)),
         }
+    }
+
+    /// Whether the case is the suite's own, and not a user's.
+    pub fn is_builtin(&self) -> bool {
+        self.is_builtin
     }
 
     /// Whether the case is one of several that one declaration expands to.

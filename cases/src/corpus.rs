@@ -38,6 +38,7 @@ impl Corpus {
             let name = format!("cases/corpus/{}", file.path().display());
             cases.append(&mut topic::load(&name, file.contents())?);
         }
+        cases.iter_mut().for_each(|it| it.is_builtin = true);
         Self::default().with(cases)
     }
 

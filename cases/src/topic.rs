@@ -161,6 +161,7 @@ fn case(topic: &Arc<Topic>, spec: CaseSpec, variant: Option<String>) -> Result<C
         rule,
         topic: Arc::clone(topic),
         variant,
+        is_builtin: false,
         twin: None,
         network: section("network", spec.network.as_deref())?,
         scenario: section("scenario", spec.scenario.as_deref())?,

@@ -1,15 +1,18 @@
 //! The `plan-conformance` program. To run the suite from Rust, use `plan-conformance-harness`.
 
+mod export;
 mod fuzz;
 mod list;
 mod progress;
 mod run;
 mod selection;
+mod shard;
 mod show;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use plan_conformance_harness::driver::{COULD_NOT_RUN, RunError, SUCCESS};
 use plan_conformance_reference_wallet::ReferenceAdapter;
 
@@ -34,6 +37,14 @@ enum Command {
     Fuzz(fuzz::Fuzz),
     /// Be the reference wallet, speaking the adapter protocol on stdin and stdout
     Adapter,
+    /// Write the inline cases as plain files with an index, for any test runner
+    Export(export::Export),
+    /// Print the completions for a shell
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
 }
 
 /// Runs the program on this process's arguments.
@@ -47,9 +58,22 @@ pub fn main() -> ExitCode {
         Command::Adapter => plan_conformance_adapter::serve(ReferenceAdapter::default())
             .map(|()| SUCCESS)
             .map_err(|cause| RunError::Setup(cause.to_string())),
+        Command::Export(export) => export.execute(),
+        Command::Completions { shell } => print(completions(shell)).map(|()| SUCCESS),
     };
     let status = result.inspect_err(|error| eprintln!("error: {error}"));
     status.unwrap_or(COULD_NOT_RUN).into()
+}
+
+fn completions(shell: Shell) -> String {
+    // clap_complete's bash script loses the subcommands of a program with a hyphen in its name.
+    let name = match shell {
+        Shell::Bash => "plan_conformance",
+        _ => "plan-conformance",
+    };
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Program::command(), name, &mut script);
+    String::from_utf8_lossy(&script).replace(" plan_conformance\n", " plan-conformance\n")
 }
 
 /// Writes to stdout. A reader that has had enough, such as `head`, is no fault.

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use plan_conformance_reports::{CaseResult, Status, terminal};
+use plan_conformance_reports::{CaseResult, Status, inert, terminal};
 
 const CASES_PER_LINE: u64 = 100;
 
@@ -35,7 +35,10 @@ impl Progress {
     /// Counts a result, and prints it if it is a failure. `again` repeats the case.
     pub(crate) fn note(&mut self, result: &CaseResult, again: impl FnOnce() -> String) {
         self.bar.inc(1);
-        if let Some(detail) = &result.detail {
+        if let Some(reason) = &result.known {
+            let line = format!("known {}: {}\n", result.id, inert(reason, 200));
+            let _ = self.bar.suspend(|| crate::print(line));
+        } else if let Some(detail) = &result.detail {
             self.failed += 1;
             // One failed control fetch or dead anvil voids hundreds of cases in the same words.
             let is_news =

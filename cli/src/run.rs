@@ -1,21 +1,25 @@
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
 
 use clap::ValueEnum;
 use plan_conformance_cases::Standard;
 use plan_conformance_harness::driver::{
     AdapterCommand, NetworkChoice, Options, Place, RunError, Runner, in_place,
 };
-use plan_conformance_reports::terminal;
+use plan_conformance_reports::{self as reports, terminal};
 
 use crate::progress::Progress;
 use crate::selection::Selection;
+use crate::shard::Shard;
 
 #[derive(clap::Args)]
 pub(crate) struct Run {
     #[command(flatten)]
     selection: Selection,
+
+    /// Run only part K of N; `merge` joins the parts' result files
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
 
     #[command(flatten)]
     options: Options,
@@ -27,9 +31,6 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
-        if let Some(path) = &self.options.json {
-            check_writable(path)?;
-        }
         let arguments: Vec<_> = env::args_os().skip(1).collect();
         Ok(in_place(&self.options, &arguments, |place| {
             self.run_in(place)
@@ -40,6 +41,11 @@ impl Run {
         let corpus = &*Box::leak(Box::new(self.options.sources.load()?));
         let cases = self.selection.apply(corpus)?;
         let filtered = cases.len() < corpus.cases().len() || self.options.sources.no_builtin;
+        let total = cases.len();
+        let cases = match self.shard {
+            Some(shard) => shard.take(&cases)?,
+            None => cases,
+        };
         let runner = Runner::start(
             place,
             &self.options,
@@ -51,7 +57,9 @@ impl Run {
         let mut progress = Progress::start(cases.len());
         let results = runner.run_all(&cases, |it| progress.note(it, || self.again(&it.id)));
         progress.finish();
-        let report = runner.report(results, filtered);
+        let mut report = runner.report(results, filtered || self.shard.is_some());
+        report.shard =
+            (self.shard).map(|it| reports::Shard::new(it.index, it.count, total, filtered));
         let printed = crate::print(terminal::summary(&report));
         let status = runner.conclude(&report)?;
         printed.map(|()| status)
@@ -106,20 +114,4 @@ pub(crate) fn adapter_command(adapter: &[OsString]) -> Result<AdapterCommand, Ru
         arguments,
         variables: Vec::new(),
     })
-}
-
-/// Finds a mistyped path now, and not after the whole run.
-fn check_writable(path: &Path) -> Result<(), RunError> {
-    let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
-    let cause = if path.is_dir() {
-        "it is a folder"
-    } else if folder.is_some_and(|it| !it.is_dir()) {
-        "its folder does not exist"
-    } else {
-        return Ok(());
-    };
-    Err(RunError::Setup(format!(
-        "cannot write {}: {cause}",
-        path.display()
-    )))
 }

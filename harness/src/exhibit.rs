@@ -1,6 +1,6 @@
 //! A case's exact bytes, built with no wallet and no server.
 
-use plan_conformance_cases::Case;
+use plan_conformance_cases::{Case, Reading};
 use plan_conformance_mock_producer::Scene;
 
 use crate::error::RunError;
@@ -14,6 +14,12 @@ pub struct Exhibit {
     pub reference: String,
     /// The body that it describes.
     pub body: Vec<u8>,
+    /// The chain of the request's `context`.
+    pub chain_id: String,
+    /// The account of the request's `context`.
+    pub sender: String,
+    /// What a wallet that accepts the body as a plan must understand.
+    pub reading: Reading,
     /// The case's further bodies, by name.
     pub other_bodies: Vec<(String, Vec<u8>)>,
     /// The case's `network` and `scenario` as JSON, by name, with their templates filled in.
@@ -54,6 +60,9 @@ impl Exhibit {
             reference: case.reference(&body, &bindings)?,
             sections: case.sections(&bindings)?,
             body: body.bytes,
+            chain_id: body.chain_id,
+            sender: body.sender,
+            reading: body.reading,
             other_bodies,
         })
     }

@@ -1,9 +1,12 @@
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::FalseyValueParser;
 use plan_conformance_cases::{CaseError, Corpus, Profile, Standard};
+
+use crate::error::RunError;
+use crate::pin::Pin;
 
 /// The settings of a run. Each is a flag of the program, and a variable under `cargo test`.
 #[derive(Debug, Clone, clap::Args)]
@@ -15,6 +18,26 @@ pub struct Options {
     /// Let advisory cases fail the run too
     #[arg(long, env = "PLAN_CONFORMANCE_STRICT", value_parser = FalseyValueParser::new())]
     pub strict: bool,
+
+    /// Let the failures that this file lists pass the run
+    #[arg(long, value_name = "FILE", env = "PLAN_CONFORMANCE_KNOWN_FAILURES")]
+    pub known_failures: Option<PathBuf>,
+
+    /// Write the run's failures to a new file, as a start for --known-failures
+    #[arg(
+        long,
+        value_name = "FILE",
+        env = "PLAN_CONFORMANCE_WRITE_KNOWN_FAILURES"
+    )]
+    pub write_known_failures: Option<PathBuf>,
+
+    /// Score only the cases that this version of the suite had
+    #[arg(long, value_name = "VERSION", env = "PLAN_CONFORMANCE_PIN")]
+    pub pin: Option<Pin>,
+
+    /// Stop at the first case that fails the run
+    #[arg(long, env = "PLAN_CONFORMANCE_FAIL_FAST", value_parser = FalseyValueParser::new())]
+    pub fail_fast: bool,
 
     /// End with status 2 unless the wallet claims this profile
     #[arg(long, value_name = "PROFILE", value_delimiter = ',')]
@@ -90,6 +113,26 @@ pub enum NetworkChoice {
 }
 
 impl Options {
+    /// Finds a mistyped path now, and not after the whole run.
+    pub(crate) fn check_outputs(&self) -> Result<(), RunError> {
+        let check = |path: &Path, may_exist: bool| {
+            let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
+            let cause = if path.is_dir() {
+                "it is a folder"
+            } else if folder.is_some_and(|it| !it.is_dir()) {
+                "its folder does not exist"
+            } else if path.exists() && !may_exist {
+                "it exists, and may hold your reasons; name a new file"
+            } else {
+                return Ok(());
+            };
+            let path = path.display();
+            Err(RunError::Setup(format!("cannot write {path}: {cause}")))
+        };
+        self.json.iter().try_for_each(|it| check(it, true))?;
+        (self.write_known_failures.iter()).try_for_each(|it| check(it, false))
+    }
+
     pub(crate) fn jobs(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(2, |it| it.get().clamp(2, 8));
         self.jobs.map_or_else(cores, NonZeroUsize::get)

@@ -11,6 +11,7 @@ use plan_conformance_reports::{self as reports, CaseResult, Report, SkipKind};
 use crate::error::RunError;
 use crate::finding::{Finding, FindingKind, Halt, Observation};
 use crate::gate::Gate;
+use crate::known_failures::KnownFailures;
 use crate::lab::Lab;
 use crate::options::Options;
 use crate::place::Place;
@@ -27,6 +28,7 @@ type Played = Result<Observation, Halt>;
 /// A wallet that has said `hello`, and all that its cases need.
 pub struct Runner {
     pub(crate) options: Options,
+    pub(crate) known_failures: KnownFailures,
     corpus: &'static Corpus,
     identity: Identity,
     /// Before `lab`, so that the children end before what they talk to.
@@ -52,6 +54,9 @@ impl Runner {
         corpus: &'static Corpus,
         selected: &[&Case],
     ) -> Result<Self, RunError> {
+        options.check_outputs()?;
+        let list = options.known_failures.as_ref();
+        let known_failures = list.map(|it| KnownFailures::load(it, corpus)).transpose()?;
         let lab = Lab::open(place)?;
         let pool = Pool::new(command, options, &lab);
         let first = pool.start()?;
@@ -59,6 +64,7 @@ impl Runner {
         pool.put_back(first);
         let mut runner = Self {
             options: options.clone(),
+            known_failures: known_failures.unwrap_or_default(),
             corpus,
             identity,
             pool,
@@ -140,11 +146,17 @@ impl Runner {
             }
             Err(error) => (Err(Halt::Ours(error.to_string())), String::new()),
         };
-        match interrupt::is_requested() {
+        if interrupt::is_requested() {
             // The interruption may be what ended it.
-            true => result::skipped(case, standard, SkipKind::NotRun, "interrupted"),
-            false => result::judged(case, standard, played, log),
+            return result::skipped(case, standard, SkipKind::NotRun, "interrupted");
         }
+        let mut result = result::judged(case, standard, played, log);
+        self.known_failures.mark(&mut result);
+        if self.options.fail_fast && self.fails_run(&result) {
+            self.given_up
+                .get_or_init(|| "--fail-fast met a failure".into());
+        }
+        result
     }
 
     /// The report of these results.
@@ -158,6 +170,7 @@ impl Runner {
         report.standard = self.options.standard.name().into();
         report.network = self.lab.place.mode_name().into();
         report.anvil_version = self.lab.anvil_version();
+        report.pinned = self.options.pin.as_ref().map(ToString::to_string);
         report.stopped = self.stopped().map(Into::into);
         report
     }
@@ -179,6 +192,13 @@ impl Runner {
                 SkipKind::NotApplicable,
                 "the standard does not cover the case",
             )
+        } else if self
+            .options
+            .pin
+            .as_ref()
+            .is_some_and(|it| it.leaves_out(case))
+        {
+            (SkipKind::NotApplicable, "added after the pinned version")
         } else if case.needs_network() && !self.claims(Profile::Fetch) {
             (
                 SkipKind::NotApplicable,

@@ -1,5 +1,6 @@
 //! Runs many cases at once, and says what their results mean for the run.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
@@ -8,8 +9,8 @@ use plan_conformance_cases::Case;
 use plan_conformance_reports::{CaseResult, Report, Status, inert};
 
 use crate::error::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
-use crate::interrupt;
 use crate::runner::Runner;
+use crate::{interrupt, known_failures};
 
 const MAX_SLOW_AT_ONCE: usize = 8;
 
@@ -58,23 +59,35 @@ impl Runner {
 
     /// Whether this result alone fails the run.
     pub(crate) fn fails_run(&self, result: &CaseResult) -> bool {
+        self.counts(result) && result.known.is_none()
+    }
+
+    fn counts(&self, result: &CaseResult) -> bool {
         result.breaks_conformance() || (self.options.strict && result.is_failure())
     }
 
-    /// Writes the result file, if one is asked for, and gives the run's exit status.
+    /// Writes the files that are asked for, and gives the run's exit status.
     ///
     /// # Errors
-    /// Fails if the file cannot be written, or if not one case was judged.
+    /// Fails if a file cannot be written, or if not one case was judged.
     pub fn conclude(&self, report: &Report) -> Result<u8, RunError> {
+        let failed = |path: &Path, cause| {
+            RunError::Setup(format!("cannot write {}: {cause}", path.display()))
+        };
         if let Some(path) = &self.options.json {
-            let failed =
-                |cause| RunError::Setup(format!("cannot write {}: {cause}", path.display()));
-            report.save(path).map_err(failed)?;
+            report.save(path).map_err(|cause| failed(path, cause))?;
         }
+        if let Some(path) = &self.options.write_known_failures {
+            let failures = report.cases.iter().filter(|it| self.counts(it));
+            known_failures::write_start(path, failures).map_err(|cause| failed(path, cause))?;
+        }
+        let stale = self.known_failures.stale(&report.cases);
+        stale.iter().for_each(|it| eprintln!("error: {it}"));
+        let fails = !stale.is_empty() || report.cases.iter().any(|it| self.fails_run(it));
         let any = |status| report.cases.iter().any(|it| it.status == status);
         if interrupt::is_requested() || any(Status::Error) {
             Ok(COULD_NOT_RUN)
-        } else if report.stopped.is_some() || report.cases.iter().any(|it| self.fails_run(it)) {
+        } else if report.stopped.is_some() || fails {
             Ok(AT_FAULT)
         } else if report.cases.iter().all(|it| it.status == Status::Skip) {
             let claimed = inert(&self.claimed().join(", "), 200);

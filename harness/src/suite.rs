@@ -9,7 +9,7 @@ use clap::Parser;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use plan_conformance_adapter::{Adapter, serve};
 use plan_conformance_cases::{Case, Corpus, Profile};
-use plan_conformance_reports::{CaseResult, Status, terminal};
+use plan_conformance_reports::{CaseResult, Status, inert, terminal};
 
 use crate::error::{COULD_NOT_RUN, RunError, SUCCESS};
 use crate::options::Options;
@@ -151,7 +151,7 @@ fn run_whole(place: Place, options: &Options, relaunch: &[OsString]) -> Result<u
     let (corpus, cases) = load(options)?;
     let runner = Runner::start(place, options, this_program(relaunch)?, corpus, &cases)?;
     let results = runner.run_all(&cases, |result| {
-        if result.detail.is_some() {
+        if result.detail.is_some() && result.known.is_none() {
             println!("{}", terminal::failure(result, ""));
         }
     });
@@ -228,6 +228,9 @@ fn completion(runner: &Runner, result: &CaseResult) -> Result<Completion, Failed
     }
     Ok(match &result.skip {
         Some(skip) => Completion::ignored_with(&skip.reason),
+        None if let Some(reason) = &result.known => {
+            Completion::ignored_with(format!("known failure: {}", inert(reason, 200)))
+        }
         None if result.is_failure() => Completion::ignored_with("advisory, and not met"),
         None => Completion::Completed,
     })

@@ -64,6 +64,19 @@ fn help_of_run() {
     insta::assert_snapshot!(Ran::of(output.unwrap(), None).ended(0).stdout);
 }
 
+#[test]
+fn completions_work_in_bash() {
+    let script = program(&["completions", "bash"]).ended(0).stdout;
+    let complete = r#"
+        COMP_WORDS=(plan-conformance run --sha); COMP_CWORD=2
+        "$(complete -p plan-conformance | sed 's/.*-F \([^ ]*\) .*/\1/')" plan-conformance --sha run
+        echo "${COMPREPLY[@]}""#;
+    let output = Command::new("bash")
+        .args(["-c", &(script + complete)])
+        .output();
+    assert_eq!(Ran::of(output.unwrap(), None).stdout, "--shard\n");
+}
+
 /// Runs one inline case where no process may make a namespace.
 fn run_without_namespaces(mode: &str) -> Ran {
     let forbid = "for kind in user net; do echo 0 > /proc/sys/user/max_${kind}_namespaces; done";

@@ -4,9 +4,12 @@ mod bad_adapters;
 mod case_files;
 mod commands;
 mod corpus;
+mod export;
+mod known_failures;
 mod orphans;
 mod reference_wallet;
 mod rule_table;
+mod scored_set;
 
 use std::process::{Command, Output};
 

@@ -1,0 +1,154 @@
+//! A user's list of the failures that should not fail their run.
+
+use std::collections::HashMap;
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use plan_conformance_cases::Corpus;
+use plan_conformance_reports::{CaseResult, Status, inert};
+use wildmatch::WildMatch;
+
+use crate::error::RunError;
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_PATTERN_BYTES: usize = 1000;
+
+const HEADER: &str = "\
+# Known failures: on each line a case's id, or a glob with * and ?, and then the reason.
+# An entry that passes, or matches no case, fails the run.
+";
+
+#[derive(Default)]
+pub(crate) struct KnownFailures {
+    file: String,
+    entries: Vec<Entry>,
+    /// For each case that is named, the position of the first entry that does.
+    first: HashMap<&'static str, usize>,
+}
+
+struct Entry {
+    line: usize,
+    pattern: String,
+    reason: String,
+    /// The ids of the cases that it names.
+    cases: Vec<&'static str>,
+}
+
+impl KnownFailures {
+    pub(crate) fn load(path: &Path, corpus: &'static Corpus) -> Result<Self, RunError> {
+        let file = path.display().to_string();
+        let failed = |cause: io::Error| RunError::Setup(format!("cannot read {file}: {cause}"));
+        let mut text = String::new();
+        File::open(path)
+            .and_then(|it| it.take(MAX_FILE_BYTES + 1).read_to_string(&mut text))
+            .map_err(failed)?;
+        if text.len() as u64 > MAX_FILE_BYTES {
+            return Err(failed(io::Error::other("it is over 16 MiB")));
+        }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let lines = text.split(['\n', '\r']).map(str::trim).zip(1..);
+        let entries = lines
+            .filter(|(text, _)| !text.is_empty() && !text.starts_with('#'))
+            .map(|(text, line)| {
+                Entry::parse(text, line, corpus)
+                    .map_err(|cause| RunError::Setup(format!("{file}:{line}: {cause}")))
+            });
+        let entries: Vec<Entry> = entries.collect::<Result<_, _>>()?;
+        let backwards = entries.iter().enumerate().rev();
+        let first =
+            backwards.flat_map(|(position, it)| it.cases.iter().map(move |&id| (id, position)));
+        let first = first.collect();
+        Ok(Self {
+            file,
+            entries,
+            first,
+        })
+    }
+
+    /// Gives a failure the reason of the first entry that names it.
+    pub(crate) fn mark(&self, result: &mut CaseResult) {
+        if result.is_failure() {
+            let position = self.first.get(&*result.id);
+            result.known = position.map(|&it| self.entries[it].reason.clone());
+        }
+    }
+
+    /// What is wrong with each entry that the results show to be out of date.
+    pub(crate) fn stale(&self, results: &[CaseResult]) -> Vec<String> {
+        let statuses: HashMap<_, _> = results.iter().map(|it| (&*it.id, it.status)).collect();
+        let complaint = |entry: &Entry| {
+            let seen = Vec::from_iter(entry.cases.iter().map(|id| statuses.get(id).copied()));
+            // A case that this run left out may be the one that still fails.
+            let is_clear = |it: &Option<Status>| matches!(it, Some(Status::Pass | Status::Skip));
+            let fault = if seen.is_empty() {
+                "matches no case; `plan-conformance list` prints their ids"
+            } else if seen.iter().all(is_clear) && seen.contains(&Some(Status::Pass)) {
+                "passes now; remove it"
+            } else {
+                return None;
+            };
+            let pattern = inert(&entry.pattern, 200);
+            Some(format!("{}:{}: `{pattern}` {fault}", self.file, entry.line))
+        };
+        self.entries.iter().filter_map(complaint).collect()
+    }
+}
+
+impl Entry {
+    fn parse(text: &str, line: usize, corpus: &'static Corpus) -> Result<Self, String> {
+        // No id holds one of these, so each may part it from its reason.
+        let is_separator = |it: char| it.is_whitespace() || "#:,;".contains(it);
+        let (pattern, reason) = text.split_once(is_separator).unwrap_or((text, ""));
+        let (pattern, reason) = (
+            pattern.to_lowercase(),
+            reason.trim_start_matches(is_separator),
+        );
+        if pattern.len() > MAX_PATTERN_BYTES {
+            return Err(format!(
+                "an id or a glob is at most {MAX_PATTERN_BYTES} bytes"
+            ));
+        } else if reason.is_empty() {
+            let pattern = inert(&pattern, 200);
+            return Err(format!(
+                "`{pattern}` needs a reason after it, on the same line"
+            ));
+        }
+        let cases = match corpus.get(&pattern) {
+            Some(case) => vec![case.id()],
+            None => {
+                let glob = WildMatch::new(&pattern);
+                let ids = corpus.cases().iter().map(|it| it.id());
+                ids.filter(|id| glob.matches(id)).collect()
+            }
+        };
+        Ok(Self {
+            line,
+            pattern,
+            reason: reason.chars().take(1000).collect(),
+            cases,
+        })
+    }
+}
+
+/// Writes a new list of these failures. A file that exists may hold the user's reasons, and stays.
+pub(crate) fn write_start<'a>(
+    path: &Path,
+    failures: impl Iterator<Item = &'a CaseResult>,
+) -> io::Result<()> {
+    let mut text = HEADER.to_owned();
+    for failure in failures {
+        let observed = failure.observed.as_deref().unwrap_or("inconclusive");
+        let found = format!("{observed}, against {}", failure.rule);
+        let reason = inert(failure.known.as_ref().unwrap_or(&found), 1000);
+        let _ = writeln!(text, "{}  {reason}", failure.id);
+    }
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    // `File::create_new` gives the user's usual permissions, where a temporary file's are private.
+    let mut file = tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?;
+    file.write_all(text.as_bytes())?;
+    file.persist_noclobber(&path)?;
+    Ok(())
+}
