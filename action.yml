@@ -1,0 +1,45 @@
+name: plan-conformance
+description: Tests a wallet that executes plans from MCP producers, and posts the summary
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  adapter:
+    description: The command line of the built adapter, as bash reads it
+    required: true
+  arguments:
+    description: Further arguments of `plan-conformance run`, such as `--require fetch --known-failures known.txt`
+    default: ""
+  out:
+    description: The folder for the result file, the JUnit file, the HTML page and the badges
+    default: conformance
+
+outputs:
+  result:
+    description: The path of the result file
+    value: ${{ steps.run.outputs.result }}
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" key'
+    - uses: actions/cache@v4
+      with:
+        path: |
+          ${{ runner.temp }}/plan-conformance
+          ~/.cache/plan-conformance
+        key: plan-conformance-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.key }}
+    - name: Install the suite, and allow sealed mode
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" install'
+    - name: Run the suite
+      id: run
+      shell: bash
+      env:
+        ADAPTER: ${{ inputs.adapter }}
+        ARGUMENTS: ${{ inputs.arguments }}
+        OUT: ${{ inputs.out }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action" run'
