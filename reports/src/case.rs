@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 /// What one wallet did in one case.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CaseResult {
     /// The case's id.
@@ -50,14 +51,11 @@ impl CaseResult {
     pub fn breaks_conformance(&self) -> bool {
         self.is_failure() && self.level != "advisory"
     }
-
-    pub(crate) fn is_skipped_as(&self, kind: SkipKind) -> bool {
-        self.skip.as_ref().is_some_and(|skip| skip.kind == kind)
-    }
 }
 
 /// How a case ended.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Status {
@@ -76,6 +74,7 @@ pub enum Status {
 
 /// Why a case was not judged.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Skip {
     /// What the skip means for the verdict.
@@ -96,6 +95,7 @@ impl Skip {
 
 /// What a skip means for the verdict.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum SkipKind {
@@ -109,6 +109,7 @@ pub enum SkipKind {
 
 /// All that the reader of a failure needs.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Detail {

@@ -12,15 +12,36 @@
 //! assert_eq!(report.cases[0].status, Status::Fail);
 //! # Ok::<(), plan_conformance_reports::ReadError>(())
 //! ```
+//!
+//! Items that these docs hide serve the suite's other crates, and may change in any release.
 
+#[cfg(feature = "xml")]
+#[doc(hidden)]
+pub mod badge;
 mod case;
+mod diff;
 mod file;
 mod inert;
+#[cfg(feature = "xml")]
+#[doc(hidden)]
+pub mod junit;
+#[doc(hidden)]
+pub mod markdown;
+mod merge;
+mod notes;
+mod outcome;
 mod report;
 pub mod terminal;
 
 pub use case::{CaseResult, Detail, Skip, SkipKind, Status};
-pub use file::{FORMAT, ReadError};
-#[doc(hidden)]
-pub use inert::inert;
+pub use file::{FORMAT, FileError, ReadError};
 pub use report::{ProfileResult, Report, Shard, Verdict, Wallet};
+#[doc(hidden)]
+pub use {
+    diff::Diff,
+    file::{SCHEMA, write_atomically},
+    inert::{file_name, inert, inert_lines},
+    merge::{MergeError, merge},
+    notes::{again, notes},
+    outcome::{Outcome, Tally},
+};

@@ -1,12 +1,14 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{CaseResult, FORMAT, SkipKind, Status};
+use crate::{CaseResult, FORMAT, Tally};
 
 /// The results of one run of one wallet.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Report {
     /// The version of this format.
+    #[cfg_attr(test, schemars(extend("const" = FORMAT)))]
     pub format: u64,
     /// The wallet, as it named itself.
     pub wallet: Wallet,
@@ -44,16 +46,11 @@ pub struct Report {
 impl Report {
     /// A report of these results, with a verdict on each of their profiles.
     pub fn new(wallet: Wallet, cases: Vec<CaseResult>, filtered: bool) -> Self {
-        let mut profiles: Vec<ProfileResult> = Vec::new();
-        for case in &cases {
-            if profiles.iter().all(|it| it.name != case.profile) {
-                let own = cases.iter().filter(|it| it.profile == case.profile);
-                profiles.push(ProfileResult {
-                    name: case.profile.clone(),
-                    verdict: verdict(&own.collect::<Vec<_>>(), filtered),
-                });
-            }
-        }
+        let judged = |(name, tally): (&str, Tally)| ProfileResult {
+            name: name.into(),
+            verdict: tally.verdict(filtered),
+        };
+        let profiles = Tally::by_profile(&cases).into_iter().map(judged).collect();
         Self {
             format: FORMAT,
             wallet,
@@ -69,10 +66,34 @@ impl Report {
             cases,
         }
     }
+
+    /// The verdicts to show: those that the cases bear out, whatever `profiles` states.
+    pub fn verdicts(&self) -> Vec<ProfileResult> {
+        let partial = self.filtered || self.shard.is_some() || self.stopped.is_some();
+        let judged = |(name, tally): (&str, Tally)| {
+            let verdict = match (tally.verdict(partial), self.stated_verdict(name)) {
+                // The cases that explain the stated verdict have been taken out of the file.
+                (Verdict::Conformant, Some(stated)) if stated != Verdict::Conformant => {
+                    Verdict::Incomplete
+                }
+                (verdict, _) => verdict,
+            };
+            let name = name.into();
+            ProfileResult { name, verdict }
+        };
+        let tallies = Tally::by_profile(&self.cases);
+        tallies.into_iter().map(judged).collect()
+    }
+
+    pub(crate) fn stated_verdict(&self, profile: &str) -> Option<Verdict> {
+        let stated = self.profiles.iter().find(|it| it.name == profile);
+        stated.map(|it| it.verdict)
+    }
 }
 
 /// A wallet's own name for itself.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Wallet {
     /// Its name.
@@ -93,6 +114,7 @@ impl Wallet {
 
 /// One part of a run that was split. The selected cases are dealt to the parts in turn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Shard {
     /// Which part, from 1.
@@ -119,6 +141,7 @@ impl Shard {
 
 /// The verdict on one profile.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ProfileResult {
     /// The profile.
@@ -129,6 +152,7 @@ pub struct ProfileResult {
 
 /// Whether a wallet conforms to a profile.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -154,28 +178,5 @@ impl Verdict {
             Self::NotClaimed => "not claimed",
             Self::NotApplicable => "not applicable",
         }
-    }
-}
-
-fn verdict(cases: &[&CaseResult], filtered: bool) -> Verdict {
-    let unfinished =
-        |it: &&CaseResult| it.status == Status::Error || it.is_skipped_as(SkipKind::NotRun);
-    if cases.iter().any(|it| it.breaks_conformance()) {
-        Verdict::NotConformant
-    } else if cases.iter().any(unfinished) {
-        Verdict::Incomplete
-    } else if cases.iter().any(|it| it.status != Status::Skip) {
-        if filtered {
-            Verdict::Incomplete
-        } else {
-            Verdict::Conformant
-        }
-    } else if cases
-        .iter()
-        .any(|it| it.is_skipped_as(SkipKind::NotClaimed))
-    {
-        Verdict::NotClaimed
-    } else {
-        Verdict::NotApplicable
     }
 }

@@ -1,0 +1,182 @@
+//! Results as GitHub's Markdown, for a pull request or a job's summary.
+//!
+//! Text from the file appears only as code, where it can be no link, image, mention or markup.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Write;
+
+use crate::{CaseResult, Outcome, Report, Tally, Verdict, again, inert, notes, terminal};
+
+/// A comment holds 65,536 characters. This leaves room for what a workflow puts around it.
+const MAX_BYTES: usize = 60_000;
+/// Kept free for the closing lines.
+const RESERVE: usize = 500;
+const MAX_RULES: usize = 25;
+const MAX_DETAILS: usize = 50;
+
+/// The summary of `report`, in at most 60,000 bytes.
+pub fn render(report: &Report) -> String {
+    let mut page = Page::default();
+    let Report {
+        wallet,
+        suite_version,
+        standard,
+        network,
+        ..
+    } = report;
+    page.add(&format!(
+        "## plan-conformance: {} {}\n\n{} Suite {}, standard {}, network {}.\n\n",
+        name(&wallet.name),
+        name(&wallet.version),
+        headline(report),
+        name(suite_version),
+        name(standard),
+        name(network),
+    ));
+    profiles(&mut page, report);
+    for note in notes(report, code) {
+        page.add(&format!("- {note}\n"));
+    }
+    let mut trouble: Vec<_> = report
+        .cases
+        .iter()
+        .filter(|it| Outcome::of(it).is_trouble())
+        .collect();
+    trouble.sort_by_key(|it| (it.known.is_some(), Outcome::of(it)));
+    if !trouble.is_empty() {
+        rules(&mut page, &trouble);
+        details(&mut page, report, &trouble);
+    }
+    if page.is_cut {
+        page.text += "\nThis summary is cut to fit. `plan-conformance report` prints it all.\n";
+    }
+    page.text
+}
+
+#[derive(Default)]
+struct Page {
+    text: String,
+    is_cut: bool,
+}
+
+impl Page {
+    /// Adds a piece whole or not at all, and says which.
+    fn add(&mut self, piece: &str) -> bool {
+        let fits = self.text.len() + piece.len() <= MAX_BYTES - RESERVE;
+        match fits {
+            true => self.text += piece,
+            false => self.is_cut = true,
+        }
+        fits
+    }
+}
+
+fn headline(report: &Report) -> &'static str {
+    let verdicts = report.verdicts();
+    let any = |verdict| verdicts.iter().any(|it| it.verdict == verdict);
+    if any(Verdict::NotConformant) {
+        "**Not conformant.**"
+    } else if any(Verdict::Incomplete) {
+        "**Incomplete.**"
+    } else if any(Verdict::Conformant) {
+        "**Conformant in each profile that it claims.**"
+    } else {
+        "**Nothing was tested.**"
+    }
+}
+
+fn profiles(page: &mut Page, report: &Report) {
+    page.add("| Profile | Verdict | Pass | Fail | Inconclusive | Advisory | Skip | Error |\n");
+    page.add("|---|---|--:|--:|--:|--:|--:|--:|\n");
+    for (profile, (_, tally)) in report
+        .verdicts()
+        .iter()
+        .zip(Tally::by_profile(&report.cases))
+    {
+        let sign = match profile.verdict {
+            Verdict::Conformant => "✅",
+            Verdict::NotConformant => "❌",
+            Verdict::Incomplete => "⚠️",
+            Verdict::NotClaimed | Verdict::NotApplicable => "➖",
+        };
+        page.add(&format!(
+            "| {} | {sign} {} | {} | {} | {} | {} | {} | {} |\n",
+            code(inert(&profile.name, 20)),
+            profile.verdict.words(),
+            tally[Outcome::Pass],
+            tally[Outcome::Fail],
+            tally[Outcome::Inconclusive],
+            tally[Outcome::Advisory],
+            tally.skipped(),
+            tally[Outcome::Error],
+        ));
+    }
+    page.add("\n");
+}
+
+fn rules(page: &mut Page, trouble: &[&CaseResult]) {
+    let mut rules = BTreeMap::<&str, (Tally, usize)>::new();
+    for case in trouble {
+        let (tally, known) = rules.entry(&case.rule).or_default();
+        tally.add(Outcome::of(case));
+        *known += usize::from(case.known.is_some());
+    }
+    let mut rules: Vec<_> = rules.into_iter().collect();
+    rules.sort_by_key(|(_, (tally, _))| std::cmp::Reverse(tally.failing()));
+    let mut table = "\n### Not passed, by rule\n\n".to_owned();
+    table += "| Rule | Fail or inconclusive | Advisory | Error | Of these, known |\n|---|--:|--:|--:|--:|\n";
+    for (rule, (tally, known)) in rules.iter().take(MAX_RULES) {
+        let (advisory, errors) = (tally[Outcome::Advisory], tally[Outcome::Error]);
+        let (rule, failing) = (name(rule), tally.failing());
+        let _ = writeln!(
+            table,
+            "| {rule} | {failing} | {advisory} | {errors} | {known} |"
+        );
+    }
+    if rules.len() > MAX_RULES {
+        let _ = writeln!(table, "| and {} more | | | | |", rules.len() - MAX_RULES);
+    }
+    page.add(&table);
+}
+
+fn details(page: &mut Page, report: &Report, trouble: &[&CaseResult]) {
+    // One case of each rule first, since a single flaw can fail hundreds of cases alike.
+    let mut seen = HashMap::<&str, usize>::new();
+    let mut ranked = Vec::new();
+    for case in trouble {
+        let rank = seen.entry(&case.rule).or_default();
+        *rank += 1;
+        ranked.push((
+            (case.known.is_some(), !case.breaks_conformance(), *rank),
+            case,
+        ));
+    }
+    ranked.sort_by_key(|it| it.0);
+
+    if !page.add("\n<details>\n<summary>What happened in each case</summary>\n\n") {
+        return;
+    }
+    let mut shown = 0;
+    for (_, case) in ranked.iter().take(MAX_DETAILS) {
+        // No line can close the fence: each starts with a word of ours, or is indented too far.
+        let failure = terminal::failure(case, &again(report, case));
+        shown += usize::from(page.add(&format!("```text\n{failure}```\n\n")));
+    }
+    page.text += "</details>\n";
+    if shown < trouble.len() {
+        page.is_cut = true;
+        let _ = writeln!(page.text, "\nIt shows {shown} of {} cases.", trouble.len());
+    }
+}
+
+fn name(text: &str) -> String {
+    code(inert(text, 80))
+}
+
+/// A code span of inert text. A backtick would end the span, and a bar its cell of a table.
+fn code(text: String) -> String {
+    match text.trim() {
+        "" => "`?`".into(),
+        text => format!("`{}`", text.replace('`', "'").replace('|', "¦")),
+    }
+}

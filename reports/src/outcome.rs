@@ -1,0 +1,162 @@
+use std::collections::HashMap;
+use std::ops::Index;
+
+use crate::{CaseResult, SkipKind, Status, Verdict};
+
+/// What a result means to a reader, from the gravest to the least telling.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    /// A failure that stands against conformance.
+    Fail,
+    /// A refusal that proves nothing, which stands against it too.
+    Inconclusive,
+    /// The suite broke.
+    Error,
+    /// An advisory case was not met.
+    Advisory,
+    /// The case should have run.
+    NotRun,
+    /// The wallet did what the case expects.
+    Pass,
+    /// The case can prove nothing here.
+    NotApplicable,
+    /// The wallet does not claim the profile.
+    NotClaimed,
+}
+
+impl Outcome {
+    /// Every outcome, in order.
+    pub const ALL: [Self; 8] = [
+        Self::Fail,
+        Self::Inconclusive,
+        Self::Error,
+        Self::Advisory,
+        Self::NotRun,
+        Self::Pass,
+        Self::NotApplicable,
+        Self::NotClaimed,
+    ];
+
+    /// The outcome of `case`.
+    pub fn of(case: &CaseResult) -> Self {
+        match case.status {
+            Status::Pass => Self::Pass,
+            Status::Error => Self::Error,
+            Status::Fail | Status::Inconclusive if !case.breaks_conformance() => Self::Advisory,
+            Status::Fail => Self::Fail,
+            Status::Inconclusive => Self::Inconclusive,
+            Status::Skip => match case.skip.as_ref().map(|it| it.kind) {
+                Some(SkipKind::NotClaimed) => Self::NotClaimed,
+                Some(SkipKind::NotApplicable) => Self::NotApplicable,
+                // A skip that gives no excuse has none.
+                Some(SkipKind::NotRun) | None => Self::NotRun,
+            },
+        }
+    }
+
+    /// The outcome in words.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Fail => "fail",
+            Self::Inconclusive => "inconclusive",
+            Self::Error => "suite error",
+            Self::Advisory => "advisory not met",
+            Self::NotRun => "not run",
+            Self::Pass => "pass",
+            Self::NotApplicable => "not applicable",
+            Self::NotClaimed => "not claimed",
+        }
+    }
+
+    /// Whether the wallet was judged, for better or worse.
+    pub fn is_judged(self) -> bool {
+        matches!(
+            self,
+            Self::Pass | Self::Fail | Self::Inconclusive | Self::Advisory
+        )
+    }
+
+    /// Whether the case ran and did not pass, so that there is something to explain.
+    pub fn is_trouble(self) -> bool {
+        self <= Self::Advisory
+    }
+}
+
+/// How many results have each outcome.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Tally([usize; Outcome::ALL.len()]);
+
+impl Tally {
+    /// The tally of each profile, in the order of their first cases.
+    pub fn by_profile(cases: &[CaseResult]) -> Vec<(&str, Self)> {
+        let mut tallies = Vec::<(&str, Self)>::new();
+        let mut positions = HashMap::new();
+        for case in cases {
+            let position = *positions.entry(&case.profile).or_insert_with(|| {
+                tallies.push((&case.profile, Self::default()));
+                tallies.len() - 1
+            });
+            tallies[position].1.add(Outcome::of(case));
+        }
+        tallies
+    }
+
+    /// Counts one more result.
+    pub fn add(&mut self, outcome: Outcome) {
+        self.0[outcome as usize] += 1;
+    }
+
+    /// How many results there are.
+    pub fn total(&self) -> usize {
+        self.0.iter().sum()
+    }
+
+    /// How many stand against conformance.
+    pub fn failing(&self) -> usize {
+        self[Outcome::Fail] + self[Outcome::Inconclusive]
+    }
+
+    /// How many were skipped, for any reason.
+    pub fn skipped(&self) -> usize {
+        self[Outcome::NotRun] + self[Outcome::NotApplicable] + self[Outcome::NotClaimed]
+    }
+
+    /// The gravest outcome, if there is any.
+    pub fn gravest(&self) -> Option<Outcome> {
+        Outcome::ALL.into_iter().find(|&it| self[it] > 0)
+    }
+
+    /// The verdict on a profile with these results. A `partial` run may have left some out.
+    pub(crate) fn verdict(&self, partial: bool) -> Verdict {
+        let judged = self[Outcome::Pass] + self[Outcome::Advisory] > 0;
+        let unfinished = self[Outcome::Error] + self[Outcome::NotRun] > 0;
+        let unclaimed = self[Outcome::NotClaimed] > 0;
+        if self.failing() > 0 {
+            Verdict::NotConformant
+        } else if unfinished || (judged && (partial || unclaimed)) {
+            Verdict::Incomplete
+        } else if judged {
+            Verdict::Conformant
+        } else if unclaimed {
+            Verdict::NotClaimed
+        } else {
+            Verdict::NotApplicable
+        }
+    }
+}
+
+impl Index<Outcome> for Tally {
+    type Output = usize;
+
+    fn index(&self, outcome: Outcome) -> &usize {
+        &self.0[outcome as usize]
+    }
+}
+
+impl FromIterator<Outcome> for Tally {
+    fn from_iter<I: IntoIterator<Item = Outcome>>(outcomes: I) -> Self {
+        let mut tally = Self::default();
+        outcomes.into_iter().for_each(|it| tally.add(it));
+        tally
+    }
+}

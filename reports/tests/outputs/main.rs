@@ -1,0 +1,105 @@
+//! What is made from result files: each output, the diff of two, and the merge of shards.
+
+mod diff;
+mod markdown;
+mod merge;
+mod verdicts;
+#[cfg(feature = "xml")]
+mod xml;
+
+use plan_conformance_reports::{CaseResult, Detail, Report, Skip, SkipKind, Status, Wallet};
+
+/// A required case, whose profile is the first part of its id.
+fn case(id: &str, status: Status) -> CaseResult {
+    let mut case = CaseResult::default();
+    case.id = id.into();
+    case.profile = id.split('/').next().unwrap().into();
+    case.rule = format!("{}.rule", case.profile);
+    case.level = "required".into();
+    case.status = status;
+    case.observed = Some(
+        if status == Status::Pass {
+            "refused"
+        } else {
+            "accepted"
+        }
+        .into(),
+    );
+    if status != Status::Pass {
+        let mut detail = Detail::default();
+        detail.statement = "The rule.".into();
+        detail.expected = "refused".into();
+        detail.observed = "accepted".into();
+        case.detail = Some(detail);
+    }
+    case
+}
+
+fn skipped(id: &str, kind: SkipKind, reason: &str) -> CaseResult {
+    let mut case = case(id, Status::Skip);
+    (case.observed, case.detail, case.skip) = (None, None, Some(Skip::new(kind, reason)));
+    case
+}
+
+fn report(cases: Vec<CaseResult>) -> Report {
+    let mut report = Report::new(Wallet::new("my-wallet", "1.2.0"), cases, false);
+    report.suite_version = "0.1.0".into();
+    report.standard = "ekubo".into();
+    report.network = "sealed".into();
+    report
+}
+
+/// A result of every kind.
+fn mixed() -> Report {
+    let mut known = case("fetch/known", Status::Fail);
+    known.known = Some("waits for the next release".into());
+    let mut advisory = case("reads/advisory", Status::Fail);
+    advisory.level = "advisory".into();
+    report(vec![
+        case("plan/pass", Status::Pass),
+        case("plan/fail", Status::Fail),
+        case("plan/inconclusive", Status::Inconclusive),
+        known,
+        case("execute/error", Status::Error),
+        skipped("execute/left-out", SkipKind::NotRun, "the network is off"),
+        advisory,
+        skipped(
+            "tokens/list",
+            SkipKind::NotClaimed,
+            "the wallet does not claim the profile",
+        ),
+    ])
+}
+
+/// Markup of each format, control characters and a megabyte, in every string.
+fn hostile() -> Report {
+    let evil = "`|\\|<img src=x>]]>&\u{1b}[2J\0\u{202e}\u{ffff} @all [a](https://example.com)\r\n```\n# b\n";
+    let text = evil.repeat(1 + (1 << 20) / evil.len());
+    let mut failed = case("plan/a", Status::Fail);
+    let mut detail = Detail::default();
+    (detail.statement, detail.sent, detail.expected) = (text.clone(), text.clone(), text.clone());
+    (detail.observed, detail.why, detail.log) = (text.clone(), text.clone(), "x".repeat(1 << 20));
+    (failed.id, failed.rule, failed.level) = (text.clone(), text.clone(), text.clone());
+    (failed.profile, failed.observed) = (text.clone(), Some(text.clone()));
+    failed.detail = Some(detail);
+    let mut known = failed.clone();
+    (known.id, known.known) = ("plan/known".into(), Some(text.clone()));
+    let mut report = report(vec![
+        failed,
+        known,
+        skipped("plan/b", SkipKind::NotRun, &text),
+    ]);
+    report.wallet = Wallet::new(&text, &text);
+    (report.suite_version, report.standard, report.network) =
+        (text.clone(), text.clone(), text.clone());
+    (report.anvil_version, report.pinned, report.stopped) =
+        (Some(text.clone()), Some(text.clone()), Some(text));
+    report
+}
+
+#[track_caller]
+fn assert_inert(output: &str) {
+    assert!(output.len() < 60_000, "{} bytes", output.len());
+    let acts = |it: &char| (it.is_control() && *it != '\n') || *it == '\u{202e}';
+    assert_eq!(output.chars().find(acts), None);
+}

@@ -1,0 +1,80 @@
+//! The pages that `plan-conformance site` and `plan-conformance report --html` write.
+//!
+//! This crate serves that program, and its items may change in any release.
+
+mod folder;
+mod input;
+mod model;
+mod pages;
+mod parallel;
+mod wallet;
+
+use std::cmp::Reverse;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use plan_conformance_cases::{Case, Corpus};
+use plan_conformance_reports::Report;
+
+use crate::folder::Folder;
+use crate::model::Site;
+use crate::pages::Page;
+#[doc(hidden)]
+pub use crate::{
+    input::Input,
+    wallet::{Origin, Submission},
+};
+
+/// Why no site was built.
+#[doc(hidden)]
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SiteError {
+    /// The folder holds something else.
+    #[error("{0} is neither empty nor a site of plan-conformance; choose another folder")]
+    Foreign(PathBuf),
+    /// Two result files would share a page.
+    #[error("{0} and {1} would get the same address; give each once, under a name of its own")]
+    SameName(PathBuf, PathBuf),
+    /// A case's bytes could not be built.
+    #[error("{0}")]
+    Input(String),
+    /// The file system refused.
+    #[error("cannot write {0}: {1}")]
+    Write(PathBuf, #[source] io::Error),
+}
+
+/// Builds the site in `out`, and counts its files. `input` gives a case's exact bytes.
+///
+/// # Errors
+/// Changes nothing, unless a write fails.
+#[doc(hidden)]
+pub fn build(
+    out: &Path,
+    corpus: &Corpus,
+    submissions: Vec<Submission>,
+    input: &(dyn Fn(&Case) -> Result<Input, String> + Sync),
+) -> Result<usize, SiteError> {
+    let folder = Folder::open(out)?;
+    let wallets = wallet::line_up(submissions, corpus)?;
+
+    // The large cases first, so that no thread is left alone with one at the end.
+    let mut cases: Vec<_> = corpus.cases().iter().collect();
+    cases.sort_by_key(|it| Reverse(it.is_large()));
+    let inputs = parallel::map(&cases, |case| input(case).map(|it| (case.id(), it)));
+    let inputs = inputs.map_err(SiteError::Input)?.into_iter().collect();
+
+    let site = Site::new(corpus, wallets, inputs);
+    let files: Vec<_> = Page::all(&site)
+        .into_iter()
+        .map(|it| (it.path(), it))
+        .collect();
+    folder.replace(&files, |page| page.render(&site))?;
+    Ok(files.len())
+}
+
+/// One page of `report` that needs no other file.
+#[doc(hidden)]
+pub fn single_page(report: &Report) -> String {
+    pages::single(report).into_string()
+}

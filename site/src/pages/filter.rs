@@ -1,0 +1,81 @@
+//! The form that narrows a list. `site.js` gives it life, and without a script it stays hidden.
+//!
+//! A row has `data-row`, and a `data-` attribute for each menu. `data-outcomes` has a word for
+//! each wallet, in the order of the wallet menu: a letter for each outcome that it had there.
+
+use maud::{Markup, html};
+use plan_conformance_cases::Level;
+use plan_conformance_reports::Outcome;
+
+use super::marks::class;
+use super::text::word;
+use crate::wallet::Wallet;
+
+/// The search box, followed by `menus`. `noun` is what the rows are, in the plural.
+pub(super) fn form(noun: &str, menus: &[Markup]) -> Markup {
+    html! {
+        form.filter data-filter=(noun) hidden role="search" aria-label={ "Filter the " (noun) } {
+            label.query {
+                span { "Search " kbd aria-hidden="true" { "/" } }
+                input type="search" name="q" autocomplete="off" spellcheck="false" placeholder={ "Words in the " (noun) };
+            }
+            @for menu in menus { (menu) }
+            output aria-live="polite" {}
+        }
+        p.empty data-empty hidden { "Nothing matches. " button type="button" { "Clear the filter" } }
+    }
+}
+
+pub(super) fn profiles<'a>(names: impl IntoIterator<Item = &'a str>) -> Markup {
+    menu(
+        "Profile",
+        "profile",
+        html! { @for name in names { option value=(word(name)) { (word(name)) } } },
+    )
+}
+
+pub(super) fn levels() -> Markup {
+    menu(
+        "Level",
+        "level",
+        html! { @for level in Level::ALL { option { (level.name()) } } },
+    )
+}
+
+pub(super) fn wallets(wallets: &[Wallet]) -> Markup {
+    menu(
+        "Wallet",
+        "wallet",
+        html! { @for it in wallets { option value=(it.slug) { (it.name) } } },
+    )
+}
+
+pub(super) fn outcomes() -> Markup {
+    let trouble = letters(Outcome::ALL.into_iter().filter(|it| it.is_trouble()));
+    let options = html! {
+        option value="not-passed" data-letters=(trouble) { "ran, and did not pass" }
+        @for it in Outcome::ALL { option value=(class(it)) data-letters=(letters([it])) { (it.words()) } }
+    };
+    menu("Result", "result", options)
+}
+
+pub(super) fn menu(label: &str, name: &str, options: Markup) -> Markup {
+    html! { label { span { (label) } select name=(name) { option value="" { "any" } (options) } } }
+}
+
+/// One wallet's word in `data-outcomes`.
+pub(super) fn letters(outcomes: impl IntoIterator<Item = Outcome>) -> String {
+    outcomes.into_iter().map(letter).collect()
+}
+
+/// The `data-outcomes` of the case at `position`.
+pub(super) fn outcomes_in(wallets: &[Wallet], position: usize) -> String {
+    wallets
+        .iter()
+        .flat_map(|it| [letter(it.outcome(position)), ' '])
+        .collect()
+}
+
+fn letter(outcome: Outcome) -> char {
+    char::from(b'a' + outcome as u8)
+}

@@ -1,0 +1,174 @@
+//! The small signs of a result. Each has a shape or words too, so that none rests on colour.
+
+use maud::{Markup, html};
+use plan_conformance_cases::SUITE_VERSION;
+use plan_conformance_reports::{Outcome, Report, Tally, Verdict};
+
+use super::text::{number, word};
+use super::{Here, Page};
+use crate::wallet::{Origin, Standing, Wallet};
+
+/// The order of a bar and its legend: the good first, and what was not tested last.
+const CHARTED: [Outcome; Outcome::ALL.len()] = [
+    Outcome::Pass,
+    Outcome::Advisory,
+    Outcome::Inconclusive,
+    Outcome::Fail,
+    Outcome::Error,
+    Outcome::NotRun,
+    Outcome::NotApplicable,
+    Outcome::NotClaimed,
+];
+
+/// The class that gives an outcome its colour and sign.
+pub(super) fn class(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Pass => "pass",
+        Outcome::Fail => "fail",
+        Outcome::Inconclusive => "inconclusive",
+        Outcome::Advisory => "advisory",
+        Outcome::Error => "error",
+        Outcome::NotRun => "not-run",
+        Outcome::NotApplicable => "not-applicable",
+        Outcome::NotClaimed => "not-claimed",
+    }
+}
+
+pub(super) fn pill(outcome: Outcome) -> Markup {
+    html! { span class={ "pill " (class(outcome)) } { (outcome.words()) } }
+}
+
+/// A pill for each outcome that occurs, with its count.
+pub(super) fn pills(tally: &Tally) -> Markup {
+    html! {
+        span.pills {
+            @for outcome in Outcome::ALL.into_iter().filter(|&it| tally[it] > 0) {
+                span class={ "pill " (class(outcome)) } { (number(tally[outcome])) " " (outcome.words()) } " "
+            }
+        }
+    }
+}
+
+pub(super) fn verdict(verdict: Verdict) -> Markup {
+    let like = match verdict {
+        Verdict::Conformant => Outcome::Pass,
+        Verdict::NotConformant => Outcome::Fail,
+        Verdict::NotClaimed => Outcome::NotClaimed,
+        Verdict::NotApplicable => Outcome::NotApplicable,
+        _ => Outcome::NotRun,
+    };
+    html! { span class={ "pill " (class(like)) } { (verdict.words()) } }
+}
+
+/// A profile's verdict, with the counts behind it.
+pub(super) fn standing(standing: Option<&Standing>) -> Markup {
+    let Some(Standing {
+        verdict: given,
+        tally,
+        ..
+    }) = standing
+    else {
+        return pill(Outcome::NotRun);
+    };
+    let applying = tally.total() - tally[Outcome::NotApplicable] - tally[Outcome::NotClaimed];
+    html! {
+        (verdict(*given))
+        @if applying > 0 {
+            small { (number(tally[Outcome::Pass])) " of " (number(applying)) " pass" }
+        }
+    }
+}
+
+/// Such as `12 pass, 1 fail`.
+pub(super) fn counts(tally: &Tally) -> String {
+    let present = CHARTED.into_iter().filter(|&it| tally[it] > 0);
+    let parts = present.map(|it| format!("{} {}", number(tally[it]), it.words()));
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+/// A stacked bar.
+pub(super) fn bar(tally: &Tally) -> Markup {
+    // One failure in two thousand must still be seen.
+    let least = tally.total() as f64 * 0.008;
+    let present = CHARTED.into_iter().filter(|&it| tally[it] > 0);
+    let weights: Vec<_> = present
+        .map(|it| (it, (tally[it] as f64).max(least)))
+        .collect();
+    let whole: f64 = weights.iter().map(|it| it.1).sum();
+    let parts = weights.into_iter().scan(0.0, |end, (outcome, weight)| {
+        let (start, width) = (*end, 100.0 * weight / whole);
+        *end += width;
+        Some((outcome, start, width))
+    });
+    html! {
+        svg.bar role="img" aria-label=(counts(tally)) {
+            @for (outcome, start, width) in parts {
+                rect class=(class(outcome)) x=(format!("{start:.2}%")) width=(format!("{width:.2}%")) height="100%" {
+                    title { (number(tally[outcome])) " " (outcome.words()) }
+                }
+            }
+        }
+    }
+}
+
+/// The key to the colours of the outcomes that occur in `tallies`.
+pub(super) fn legend(tallies: &[Tally]) -> Markup {
+    html! {
+        ul.legend {
+            @for outcome in CHARTED.into_iter().filter(|&outcome| tallies.iter().any(|it| it[outcome] > 0)) {
+                li class=(class(outcome)) { (outcome.words()) }
+            }
+        }
+    }
+}
+
+/// A wallet's name as a link, with the mark of the project's own.
+pub(super) fn name(here: &Here, wallet: &Wallet) -> Markup {
+    html! {
+        a.wallet href=(here.link(Page::Wallet(wallet))) { bdi { (wallet.name) } }
+        @if wallet.origin == Origin::Own { " " (own()) }
+    }
+}
+
+pub(super) fn own() -> Markup {
+    html! { span.tag.own title="Written by the suite’s own project" { "our own" } }
+}
+
+/// How a run was made. Whatever weakens its verdicts stands out.
+pub(super) fn tags(report: &Report) -> Markup {
+    let stated = |text: &str| {
+        if text.is_empty() {
+            "not stated".into()
+        } else {
+            word(text)
+        }
+    };
+    html! {
+        span.tags {
+            span.tag.caution[report.network != "sealed"] { "network " (stated(&report.network)) } " "
+            (comparability(report))
+            @if let Some(version) = &report.pinned { span.tag.caution { "pinned to " (word(version)) } " " }
+            @if let Some(shard) = report.shard {
+                span.tag.caution { "shard " (shard.index) " of " (shard.count) } " "
+            } @else if report.filtered { span.tag.caution { "filtered" } " " }
+            @if report.stopped.is_some() { span.tag.caution { "stopped early" } }
+        }
+    }
+}
+
+/// Tags for a run that was scored by other rules than the pages state.
+pub(super) fn comparability(report: &Report) -> Markup {
+    let stated = |text: &str| {
+        if text.is_empty() {
+            "not stated".into()
+        } else {
+            word(text)
+        }
+    };
+    html! {
+        @if report.standard != "ekubo" { span.tag.caution { "standard " (stated(&report.standard)) } " " }
+        @if report.suite_version != SUITE_VERSION {
+            span.tag.caution { "suite " (stated(&report.suite_version)) } " "
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Every file of the site, and its address. Addresses are promised: people link to them.
+
+mod about;
+mod case;
+mod cases;
+mod filter;
+mod layout;
+mod marks;
+mod overview;
+mod questions;
+mod result;
+mod rule;
+mod single;
+mod text;
+mod wallet;
+
+use plan_conformance_cases::{Case, Rule, rules};
+use plan_conformance_reports::{SCHEMA, badge, file_name};
+
+pub(crate) use self::{single::single, text::number};
+use crate::model::Site;
+use crate::wallet::Wallet;
+
+const STYLES: &str = concat!(
+    include_str!("../../assets/base.css"),
+    include_str!("../../assets/results.css")
+);
+const SCRIPT: &str = include_str!("../../assets/site.js");
+const ICON: &str = include_str!("../../assets/icon.svg");
+
+#[derive(Clone, Copy)]
+pub(crate) enum Page<'a> {
+    Overview,
+    Cases,
+    Questions,
+    About,
+    Rule(&'a Rule),
+    Case(&'a Case),
+    Wallet(&'a Wallet),
+    Badge(&'a Wallet, &'a str),
+    Styles,
+    Script,
+    Icon,
+    Schema,
+}
+
+impl<'a> Page<'a> {
+    pub(crate) fn all(site: &'a Site<'_>) -> Vec<Self> {
+        let mut pages = vec![Self::Overview, Self::Cases, Self::Questions, Self::About];
+        pages.extend([Self::Styles, Self::Script, Self::Icon, Self::Schema]);
+        for wallet in &site.wallets {
+            pages.push(Self::Wallet(wallet));
+            pages.extend(site.profiles.iter().map(|it| Self::Badge(wallet, it)));
+        }
+        pages.extend(rules().iter().map(Self::Rule));
+        pages.extend(site.corpus.cases().iter().map(Self::Case));
+        pages
+    }
+
+    /// The path from the site's root. No part of it comes from the contents of a result file.
+    pub(crate) fn path(self) -> String {
+        match self {
+            Self::Overview => "index.html".into(),
+            Self::Cases => "cases.html".into(),
+            Self::Questions => "questions.html".into(),
+            Self::About => "about.html".into(),
+            Self::Rule(rule) => format!("rules/{}.html", file_name(&rule.id)),
+            Self::Case(case) => format!("cases/{}.html", case.id()),
+            Self::Wallet(wallet) => format!("wallets/{}.html", wallet.slug),
+            Self::Badge(wallet, profile) => format!("badges/{}/{profile}.svg", wallet.slug),
+            Self::Styles => "site.css".into(),
+            Self::Script => "site.js".into(),
+            Self::Icon => "icon.svg".into(),
+            Self::Schema => "result.schema.json".into(),
+        }
+    }
+
+    pub(crate) fn render(self, site: &Site<'_>) -> String {
+        let here = &Here("../".repeat(self.path().matches('/').count()));
+        let (title, main) = match self {
+            Self::Overview => ("Which wallet keeps which rule", overview::page(site, here)),
+            Self::Cases => ("Cases", cases::page(site, here)),
+            Self::Questions => ("Open questions", questions::page(site, here)),
+            Self::About => ("How to read this site", about::page(here)),
+            Self::Rule(rule) => (&*rule.id, rule::page(site, here, rule)),
+            Self::Case(case) => (case.id(), case::page(site, here, case)),
+            Self::Wallet(wallet) => (&*wallet.name, wallet::page(site, here, wallet)),
+            Self::Badge(wallet, profile) => return badge::render(&wallet.report, profile),
+            Self::Styles => return STYLES.into(),
+            Self::Script => return SCRIPT.into(),
+            Self::Icon => return ICON.into(),
+            Self::Schema => return SCHEMA.into(),
+        };
+        layout::of_site(here, self, title, &main).into_string()
+    }
+}
+
+/// The way from the page being written to the root. Links are relative and name a file, so that
+/// the site works from a disk and under any prefix.
+struct Here(String);
+
+impl Here {
+    fn link(&self, to: Page<'_>) -> String {
+        self.0.clone() + &to.path()
+    }
+}

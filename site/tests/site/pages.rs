@@ -1,0 +1,182 @@
+//! What the pages say, above all of result files that do not match this suite.
+
+use plan_conformance_reports::{Detail, Report, Status};
+use plan_conformance_site::{Origin, Submission, single_page};
+
+use crate::{REFUSED, other, passing, site};
+
+fn position(report: &Report, id: &str) -> usize {
+    report.cases.iter().position(|it| it.id == id).unwrap()
+}
+
+/// Checks the badge of `plan`, and that the wallet's page gives the reason.
+#[track_caller]
+fn assert_shown(report: Report, verdict: &str, reason: &str) {
+    let site = site(vec![other("w.json", report)]);
+    let (badge, page) = (&site["badges/w/plan.svg"], &site["wallets/w.html"]);
+    assert!(badge.contains(&format!(">{verdict}</text>")), "{badge}");
+    assert!(site["index.html"].contains(&format!(">{verdict}</span>")));
+    assert!(page.contains(reason), "{page}");
+}
+
+#[test]
+fn every_link_leads_to_a_file_of_the_site() {
+    let mut failing = passing("b");
+    failing.cases[0].status = Status::Fail;
+    let site = site(vec![
+        other("a.json", passing("a")),
+        other("B b?.json", failing),
+    ]);
+    let mut links = 0;
+    for (path, page) in site.iter().filter(|it| it.0.ends_with(".html")) {
+        let starts = [" href=\"", " src=\"", " action=\""].into_iter();
+        for rest in starts.flat_map(|it| page.split(it).skip(1)) {
+            let target = rest.split(['"', '?', '#']).next().unwrap();
+            if !target.is_empty() && !target.starts_with("https://") {
+                let to_root = "../".repeat(path.matches('/').count());
+                let from_root = target.strip_prefix(&to_root).unwrap();
+                assert!(site.contains_key(from_root), "{path} links to {target}");
+                links += 1;
+            }
+        }
+    }
+    assert!(links > 1000, "{links}");
+}
+
+#[test]
+fn order_of_the_files_does_not_matter() {
+    let [a, b] = ["a", "b"].map(|name| move || other(name, passing(name)));
+    assert!(site(vec![a(), b()]) == site(vec![b(), a()]));
+}
+
+#[test]
+fn name_cannot_make_a_wallet_our_own() {
+    let ours = Submission::new("ours.json".into(), passing("reference"), Origin::Own);
+    let site = site(vec![ours, other("own/theirs.json", passing("reference"))]);
+    assert!(site["wallets/ours.html"].contains("our own"));
+    assert!(!site["wallets/theirs.html"].contains("our own"));
+    assert!(site["index.html"].contains("reference (theirs)"));
+}
+
+#[test]
+fn case_missing_from_the_file_was_not_run() {
+    assert_shown(
+        passing("w"),
+        "conformant",
+        "Every case of this suite that was run passed",
+    );
+    let mut report = passing("w");
+    report.cases.remove(position(&report, REFUSED));
+    assert_shown(
+        report,
+        "incomplete",
+        "Skipped 1: the result file does not hold the case",
+    );
+}
+
+#[test]
+fn older_run_keeps_its_verdict_and_says_what_it_lacks() {
+    let mut report = passing("w");
+    report.suite_version = "0.0.1".into();
+    report.cases.remove(position(&report, REFUSED));
+    assert_shown(
+        report,
+        "conformant",
+        "Not run, being newer than the run: 1 case",
+    );
+}
+
+#[test]
+fn failure_cannot_be_moved_to_another_level_or_profile() {
+    let mut report = passing("w");
+    let at = position(&report, REFUSED);
+    let case = &mut report.cases[at];
+    (case.status, case.level, case.profile) = (Status::Fail, "advisory".into(), "other".into());
+    assert_shown(report, "not conformant", "The file calls plan conformant");
+}
+
+#[test]
+fn unknown_case_counts_and_is_listed() {
+    let mut report = passing("w");
+    let mut extra = report.cases[0].clone();
+    (extra.id, extra.status) = ("plan/of-the-future".into(), Status::Fail);
+    report.cases.push(extra);
+    assert_shown(report, "not conformant", "plan/of-the-future");
+}
+
+#[test]
+fn other_standard_and_network_are_marked() {
+    let mut report = passing("w");
+    (report.standard, report.network) = ("erc-8410".into(), "routed".into());
+    let site = site(vec![other("w.json", report)]);
+    assert!(site["index.html"].contains("caution\">network routed<"));
+    for page in [
+        "index.html",
+        "questions.html",
+        "cases/plan/sample/refused.html",
+    ] {
+        assert!(
+            site[page].contains("caution\">standard erc-8410<"),
+            "{page}"
+        );
+    }
+}
+
+#[test]
+fn case_page_spells_out_hidden_bytes_and_cuts_a_large_body() {
+    let site = site(vec![other("w.json", passing("w"))]);
+    let odd = r#"é<span class="spelled">\0</span><span class="spelled">\xff</span>"#;
+    let refused = &site["cases/plan/sample/refused.html"];
+    assert!(
+        refused.contains(&format!("&lt;b&gt;{odd}&quot;}}")),
+        "{refused}"
+    );
+    assert!(refused.contains(&format!("<mark>{odd}</mark>")) && refused.contains("<mark>è</mark>"));
+
+    let large = &site["cases/plan/sample/open.html"];
+    assert!(large.len() < 20_000);
+    for part in [
+        "1,048,584 bytes",
+        ">start ",
+        " end<",
+        "show plan/sample/open --body",
+    ] {
+        assert!(large.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn hostile_text_is_bounded_inert_and_chooses_no_path() {
+    let text = "../\"><evil>\u{1b}\u{202e}\n".repeat(60_000);
+    let mut report = passing(&text);
+    let mut detail = Detail::default();
+    (detail.statement, detail.sent, detail.expected) = (text.clone(), text.clone(), text.clone());
+    (detail.observed, detail.why, detail.log) = (text.clone(), text.clone(), "x".repeat(1 << 20));
+    for case in &mut report.cases {
+        (case.rule, case.level, case.profile) = (text.clone(), text.clone(), text.clone());
+        (case.observed, case.question, case.known) =
+            (Some(text.clone()), Some(text.clone()), Some(text.clone()));
+    }
+    (report.cases[0].status, report.cases[0].detail) = (Status::Fail, Some(detail));
+    report.cases.push(report.cases[0].clone());
+    report.cases[0].id.clone_from(&text);
+    (report.suite_version, report.standard, report.network) =
+        (text.clone(), text.clone(), text.clone());
+    (report.wallet.version, report.stopped, report.pinned) =
+        (text.clone(), Some(text.clone()), Some(text));
+
+    let mut pages = site(vec![other("w.json", report.clone())]);
+    assert!(
+        pages
+            .keys()
+            .eq(site(vec![other("w.json", passing("w"))]).keys())
+    );
+    pages.insert("single".into(), single_page(&report));
+    for (path, page) in pages {
+        assert!(page.len() < 200_000, "{path} has {} bytes", page.len());
+        assert!(
+            !page.contains("<evil") && !page.contains(['\u{1b}', '\u{202e}']),
+            "{path}"
+        );
+    }
+}
