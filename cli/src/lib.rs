@@ -1,11 +1,15 @@
 //! The `plan-conformance` program. To run the suite from Rust, use `plan-conformance-harness`.
 
+mod diff;
 mod fuzz;
 mod list;
+mod merge;
 mod progress;
+mod report;
 mod run;
 mod selection;
 mod show;
+mod site;
 
 use std::process::ExitCode;
 
@@ -32,6 +36,14 @@ enum Command {
     Show(show::Show),
     /// Give a wallet generated inputs, and save each fault as a case
     Fuzz(fuzz::Fuzz),
+    /// Print a result file, or write it as JUnit XML, Markdown, HTML or badges
+    Report(report::Render),
+    /// Build a static site that compares the wallets of some result files
+    Site(site::Site),
+    /// Print what changed between two result files
+    Diff(diff::Compare),
+    /// Join the result files of a run's shards
+    Merge(merge::Merge),
     /// Be the reference wallet, speaking the adapter protocol on stdin and stdout
     Adapter,
 }
@@ -44,6 +56,10 @@ pub fn main() -> ExitCode {
         Command::List(list) => list.execute(),
         Command::Show(show) => show.execute(),
         Command::Fuzz(fuzz) => fuzz.execute(),
+        Command::Report(report) => report.execute(),
+        Command::Site(site) => site.execute(),
+        Command::Diff(diff) => diff.execute(),
+        Command::Merge(merge) => merge.execute(),
         Command::Adapter => plan_conformance_adapter::serve(ReferenceAdapter::default())
             .map(|()| SUCCESS)
             .map_err(|cause| RunError::Setup(cause.to_string())),

@@ -6,6 +6,7 @@ mod commands;
 mod corpus;
 mod orphans;
 mod reference_wallet;
+mod reporting;
 mod rule_table;
 
 use std::process::{Command, Output};

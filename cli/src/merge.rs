@@ -1,0 +1,36 @@
+use std::path::PathBuf;
+
+use plan_conformance_harness::driver::{RunError, SUCCESS};
+use plan_conformance_reports::{merge, terminal};
+
+use crate::report::{cannot_write, read, refuse_overwriting};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 0 whatever the verdict; 2 the files are not the shards of one run."
+)]
+pub(crate) struct Merge {
+    /// Write the merged results to this file
+    #[arg(long, value_name = "FILE")]
+    json: PathBuf,
+
+    /// The result file of each shard, in any order
+    #[arg(required = true, value_name = "SHARD")]
+    shards: Vec<PathBuf>,
+}
+
+impl Merge {
+    pub(crate) fn execute(self) -> Result<u8, RunError> {
+        let mut shards = Vec::new();
+        for path in &self.shards {
+            refuse_overwriting(path, [&self.json])?;
+            shards.push((path.display().to_string(), read(path)?));
+        }
+        let report = merge(shards).map_err(|cause| RunError::Setup(cause.to_string()))?;
+        report
+            .save(&self.json)
+            .map_err(|cause| cannot_write(&self.json, cause))?;
+        crate::print(terminal::summary(&report))?;
+        Ok(SUCCESS)
+    }
+}

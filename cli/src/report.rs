@@ -1,0 +1,113 @@
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use plan_conformance_cases::Profile;
+use plan_conformance_harness::driver::{RunError, SUCCESS};
+use plan_conformance_reports::{
+    Outcome, Report, again, badge, file_name, junit, markdown, terminal, write_atomically,
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "With no flag, it prints the failures and the summary.\n\
+    Exit status: 0 whatever the verdict; 2 could not read or write.")]
+pub(crate) struct Render {
+    /// The result file that `run --json` wrote
+    file: PathBuf,
+
+    /// Write JUnit XML to this file
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
+    /// Write a summary for a pull request to this file
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+
+    /// Write a page that needs no other file to this file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
+    /// Write PROFILE.svg for each profile into this folder
+    #[arg(long, value_name = "DIR")]
+    badges: Option<PathBuf>,
+}
+
+type Renderer = fn(&Report) -> String;
+
+impl Render {
+    pub(crate) fn execute(self) -> Result<u8, RunError> {
+        let report = read(&self.file)?;
+        let formats: [(_, Renderer); 3] = [
+            (&self.junit, junit::render),
+            (&self.markdown, markdown::render),
+            (&self.html, plan_conformance_site::single_page),
+        ];
+        let asked = formats
+            .into_iter()
+            .filter_map(|(path, render)| Some((path.as_ref()?, render)));
+        let asked: Vec<_> = asked.collect();
+        refuse_overwriting(&self.file, asked.iter().map(|it| it.0))?;
+        for (path, render) in &asked {
+            write(path, &render(&report))?;
+        }
+        match &self.badges {
+            Some(folder) => write_badges(&report, folder)?,
+            None if asked.is_empty() => crate::print(describe(&report))?,
+            None => {}
+        }
+        Ok(SUCCESS)
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<Report, RunError> {
+    Report::read(path).map_err(|cause| RunError::Setup(cause.to_string()))
+}
+
+pub(crate) fn cannot_write(path: &Path, cause: io::Error) -> RunError {
+    RunError::Setup(format!("cannot write {}: {cause}", path.display()))
+}
+
+/// Catches a slip that would replace the result file, or one output with another.
+pub(crate) fn refuse_overwriting<'a>(
+    input: &Path,
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<(), RunError> {
+    let resolved = |it: &Path| it.canonicalize().unwrap_or_else(|_| it.into());
+    let mut taken = BTreeSet::from([resolved(input)]);
+    for path in outputs {
+        let is_device = path.exists() && !path.is_file();
+        if !is_device && !taken.insert(resolved(path)) {
+            let cause = io::Error::other("the command names this file twice");
+            return Err(cannot_write(path, cause));
+        }
+    }
+    Ok(())
+}
+
+fn write(path: &Path, text: &str) -> Result<(), RunError> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder
+        .and_then(|()| write_atomically(path, text.as_bytes()))
+        .map_err(|cause| cannot_write(path, cause))
+}
+
+fn write_badges(report: &Report, folder: &Path) -> Result<(), RunError> {
+    // A profile that this run left out must not keep the green badge of an earlier one.
+    let ours = Profile::ALL.iter().map(|it| it.name());
+    let profiles: BTreeSet<_> = ours
+        .chain(report.cases.iter().map(|it| &*it.profile))
+        .collect();
+    profiles.into_iter().try_for_each(|profile| {
+        let path = folder.join(format!("{}.svg", file_name(profile)));
+        write(&path, &badge::render(report, profile))
+    })
+}
+
+fn describe(report: &Report) -> String {
+    let trouble = report
+        .cases
+        .iter()
+        .filter(|it| Outcome::of(it).is_trouble());
+    let failures = trouble.map(|it| terminal::failure(it, &again(report, it)) + "\n");
+    failures.chain([terminal::summary(report)]).collect()
+}

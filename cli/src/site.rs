@@ -1,0 +1,89 @@
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use plan_conformance_cases::Case;
+use plan_conformance_harness::driver::{Exhibit, RunError, SUCCESS, Sources};
+use plan_conformance_site::{Input, Origin, Submission};
+
+use crate::report::read;
+
+#[derive(clap::Args)]
+pub(crate) struct Site {
+    /// The folder to build in: a new one, an empty one or an earlier site
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+
+    /// Result files, or folders of them. A file's name becomes its wallet's address
+    #[arg(value_name = "FILE|FOLDER", required_unless_present = "own")]
+    results: Vec<PathBuf>,
+
+    /// Add these results, marked as wallets of the suite's own project
+    #[arg(long, value_name = "FILE|FOLDER")]
+    own: Vec<PathBuf>,
+
+    #[command(flatten)]
+    sources: Sources,
+}
+
+impl Site {
+    pub(crate) fn execute(self) -> Result<u8, RunError> {
+        let mut submissions = Vec::new();
+        for (paths, origin) in [(&self.own, Origin::Own), (&self.results, Origin::Other)] {
+            for path in paths {
+                let failed =
+                    |cause| RunError::Setup(format!("cannot read {}: {cause}", path.display()));
+                for file in result_files(path).map_err(failed)? {
+                    let report = read(&file)?;
+                    submissions.push(Submission::new(file, report, origin));
+                }
+            }
+        }
+        if submissions.is_empty() {
+            return Err(RunError::Setup("no .json file is in these folders".into()));
+        }
+        let wallets = submissions.len();
+        let corpus = self.sources.load()?;
+        let files = plan_conformance_site::build(&self.out, &corpus, submissions, &input)
+            .map_err(|cause| RunError::Setup(cause.to_string()))?;
+        let index = self.out.join("index.html");
+        crate::print(format!(
+            "Wallets {wallets}, files {files}. Open {}\n",
+            index.display()
+        ))?;
+        Ok(SUCCESS)
+    }
+}
+
+/// `path` itself, or the `.json` files directly in it.
+fn result_files(path: &Path) -> io::Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let mut files = Vec::new();
+    for entry in fs::read_dir(path)? {
+        let entry = entry?;
+        let path = entry.path();
+        // Editors and archivers leave hidden files that are no results.
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        let is_json = path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        if is_json && !is_hidden && path.is_file() {
+            files.push(path);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn input(case: &Case) -> Result<Input, String> {
+    let exhibit = Exhibit::of(case).map_err(|cause| cause.to_string())?;
+    let mut input = Input::new(exhibit.reference.as_bytes(), &exhibit.body);
+    for (name, bytes) in &exhibit.other_bodies {
+        input.add_body(name, bytes);
+    }
+    for (name, json) in &exhibit.sections {
+        input.add_section(name, json);
+    }
+    Ok(input)
+}
