@@ -8,6 +8,7 @@ mod export;
 mod known_failures;
 mod orphans;
 mod reference_wallet;
+mod reporting;
 mod rule_table;
 mod scored_set;
 
