@@ -19,6 +19,8 @@ jobs:
           node-version: 20
       - name: Install Rust
         run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
+      - name: Install actionlint
+        run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7 && go env GOPATH | sed 's|$|/bin|' >> "$GITHUB_PATH"
       - name: Allow user namespaces
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

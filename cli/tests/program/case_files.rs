@@ -40,13 +40,7 @@ fn list(folder: &TempDir) -> Ran {
 #[test]
 fn example_of_the_guide_passes() {
     let guide = include_str!("../../../docs/cases.md");
-    let example = guide
-        .split("```json")
-        .nth(1)
-        .unwrap()
-        .split("```")
-        .next()
-        .unwrap();
+    let example = crate::manual::snippets(guide, "json")[0];
     let folder = folder_holding("mine.json", example);
     let ran = run(&[
         "--network",

@@ -6,6 +6,7 @@ mod commands;
 mod corpus;
 mod export;
 mod known_failures;
+mod manual;
 mod orphans;
 mod reference_wallet;
 mod reporting;

@@ -6,7 +6,12 @@ use plan_conformance_contract::{ArtifactType, Plan, Reference, Source};
 
 /// Verifies and validates the plan behind a reference.
 pub fn resolve(reference: &str) -> Result<Plan, Box<dyn Error>> {
-    Ok(Plan::parse(&body(reference, ArtifactType::ExecutionPlan)?)?)
+    parse_plan(&body(reference, ArtifactType::ExecutionPlan)?)
+}
+
+/// Validates the body of a plan.
+pub fn parse_plan(body: &[u8]) -> Result<Plan, Box<dyn Error>> {
+    Ok(Plan::parse(body)?)
 }
 
 fn body(reference: &str, expected: ArtifactType) -> Result<Vec<u8>, Box<dyn Error>> {
