@@ -50,8 +50,9 @@ fn commands_of_each_page_succeed_in_their_order() {
     // Filters add up, so this one shortens only the runs that have none.
     let prelude = format!(
         r#"plan-conformance() {{
-            case $1 in
-                run) '{PROGRAM}' run plan/quantity/hex "${{@:2}}" ;;
+            case $* in
+                run\ --no-builtin*) '{PROGRAM}' "$@" ;;
+                run*) '{PROGRAM}' run plan/quantity/hex "${{@:2}}" ;;
                 *) '{PROGRAM}' "$@" ;;
             esac
         }}"#
