@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{self, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use plan_conformance_adapter::MAX_LINE_BYTES;
 
 use crate::interrupt;
-use crate::janitor::{Janitor, in_own_group};
+use crate::janitor::Contained;
 
 const LOG_TAIL_BYTES: usize = 4096;
 const LOG_TAIL_LINES: usize = 20;
@@ -21,12 +21,11 @@ const POLL: Duration = Duration::from_millis(50);
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Child {
-    process: process::Child,
+    contained: Contained,
     requests: Option<Sender<Vec<u8>>>,
     answers: Receiver<Result<Vec<u8>, Silence>>,
     log: Arc<Mutex<Log>>,
     stderr_reader: JoinHandle<()>,
-    _janitor: Janitor,
 }
 
 /// Why no answer came.
@@ -46,8 +45,8 @@ impl Child {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut process = in_own_group(command).spawn()?;
-        let janitor = Janitor::watch(process.id()).inspect_err(|_| end(&mut process))?;
+        let mut contained = Contained::spawn(command)?;
+        let process = &mut contained.process;
         let pipes = (
             process.stdin.take(),
             process.stdout.take(),
@@ -71,17 +70,16 @@ impl Child {
             }
         });
         Ok(Self {
-            process,
+            contained,
             requests: Some(requests),
             answers,
             log,
             stderr_reader,
-            _janitor: janitor,
         })
     }
 
     pub(crate) fn id(&self) -> u32 {
-        self.process.id()
+        self.contained.process.id()
     }
 
     /// Writes one line, and waits for the next line that starts with `{`.
@@ -102,7 +100,7 @@ impl Child {
                 Err(RecvTimeoutError::Timeout) => {}
             }
             // A grandchild can hold the pipe open after the child has gone.
-            if exited_at.is_none() && matches!(self.process.try_wait(), Ok(Some(_))) {
+            if exited_at.is_none() && matches!(self.contained.process.try_wait(), Ok(Some(_))) {
                 exited_at = Some(Instant::now());
             }
             if interrupt::is_requested() {
@@ -134,7 +132,7 @@ impl Child {
     fn wait_for_exit(&mut self) -> Silence {
         let start = Instant::now();
         loop {
-            let status = self.process.try_wait().ok().flatten();
+            let status = self.contained.process.try_wait().ok().flatten();
             // Its last words on stderr say why it ended.
             if start.elapsed() > GRACE || (status.is_some() && self.stderr_reader.is_finished()) {
                 return status.map_or(Silence::ClosedStdout, Silence::Exited);
@@ -142,22 +140,6 @@ impl Child {
             thread::sleep(Duration::from_millis(1));
         }
     }
-}
-
-impl Drop for Child {
-    fn drop(&mut self) {
-        end(&mut self.process);
-    }
-}
-
-fn end(process: &mut process::Child) {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        let _ = kill_process_group(Pid::from_child(process), Signal::KILL);
-    }
-    let _ = process.kill();
-    let _ = process.wait();
 }
 
 pub(crate) fn read_answers(

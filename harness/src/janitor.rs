@@ -1,6 +1,41 @@
 use std::io;
 use std::process::{Child, Command, Stdio};
 
+/// A process that ends with all its descendants when this is dropped, or when the program dies.
+pub struct Contained {
+    /// The process.
+    pub process: Child,
+    _janitor: Janitor,
+}
+
+impl Contained {
+    /// Starts `command`.
+    ///
+    /// # Errors
+    /// Fails if it does not start.
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        let mut process = in_own_group(command).spawn()?;
+        let _janitor = Janitor::watch(process.id()).inspect_err(|_| end(&mut process))?;
+        Ok(Self { process, _janitor })
+    }
+}
+
+impl Drop for Contained {
+    fn drop(&mut self) {
+        end(&mut self.process);
+    }
+}
+
+fn end(process: &mut Child) {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        let _ = kill_process_group(Pid::from_child(process), Signal::KILL);
+    }
+    let _ = process.kill();
+    let _ = process.wait();
+}
+
 /// Kills a process, and its group if it leads one, should the harness die without doing so.
 ///
 /// No handler runs on SIGKILL, but the kernel does close the harness's end of a pipe.

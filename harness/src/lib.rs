@@ -73,6 +73,7 @@ pub mod driver {
     pub use crate::error::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
     pub use crate::exhibit::Exhibit;
     pub use crate::fuzzing::{Answer, Breakdown, Fuzzed, Probe, Question, read_output};
+    pub use crate::janitor::Contained;
     pub use crate::options::{NetworkChoice, Options, Sources};
     pub use crate::place::{Place, in_place};
     pub use crate::pool::AdapterCommand;
