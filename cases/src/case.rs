@@ -166,6 +166,18 @@ impl Case {
         self.scenario.is_some()
     }
 
+    /// Whether the reference holds all that the case needs.
+    pub fn is_inline(&self) -> bool {
+        !(self.needs_network() || self.needs_chain() || self.needs_file())
+    }
+
+    /// Whether the reference is any other than the usual one for the body.
+    pub fn edits_reference(&self) -> bool {
+        let spec = &self.spec;
+        let edits = spec.url_text.len() + spec.envelope.len() + spec.envelope_text.len();
+        spec.url.is_some() || edits > 0
+    }
+
     /// Whether the case takes many MiB, so that few may run at once.
     pub fn is_large(&self) -> bool {
         self.spec.large

@@ -21,6 +21,7 @@ mod fixtures;
 pub mod format;
 mod json;
 mod patch;
+mod producer;
 mod reading;
 mod rule;
 mod template;
@@ -37,6 +38,8 @@ pub use corpus::control_fetch;
 pub use error::CaseError;
 #[doc(hidden)]
 pub use fixtures::{Fixture, fixtures};
+#[doc(hidden)]
+pub use producer::{PRODUCER_PROFILE, ProducerCheck, producer_checks};
 #[doc(hidden)]
 pub use reading::{Reading, StepReading};
 pub use rule::{Rule, Source, rules};

@@ -35,9 +35,8 @@ pub(crate) struct Export {
 impl Export {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
         let corpus = self.sources.load()?;
-        let is_inline = |it: &&Case| !(it.needs_network() || it.needs_chain() || it.needs_file());
         let (cases, left_out): (Vec<_>, Vec<_>) = (self.selection.apply(&corpus)?.into_iter())
-            .filter(|it| is_inline(it) && it.level(self.standard).is_some())
+            .filter(|it| it.is_inline() && it.level(self.standard).is_some())
             .partition(|it| self.large || !it.is_large());
         if cases.is_empty() {
             let cause = "each selected case needs a server or a chain, or else --large";

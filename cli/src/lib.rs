@@ -5,6 +5,7 @@ mod export;
 mod fuzz;
 mod list;
 mod merge;
+mod producer;
 mod progress;
 mod report;
 mod run;
@@ -20,10 +21,12 @@ use clap_complete::Shell;
 use plan_conformance_harness::driver::{COULD_NOT_RUN, RunError, SUCCESS};
 use plan_conformance_reference_wallet::ReferenceAdapter;
 
-/// Tests wallets that execute plans from MCP producers
+/// Tests wallets that execute plans from MCP producers, and those producers
 #[derive(Parser)]
 #[command(name = "plan-conformance", version)]
-#[command(after_help = "Exit status: 0 all is well; 1 the wallet is at fault; 2 could not run.")]
+#[command(
+    after_help = "Exit status: 0 all is well; 1 the wallet, producer or file is at fault; 2 could not run."
+)]
 struct Program {
     #[command(subcommand)]
     command: Command,
@@ -51,6 +54,14 @@ enum Command {
     Adapter,
     /// Write the inline cases as plain files with an index, for any test runner
     Export(export::Export),
+    /// For producers: show every fault of an envelope, a body or a tool result
+    Check(producer::Check),
+    /// For producers: write the envelope for a body
+    Reference(producer::Reference),
+    /// For producers: examine a running MCP server
+    Audit(producer::Audit),
+    /// Be a producer that keeps every convention, and offers the inline cases
+    Serve(producer::Serve),
     /// Print the completions for a shell
     Completions {
         /// The shell
@@ -75,6 +86,10 @@ pub fn main() -> ExitCode {
             .map(|()| SUCCESS)
             .map_err(|cause| RunError::Setup(cause.to_string())),
         Command::Export(export) => export.execute(),
+        Command::Check(check) => check.execute(),
+        Command::Reference(reference) => reference.execute(),
+        Command::Audit(audit) => audit.execute(),
+        Command::Serve(serve) => serve.execute(),
         Command::Completions { shell } => print(completions(shell)).map(|()| SUCCESS),
     };
     let status = result.inspect_err(|error| eprintln!("error: {error}"));

@@ -93,7 +93,8 @@ fn write(path: &Path, text: &str) -> Result<(), RunError> {
 
 fn write_badges(report: &Report, folder: &Path) -> Result<(), RunError> {
     // A profile that this run left out must not keep the green badge of an earlier one.
-    let ours = Profile::ALL.iter().map(|it| it.name());
+    let ours = Profile::ALL.iter().filter(|_| !report.producer);
+    let ours = ours.map(|it| it.name());
     let profiles: BTreeSet<_> = ours
         .chain(report.cases.iter().map(|it| &*it.profile))
         .collect();

@@ -41,13 +41,13 @@ impl Site {
         if submissions.is_empty() {
             return Err(RunError::Setup("no .json file is in these folders".into()));
         }
-        let wallets = submissions.len();
+        let results = submissions.len();
         let corpus = self.sources.load()?;
         let files = plan_conformance_site::build(&self.out, &corpus, submissions, &input)
             .map_err(|cause| RunError::Setup(cause.to_string()))?;
         let index = self.out.join("index.html");
         crate::print(format!(
-            "Wallets {wallets}, files {files}. Open {}\n",
+            "Results {results}, files {files}. Open {}\n",
             index.display()
         ))?;
         Ok(SUCCESS)

@@ -102,7 +102,7 @@ pub fn again(report: &Report, case: &CaseResult) -> String {
     } else {
         ""
     };
-    match is_plain(&case.id) {
+    match is_plain(&case.id) && !report.producer {
         true => format!(
             "plan-conformance run {}{standard}{network} -- ADAPTER",
             case.id

@@ -10,8 +10,11 @@ pub struct Report {
     /// The version of this format.
     #[cfg_attr(test, schemars(extend("const" = FORMAT)))]
     pub format: u64,
-    /// The wallet, as it named itself.
+    /// The wallet, or the producer of an audit, as it named itself.
     pub wallet: Wallet,
+    /// Whether this is the audit of a producer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub producer: bool,
     /// The version of the suite.
     #[serde(default)]
     pub suite_version: String,
@@ -19,6 +22,7 @@ pub struct Report {
     #[serde(default)]
     pub standard: String,
     /// `sealed`, `routed` (which tests a wallet altered to use the suite's gateway) or `none`.
+    /// In an audit, the transport: `http` or `stdio`.
     #[serde(default)]
     pub network: String,
     /// The version of anvil, if a case needed it.
@@ -54,6 +58,7 @@ impl Report {
         Self {
             format: FORMAT,
             wallet,
+            producer: false,
             suite_version: String::new(),
             standard: String::new(),
             network: String::new(),

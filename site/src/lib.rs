@@ -7,6 +7,7 @@ mod input;
 mod model;
 mod pages;
 mod parallel;
+mod producer;
 mod wallet;
 
 use std::cmp::Reverse;
@@ -56,7 +57,9 @@ pub fn build(
     input: &(dyn Fn(&Case) -> Result<Input, String> + Sync),
 ) -> Result<usize, SiteError> {
     let folder = Folder::open(out)?;
-    let wallets = wallet::line_up(submissions, corpus)?;
+    let (audits, runs) = (submissions.into_iter()).partition(|it| it.report.producer);
+    let wallets = wallet::line_up(runs, corpus)?;
+    let producers = producer::line_up(audits)?;
 
     // The large cases first, so that no thread is left alone with one at the end.
     let mut cases: Vec<_> = corpus.cases().iter().collect();
@@ -64,7 +67,7 @@ pub fn build(
     let inputs = parallel::map(&cases, |case| input(case).map(|it| (case.id(), it)));
     let inputs = inputs.map_err(SiteError::Input)?.into_iter().collect();
 
-    let site = Site::new(corpus, wallets, inputs);
+    let site = Site::new(corpus, wallets, producers, inputs);
     let files: Vec<_> = Page::all(&site)
         .into_iter()
         .map(|it| (it.path(), it))

@@ -6,11 +6,13 @@ use plan_conformance_cases::{Case, Corpus, Rule};
 use plan_conformance_reports::Tally;
 
 use crate::Input;
+use crate::producer::Producer;
 use crate::wallet::Wallet;
 
 pub(crate) struct Site<'a> {
     pub(crate) corpus: &'a Corpus,
     pub(crate) wallets: Vec<Wallet>,
+    pub(crate) producers: Vec<Producer>,
     /// The profiles of the corpus, in its order.
     pub(crate) profiles: Vec<&'static str>,
     inputs: HashMap<&'a str, Input>,
@@ -23,11 +25,13 @@ impl<'a> Site<'a> {
     pub(crate) fn new(
         corpus: &'a Corpus,
         wallets: Vec<Wallet>,
+        producers: Vec<Producer>,
         inputs: HashMap<&'a str, Input>,
     ) -> Self {
         let mut site = Self {
             corpus,
             wallets,
+            producers,
             profiles: corpus
                 .cases()
                 .iter()

@@ -15,8 +15,8 @@ use crate::SiteError;
 #[derive(Debug)]
 pub struct Submission {
     file: PathBuf,
-    report: Report,
-    origin: Origin,
+    pub(crate) report: Report,
+    pub(crate) origin: Origin,
 }
 
 impl Submission {
@@ -28,6 +28,21 @@ impl Submission {
             origin,
         }
     }
+}
+
+/// Gives each submission its part in paths and links.
+pub(crate) fn with_slugs(
+    submissions: Vec<Submission>,
+) -> Result<Vec<(String, Submission)>, SiteError> {
+    let mut files = HashMap::new();
+    let named = |it: Submission| {
+        let slug = file_name(&it.file.file_stem().unwrap_or_default().to_string_lossy());
+        match files.insert(slug.clone(), it.file.clone()) {
+            Some(earlier) => Err(SiteError::SameName(earlier, it.file)),
+            None => Ok((slug, it)),
+        }
+    };
+    submissions.into_iter().map(named).collect()
 }
 
 /// Whose wallet it is. Whoever builds the site says so, since a result file can say anything.
@@ -146,20 +161,9 @@ pub(crate) fn line_up(
     submissions: Vec<Submission>,
     corpus: &Corpus,
 ) -> Result<Vec<Wallet>, SiteError> {
-    let mut files = HashMap::new();
-    let mut wallets = Vec::new();
-    for Submission {
-        file,
-        report,
-        origin,
-    } in submissions
-    {
-        let slug = file_name(&file.file_stem().unwrap_or_default().to_string_lossy());
-        if let Some(earlier) = files.insert(slug.clone(), file.clone()) {
-            return Err(SiteError::SameName(earlier, file));
-        }
-        wallets.push(Wallet::new(slug, report, origin, corpus));
-    }
+    let named = with_slugs(submissions)?.into_iter();
+    let mut wallets =
+        Vec::from_iter(named.map(|(slug, it)| Wallet::new(slug, it.report, it.origin, corpus)));
     let names: Vec<_> = wallets.iter().map(|it| it.name.to_lowercase()).collect();
     for (wallet, name) in wallets.iter_mut().zip(&names) {
         if names.iter().filter(|it| *it == name).count() > 1 {

@@ -1,7 +1,9 @@
 //! The program, driven as its users drive it.
 
+mod audit;
 mod bad_adapters;
 mod case_files;
+mod check;
 mod commands;
 mod corpus;
 mod export;
@@ -12,6 +14,7 @@ mod reference_wallet;
 mod reporting;
 mod rule_table;
 mod scored_set;
+mod serve;
 
 use std::process::{Command, Output};
 

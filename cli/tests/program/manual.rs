@@ -29,19 +29,22 @@ pub(crate) fn snippets<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 /// A folder with what the guides take the reader to have.
 fn readers_folder() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    let adapter = folder.path().join("my-adapter");
-    fs::write(&adapter, format!("#!/bin/sh\nexec '{PROGRAM}' adapter\n")).unwrap();
-    fs::set_permissions(adapter, fs::Permissions::from_mode(0o755)).unwrap();
-    let guide = fs::read_to_string(root().join("docs/cases.md")).unwrap();
-    let cases = folder.path().join("my-cases");
-    fs::create_dir(&cases).unwrap();
-    fs::write(cases.join("mine.json"), snippets(&guide, "json")[0]).unwrap();
-    fs::create_dir(folder.path().join("findings")).unwrap();
-    fs::copy(
-        cases.join("mine.json"),
-        folder.path().join("findings/found.json"),
-    )
-    .unwrap();
+    let read = |path: &str| fs::read_to_string(root().join(path)).unwrap();
+    let example = |guide: &str| snippets(&read(guide), "json")[0].to_owned();
+    let script = |arguments: &str| format!("#!/bin/sh\nexec '{PROGRAM}' {arguments}\n");
+    for (name, text) in [
+        ("my-adapter", script("adapter")),
+        ("my-producer", script("serve --stdio")),
+        ("my-cases/mine.json", example("docs/cases.md")),
+        ("findings/found.json", example("docs/cases.md")),
+        ("calls.json", example("docs/producers.md")),
+        ("plan.json", read("examples/producer/plan.json")),
+    ] {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, text).unwrap();
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
     folder
 }
 
@@ -65,7 +68,7 @@ fn commands_of_each_page_succeed_in_their_order() {
             ["plan-conformance ", "cp ", "source "]
                 .iter()
                 .any(|it| line.starts_with(it))
-                && adapter.is_none_or(|it| it.starts_with("./my-adapter"))
+                && adapter.is_none_or(|it| it.starts_with("./my-"))
         };
         let lines = snippets(&page, "sh").into_iter().flat_map(str::lines);
         let lines: Vec<_> = lines.filter(is_ours).collect();

@@ -155,7 +155,7 @@ fn site_shows_the_bytes_that_show_writes() {
     }
     desk.program("site --out site --no-builtin --cases cases --own good.json bad.json")
         .ended(0)
-        .says("Wallets 2");
+        .says("Results 2");
 
     let page = desk.text("site/cases/plan/quantity/hex-value.html");
     for part in ["--body", "--reference"] {

@@ -7,6 +7,7 @@ mod filter;
 mod layout;
 mod marks;
 mod overview;
+mod producers;
 mod questions;
 mod result;
 mod rule;
@@ -14,11 +15,12 @@ mod single;
 mod text;
 mod wallet;
 
-use plan_conformance_cases::{Case, Rule, rules};
+use plan_conformance_cases::{Case, PRODUCER_PROFILE, Rule, rules};
 use plan_conformance_reports::{SCHEMA, badge, file_name};
 
 pub(crate) use self::{single::single, text::number};
 use crate::model::Site;
+use crate::producer::Producer;
 use crate::wallet::Wallet;
 
 const STYLES: &str = concat!(
@@ -33,7 +35,10 @@ pub(crate) enum Page<'a> {
     Overview,
     Cases,
     Questions,
+    Producers,
     About,
+    Producer(&'a Producer),
+    ProducerBadge(&'a Producer),
     Rule(&'a Rule),
     Case(&'a Case),
     Wallet(&'a Wallet),
@@ -46,11 +51,20 @@ pub(crate) enum Page<'a> {
 
 impl<'a> Page<'a> {
     pub(crate) fn all(site: &'a Site<'_>) -> Vec<Self> {
-        let mut pages = vec![Self::Overview, Self::Cases, Self::Questions, Self::About];
+        let mut pages = vec![
+            Self::Overview,
+            Self::Cases,
+            Self::Questions,
+            Self::Producers,
+            Self::About,
+        ];
         pages.extend([Self::Styles, Self::Script, Self::Icon, Self::Schema]);
         for wallet in &site.wallets {
             pages.push(Self::Wallet(wallet));
             pages.extend(site.profiles.iter().map(|it| Self::Badge(wallet, it)));
+        }
+        for producer in &site.producers {
+            pages.extend([Self::Producer(producer), Self::ProducerBadge(producer)]);
         }
         pages.extend(rules().iter().map(Self::Rule));
         pages.extend(site.corpus.cases().iter().map(Self::Case));
@@ -63,6 +77,9 @@ impl<'a> Page<'a> {
             Self::Overview => "index.html".into(),
             Self::Cases => "cases.html".into(),
             Self::Questions => "questions.html".into(),
+            Self::Producers => "producers.html".into(),
+            Self::Producer(producer) => format!("producers/{}.html", producer.slug),
+            Self::ProducerBadge(producer) => format!("producers/{}.svg", producer.slug),
             Self::About => "about.html".into(),
             Self::Rule(rule) => format!("rules/{}.html", file_name(&rule.id)),
             Self::Case(case) => format!("cases/{}.html", case.id()),
@@ -81,6 +98,9 @@ impl<'a> Page<'a> {
             Self::Overview => ("Which wallet keeps which rule", overview::page(site, here)),
             Self::Cases => ("Cases", cases::page(site, here)),
             Self::Questions => ("Open questions", questions::page(site, here)),
+            Self::Producers => ("Producers", producers::matrix(site, here)),
+            Self::Producer(producer) => (&*producer.name, producers::page(here, producer)),
+            Self::ProducerBadge(it) => return badge::render(&it.report, PRODUCER_PROFILE),
             Self::About => ("How to read this site", about::page(here)),
             Self::Rule(rule) => (&*rule.id, rule::page(site, here, rule)),
             Self::Case(case) => (case.id(), case::page(site, here, case)),

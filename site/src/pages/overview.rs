@@ -40,7 +40,7 @@ fn ownership(site: &Site<'_>, here: &Here) -> Markup {
         .count();
     html! {
         p.aside {
-            @if own == site.wallets.len() {
+            @if own > 0 && own == site.wallets.len() {
                 strong { "Every wallet here is our own. " }
                 "The suite’s project wrote them, so their results are no independent evidence. "
             } @else if own > 0 {

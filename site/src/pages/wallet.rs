@@ -72,6 +72,7 @@ pub(super) fn head(
             "Tested with suite " (word(&report.suite_version)) " under the standard " (word(&report.standard))
             @if let Some(version) = &report.anvil_version { ", on anvil " (word(version)) } ". "
             @match &*report.network {
+                transport if report.producer => { "This is the audit of a producer, over " (word(transport)) "." }
                 "sealed" => "The network was sealed, so the wallet’s own resolver and sockets were tested.",
                 "routed" => "The network was routed, so the wallet was altered to use the suite’s gateway.",
                 "none" => "The network was off, so no case with a test host was run.",

@@ -2,6 +2,7 @@
 
 mod folder;
 mod pages;
+mod producers;
 
 use std::collections::BTreeMap;
 use std::fs;

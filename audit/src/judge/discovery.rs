@@ -1,0 +1,124 @@
+//! The discovery document. The contract names only a few of its keys, so the rest go by keywords.
+
+use serde_json::Value;
+
+use super::{ensure, members, values};
+use crate::scorecard::Scorecard;
+use crate::web::Web;
+
+const BLOCKS: [&str; 3] = ["discovery/safety", "discovery/freshness", "discovery/role"];
+const TOPICS: [&str; 6] = [
+    "endpoint",
+    "transport",
+    "tool",
+    "revision",
+    "resource",
+    "ratelimit",
+];
+
+/// Gives the document, if there is one.
+pub(crate) fn discovery(
+    web: Option<&Web>,
+    has_skills: bool,
+    card: &mut Scorecard,
+) -> Option<Value> {
+    let Some(web) = web else {
+        for check in BLOCKS.into_iter().chain(["discovery/document"]) {
+            card.not_checkable(check, "a producer on stdio has no root; give --discovery");
+        }
+        return None;
+    };
+    let subject = web.root.as_str();
+    let document = web.get(&web.root, "application/json").and_then(|body| {
+        let document =
+            serde_json::from_slice(&body).map_err(|cause| format!("it is no JSON: {cause}"))?;
+        Some(document)
+            .filter(Value::is_object)
+            .ok_or("it is no JSON object".into())
+    });
+    let document = match document {
+        Ok(document) => document,
+        Err(cause) => {
+            card.missed("discovery/document", subject, cause);
+            BLOCKS
+                .iter()
+                .for_each(|it| card.not_checkable(it, "there is no discovery document"));
+            return None;
+        }
+    };
+    let find = |name: &str| members(&document).find(|it| it.0 == name).map(|it| it.1);
+
+    let topics = TOPICS.into_iter().chain(has_skills.then_some("skill"));
+    let lacking =
+        Vec::from_iter(topics.filter(|topic| !members(&document).any(|it| it.0.contains(topic))));
+    let cause = format!("no key names {}", lacking.join(", "));
+    card.rate(
+        "discovery/document",
+        subject,
+        ensure(lacking.is_empty(), &cause),
+    );
+    card.rate("discovery/safety", subject, safety(find("safety")));
+    card.rate(
+        "discovery/freshness",
+        subject,
+        freshness(find("pollingguidance")),
+    );
+    match (find("serverrole"), find("externalmarketdata")) {
+        (None, None) => {
+            card.not_checkable("discovery/role", "the document names no data of others")
+        }
+        (given, _) => card.rate("discovery/role", subject, role(given)),
+    }
+    Some(document)
+}
+
+fn safety(block: Option<&Value>) -> Result<(), String> {
+    let block = block.ok_or("it has no `safety` block")?;
+    let prose = Vec::from_iter(values(block).filter_map(Value::as_str))
+        .join(" ")
+        .to_lowercase();
+    for (word, due, claim) in [
+        ("sign", false, "it does not sign"),
+        ("submit", false, "it does not submit"),
+        ("validat", true, "the wallet must validate"),
+    ] {
+        let flags = members(block).filter(|it| it.0.contains(word));
+        let is_negated = |key: &str| {
+            ["not", "never"]
+                .iter()
+                .any(|it| key.contains(&format!("{it}{word}")))
+        };
+        let flags = Vec::from_iter(
+            flags.filter_map(|(key, value)| Some(value.as_bool()? != is_negated(&key))),
+        );
+        let in_prose =
+            prose.contains(word) && (due || prose.contains("not") || prose.contains("never"));
+        if flags.contains(&!due) || flags.is_empty() && !in_prose {
+            return Err(format!("`safety` does not say that {claim}"));
+        }
+    }
+    Ok(())
+}
+
+fn freshness(block: Option<&Value>) -> Result<(), &'static str> {
+    let is_interval = |it: &Value| match it.as_str() {
+        Some(text) => text.contains(|it: char| it.is_ascii_digit()),
+        None => it.as_f64().is_some_and(|it| it > 0.0),
+    };
+    let block = block.ok_or("it has no `polling_guidance`")?;
+    ensure(
+        values(block).any(is_interval),
+        "`polling_guidance` gives no interval",
+    )
+}
+
+fn role(given: Option<&Value>) -> Result<(), String> {
+    let given = given
+        .and_then(Value::as_str)
+        .ok_or("`external_market_data` has no `server_role`")?;
+    // Ekubo's producer goes on with a sentence.
+    match given.trim().split(|it: char| !it.is_alphanumeric()).next() {
+        Some(word) if word.eq_ignore_ascii_case("none") => Ok(()),
+        _ => Err(format!("`server_role` is \"{given:.100}\"")),
+    }
+}

@@ -1,0 +1,113 @@
+//! Follows each reference of a result as a wallet would.
+
+use plan_conformance_checker::{Checker, Findings, Form, Named, Severity, Stage};
+use serde_json::{Map, Value};
+
+use crate::calls::Call;
+use crate::scorecard::{ON_LOOPBACK, Scorecard};
+
+/// Says whether the result holds a plan.
+pub(super) fn rate(
+    call: &Call,
+    arguments: &Map<String, Value>,
+    result: &Value,
+    checker: &Checker,
+    subject: &str,
+    card: &mut Scorecard,
+) -> bool {
+    let text = result.to_string();
+    let input = Named {
+        name: "result",
+        bytes: text.as_bytes(),
+    };
+    let findings = checker.check(input, Some(Form::ToolResult), None);
+    if findings.artifacts.is_empty() {
+        if call.expect.has_reference() {
+            let cause =
+                "it returned no reference; if none is due, give the call `\"expect\": \"result\"`";
+            card.missed("references/returned", subject, cause);
+        }
+        return false;
+    }
+    let has_body = findings.artifacts.iter().any(|it| it.body.is_some());
+    for (stage, check, was_reached) in [
+        (Stage::Search, "references/returned", true),
+        (Stage::Envelope, "references/envelope", true),
+        (Stage::Bytes, "references/bytes", has_body),
+        (Stage::BytesAgain, "references/again", has_body),
+        (Stage::Body, "references/body", has_body),
+    ] {
+        // A body or a string in a reference's place is of no use to a wallet.
+        let counts = |severity| severity == Severity::Error || stage == Stage::Search;
+        let faults = findings
+            .diagnostics
+            .iter()
+            .filter(|it| it.stage == stage && counts(it.severity));
+        let faults = Vec::from_iter(faults);
+        faults
+            .iter()
+            .for_each(|it| card.missed(check, subject, it.brief()));
+        if faults.is_empty() && findings.failed_stages.contains(&stage) {
+            card.missed(check, subject, "it has more faults than can be listed");
+        } else if was_reached {
+            card.met(check);
+        }
+    }
+    card.met("references/warnings");
+    let warnings = findings
+        .diagnostics
+        .iter()
+        .filter(|it| it.severity == Severity::Warning);
+    for warning in warnings.filter(|it| it.stage != Stage::Search) {
+        card.missed("references/warnings", subject, warning.brief());
+    }
+    if findings.artifacts.iter().any(|it| it.is_on_loopback) {
+        card.not_run("references/public", ON_LOOPBACK);
+    } else if has_body {
+        card.met("references/public");
+    }
+    binding(call, arguments, &findings, subject, card);
+    findings
+        .artifacts
+        .iter()
+        .any(|it| it.artifact_type == Some("execution_plan"))
+}
+
+fn binding(
+    call: &Call,
+    arguments: &Map<String, Value>,
+    findings: &Findings,
+    subject: &str,
+    card: &mut Scorecard,
+) {
+    const CHECK: &str = "references/binding";
+    card.not_checkable(CHECK, "no call returned a valid plan");
+    for plan in findings
+        .artifacts
+        .iter()
+        .filter_map(|it| it.binding.as_ref())
+    {
+        match call.binding(arguments) {
+            None => card.not_run(
+                CHECK,
+                &format!("give {subject} a `sender` and a `chain_id`"),
+            ),
+            Some((sender, _)) if sender != plan.sender => {
+                card.missed(
+                    CHECK,
+                    subject,
+                    format_args!("asked for {sender}, and a plan is for {}", plan.sender),
+                );
+            }
+            Some((_, chains)) if !chains.contains(&plan.chain_id) => {
+                let (asked, given) = (chains.join(" or "), &plan.chain_id);
+                card.missed(
+                    CHECK,
+                    subject,
+                    format_args!("asked for chain {asked}, and a plan is on {given}"),
+                );
+            }
+            Some(_) => card.met(CHECK),
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! One MCP session, in which nothing takes unbounded time or memory.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::error::Error;
+use std::time::Duration;
+
+use plan_conformance_cases::SUITE_VERSION;
+use plan_conformance_checker::{causes, choose_crypto, is_loopback};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ClientCapabilities, ClientConfig, Implementation,
+    PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ResourceContents,
+    ServerCapabilities,
+};
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::{IntoTransport, StreamableHttpClientTransport};
+use rmcp::{RoleClient, ServiceError};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::runtime::{Builder, Runtime};
+use url::Url;
+
+use crate::explain::{of_handshake, of_request};
+use crate::process::Process;
+
+/// rmcp holds each single message to the same.
+const MAX_LIST_BYTES: usize = 16 << 20;
+const MAX_PAGES: usize = 10_000;
+const MAX_TIME_OUTS: usize = 3;
+
+pub(crate) struct Session {
+    client: RunningService<RoleClient, ClientConfig>,
+    timeout: Duration,
+    time_outs: Cell<usize>,
+    runtime: Background,
+}
+
+/// A runtime whose end waits for no stalled look-up.
+struct Background(Option<Runtime>);
+
+/// What a tool answered.
+pub(crate) enum Answer {
+    /// A whole `tools/call` result, which may be marked `isError`.
+    Result(Value),
+    /// A JSON-RPC error.
+    Error(Value),
+}
+
+impl Session {
+    pub(crate) fn over_http(
+        url: &Url,
+        bearer: Option<&str>,
+        timeout: Duration,
+    ) -> Result<Self, String> {
+        choose_crypto();
+        let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+        if is_loopback(url) {
+            builder = builder.no_proxy();
+        }
+        if url.scheme() == "http" {
+            builder = builder.tls_certs_only([]);
+        }
+        // A renewed session would send a call again, and each is made only once.
+        let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
+            .reinit_on_expired_session(false);
+        config.auth_header = bearer.map(Into::into);
+        Self::open(timeout, || {
+            Ok(StreamableHttpClientTransport::with_client(
+                builder.build()?,
+                config,
+            ))
+        })
+    }
+
+    pub(crate) fn over_stdio(process: &mut Process, timeout: Duration) -> Result<Self, String> {
+        let (stdout, stdin) = process.take_pipes();
+        Self::open(timeout, || {
+            Ok((ChildStdout::from_std(stdout)?, ChildStdin::from_std(stdin)?))
+        })
+    }
+
+    fn open<T, E, A: 'static>(
+        timeout: Duration,
+        transport: impl FnOnce() -> Result<T, Box<dyn Error>>,
+    ) -> Result<Self, String>
+    where
+        T: IntoTransport<RoleClient, E, A>,
+        E: Error + Send + Sync + 'static,
+    {
+        let runtime = Builder::new_multi_thread()
+            .worker_threads(2)
+            .enable_all()
+            .build();
+        let runtime = Background(Some(runtime.map_err(|cause| cause.to_string())?));
+        let client = runtime.get().block_on(async {
+            let transport = transport().map_err(|cause| causes(&*cause))?;
+            let identity = Implementation::new("plan-conformance", SUITE_VERSION);
+            let lifecycle = ClientLifecycleMode::Auto {
+                preferred_versions: vec![ProtocolVersion::LATEST],
+                legacy_version: None,
+            };
+            let config = ClientConfig::new(ClientCapabilities::default(), identity);
+            // In a task of its own, a flood that is always ready to be read cannot hold off the timer.
+            let opening = tokio::spawn(config.serve_with_lifecycle(transport, lifecycle));
+            let opened = tokio::time::timeout(timeout, opening).await;
+            let opened = opened.map_err(|_| silence(timeout))?;
+            opened.map_err(|it| causes(&it))?.map_err(of_handshake)
+        })?;
+        Ok(Self {
+            client,
+            timeout,
+            time_outs: Cell::new(0),
+            runtime,
+        })
+    }
+
+    pub(crate) fn identity(&self) -> Option<(String, String)> {
+        let server = self.client.peer_info()?.server_info.clone()?;
+        Some((server.name, server.version))
+    }
+
+    pub(crate) fn instructions(&self) -> String {
+        (self
+            .client
+            .peer_info()
+            .and_then(|it| it.instructions.clone()))
+        .unwrap_or_default()
+    }
+
+    pub(crate) fn capabilities(&self) -> ServerCapabilities {
+        (self.client.peer_info().map(|it| it.capabilities.clone())).unwrap_or_default()
+    }
+
+    /// Why nothing more is asked, if that is so.
+    pub(crate) fn gave_up(&self) -> Option<String> {
+        (self.time_outs.get() >= MAX_TIME_OUTS)
+            .then(|| format!("{MAX_TIME_OUTS} requests timed out"))
+    }
+
+    pub(crate) fn tools(&self) -> Result<Vec<Value>, String> {
+        self.list(async |page| {
+            let page = self.client.list_tools(Some(page)).await?;
+            Ok((page.tools, page.next_cursor))
+        })
+    }
+
+    pub(crate) fn resources(&self) -> Result<Vec<Value>, String> {
+        if self.capabilities().resources.is_none() {
+            return Ok(Vec::new());
+        }
+        self.list(async |page| {
+            let page = self.client.list_resources(Some(page)).await?;
+            Ok((page.resources, page.next_cursor))
+        })
+    }
+
+    pub(crate) fn call(&self, tool: &str, arguments: Map<String, Value>) -> Result<Answer, String> {
+        let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
+        match self.wait(self.client.call_tool_once(request))? {
+            Ok(CallToolResponse::Complete(result)) => Ok(Answer::Result(json!(result))),
+            Ok(_) => Err("it asks for input or starts a task, and an audit does neither".into()),
+            Err(ServiceError::McpError(error)) => Ok(Answer::Error(json!(error))),
+            Err(other) => Err(of_request(other)),
+        }
+    }
+
+    /// A resource's text.
+    pub(crate) fn read(&self, uri: &str) -> Result<String, String> {
+        let read = self.wait(
+            self.client
+                .read_resource(ReadResourceRequestParams::new(uri)),
+        )?;
+        let contents = read.map_err(of_request)?.contents;
+        let text = contents.into_iter().find_map(|it| match it {
+            ResourceContents::TextResourceContents { text, .. } => Some(text),
+            _ => None,
+        });
+        text.ok_or("it has no text".into())
+    }
+
+    fn list<T: Serialize>(
+        &self,
+        page: impl AsyncFn(PaginatedRequestParams) -> Result<(Vec<T>, Option<String>), ServiceError>,
+    ) -> Result<Vec<Value>, String> {
+        self.wait(async {
+            let (mut items, mut cursor, mut cursors, mut bytes) =
+                (Vec::new(), None, HashSet::new(), 0);
+            for _ in 0..MAX_PAGES {
+                let request = PaginatedRequestParams::default().with_cursor(cursor);
+                let (more, next) = page(request).await.map_err(of_request)?;
+                bytes += json!([more, next]).to_string().len();
+                items.extend(more.iter().map(|it| json!(it)));
+                match next {
+                    _ if bytes > MAX_LIST_BYTES => return Err("the list is over 16 MiB".into()),
+                    None => return Ok(items),
+                    Some(next) if cursors.insert(next.clone()) => cursor = Some(next),
+                    Some(_) => return Err("a cursor repeats, so the list never ends".into()),
+                }
+            }
+            Err(format!("the list has over {MAX_PAGES} pages"))
+        })?
+    }
+
+    fn wait<T>(&self, request: impl Future<Output = T>) -> Result<T, String> {
+        if let Some(why) = self.gave_up() {
+            return Err(format!("not asked, since {why}"));
+        }
+        let answer = (self.runtime.get())
+            .block_on(async { tokio::time::timeout(self.timeout, request).await });
+        self.time_outs
+            .update(|it| it + usize::from(answer.is_err()));
+        answer.map_err(|_| silence(self.timeout))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // This lets an HTTP producer free the session, and closes a process's stdin.
+        let closing = self.client.close_with_timeout(Duration::from_secs(1));
+        let _ = self.runtime.get().block_on(closing);
+    }
+}
+
+impl Background {
+    fn get(&self) -> &Runtime {
+        self.0.as_ref().expect("only `drop` takes it")
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.0
+            .take()
+            .into_iter()
+            .for_each(Runtime::shutdown_background);
+    }
+}
+
+fn silence(timeout: Duration) -> String {
+    format!("no whole answer within {} s", timeout.as_secs_f64())
+}

@@ -1,0 +1,263 @@
+//! Collects what is found in one input, within bounds.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+
+use plan_conformance_cases::{Standard, rules};
+use plan_conformance_contract::{ArtifactType, Plan, Rule, Violation, Violations};
+use plan_conformance_reports::inert;
+use serde::Serialize;
+
+use crate::diagnostic::locate;
+use crate::outline::Node;
+use crate::{Diagnostic, Lint, Named, Severity, Stage};
+
+const MAX_WARNINGS: usize = 200;
+const MAX_DIAGNOSTICS: usize = 500;
+/// A habit shows in each of 4,096 steps, and a few of them make the point.
+const MAX_ALIKE: usize = 10;
+
+/// All that was found in one input.
+#[derive(Debug, Serialize)]
+pub struct Findings {
+    /// How many errors there are, listed or not.
+    pub errors: usize,
+    /// How many warnings there are, listed or not.
+    pub warnings: usize,
+    /// Whether some are not listed.
+    pub truncated: bool,
+    /// The faults that are listed.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Each reference, or the body that the input is.
+    pub artifacts: Vec<Artifact>,
+    /// The stages that met an error, listed or not.
+    #[serde(skip)]
+    pub failed_stages: Vec<Stage>,
+    #[serde(skip)]
+    standard: Standard,
+}
+
+/// A reference or a body.
+#[derive(Debug, Serialize)]
+pub struct Artifact {
+    /// Where it is.
+    pub source: String,
+    /// Its type, if that is a known one.
+    pub artifact_type: Option<&'static str>,
+    /// Whether it is a reference, and not a body that stands alone.
+    pub is_reference: bool,
+    /// The body, unless it could not be had and so was not checked.
+    pub body: Option<Measure>,
+    /// Whom a valid plan is for.
+    #[serde(skip)]
+    pub binding: Option<Binding>,
+    /// Whether its URL passed only because loopback is allowed.
+    #[serde(skip)]
+    pub is_on_loopback: bool,
+}
+
+/// What a reference to a body must declare.
+#[derive(Debug, Serialize)]
+pub struct Measure {
+    /// The length.
+    pub bytes: usize,
+    /// The digest, in hex.
+    pub keccak256: String,
+}
+
+/// The chain and the account of a plan.
+#[derive(Debug)]
+pub struct Binding {
+    /// In decimal.
+    pub chain_id: String,
+    /// In lower-case hex.
+    pub sender: String,
+}
+
+impl Findings {
+    pub(crate) fn new(standard: Standard) -> Self {
+        Self {
+            errors: 0,
+            warnings: 0,
+            truncated: false,
+            diagnostics: Vec::new(),
+            artifacts: Vec::new(),
+            failed_stages: Vec::new(),
+            standard,
+        }
+    }
+}
+
+impl Artifact {
+    pub(crate) fn new(source: String, artifact_type: Option<ArtifactType>) -> Self {
+        Self {
+            source,
+            artifact_type: artifact_type.map(ArtifactType::name),
+            is_reference: false,
+            body: None,
+            binding: None,
+            is_on_loopback: false,
+        }
+    }
+}
+
+impl Binding {
+    pub(crate) fn of(plan: &Plan) -> Self {
+        Self {
+            chain_id: plan.chain_id().to_string(),
+            sender: plan.sender().to_string(),
+        }
+    }
+}
+
+/// Takes the faults of one text, and lists them in its order when it is dropped.
+pub(crate) struct Sheet<'a> {
+    text: Named<'a>,
+    stage: Stage,
+    findings: &'a mut Findings,
+    first: usize,
+    /// The offsets that have an error. A warning there would only repeat it.
+    faulty: HashSet<usize>,
+    alike: HashMap<&'static str, usize>,
+}
+
+impl<'a> Sheet<'a> {
+    pub(crate) fn new(text: Named<'a>, stage: Stage, findings: &'a mut Findings) -> Self {
+        Self {
+            text,
+            stage,
+            first: findings.diagnostics.len(),
+            findings,
+            faulty: HashSet::new(),
+            alike: HashMap::new(),
+        }
+    }
+
+    pub(crate) fn standard(&self) -> Standard {
+        self.findings.standard
+    }
+
+    pub(crate) fn violations(&mut self, violations: &Violations) {
+        self.findings.truncated |= violations.is_truncated();
+        for it in violations {
+            self.violation(it, it.pointer(), it.offset());
+        }
+    }
+
+    pub(crate) fn violation(&mut self, violation: &Violation, pointer: &str, offset: usize) {
+        // The draft only recommends these two caps, and neither hides another fault.
+        let is_advice = self.standard() == Standard::Erc8410
+            && matches!(
+                violation.rule(),
+                Rule::PlanExtensionsSize | Rule::PlanAbiSize
+            );
+        let severity = match is_advice {
+            true => Severity::Warning,
+            false => Severity::Error,
+        };
+        let place = (offset, || pointer.to_owned());
+        self.add(severity, violation.rule().id(), place, violation.message());
+    }
+
+    pub(crate) fn error_at(
+        &mut self,
+        rule: &'static str,
+        pointer: &str,
+        offset: usize,
+        message: &str,
+    ) {
+        self.add(Severity::Error, rule, (offset, || pointer.into()), message);
+    }
+
+    pub(crate) fn error(&mut self, rule: &'static str, at: Node<'_>, message: impl Display) {
+        self.add_alike(Severity::Error, rule, at, message);
+    }
+
+    pub(crate) fn warn(&mut self, lint: Lint, at: Node<'_>, message: impl Display) {
+        self.add_alike(Severity::Warning, lint.id(), at, message);
+    }
+
+    /// Warns of a point on which wallets may differ.
+    pub(crate) fn differs(&mut self, at: Node<'_>, message: impl Display) {
+        self.warn(Lint::Portability, at, message);
+    }
+
+    fn add_alike(
+        &mut self,
+        severity: Severity,
+        rule: &'static str,
+        at: Node<'_>,
+        message: impl Display,
+    ) {
+        let offset = at.range().start;
+        if self.faulty.contains(&offset) {
+            return;
+        }
+        let count = self.alike.entry(rule).or_default();
+        *count += 1;
+        match *count <= MAX_ALIKE {
+            true => self.add(severity, rule, (offset, || at.pointer()), message),
+            false => self.count(severity, false),
+        }
+    }
+
+    fn add(
+        &mut self,
+        severity: Severity,
+        rule: &'static str,
+        (offset, pointer): (usize, impl FnOnce() -> String),
+        message: impl Display,
+    ) {
+        let room = match severity {
+            Severity::Error => MAX_DIAGNOSTICS,
+            Severity::Warning => MAX_WARNINGS,
+        };
+        let is_listed = self.findings.diagnostics.len() < room;
+        self.count(severity, is_listed);
+        if severity == Severity::Error {
+            self.faulty.insert(offset);
+        }
+        if is_listed {
+            let (line, column, excerpt) = locate(self.text.bytes, offset);
+            self.findings.diagnostics.push(Diagnostic {
+                severity,
+                rule,
+                message: inert(&message.to_string(), 400),
+                statement: statement(rule),
+                source: self.text.name.into(),
+                pointer: pointer(),
+                line,
+                column,
+                offset,
+                stage: self.stage,
+                excerpt,
+            });
+        }
+    }
+
+    fn count(&mut self, severity: Severity, is_listed: bool) {
+        let findings = &mut *self.findings;
+        findings.truncated |= !is_listed;
+        match severity {
+            Severity::Error => findings.errors += 1,
+            Severity::Warning => findings.warnings += 1,
+        }
+        if severity == Severity::Error && !findings.failed_stages.contains(&self.stage) {
+            findings.failed_stages.push(self.stage);
+        }
+    }
+}
+
+impl Drop for Sheet<'_> {
+    fn drop(&mut self) {
+        self.findings.diagnostics[self.first..].sort_by_key(|it| it.offset);
+    }
+}
+
+fn statement(id: &str) -> &'static str {
+    let lint = Lint::ALL.iter().find(|it| it.id() == id);
+    let rule = || rules().iter().find(|it| it.id == id);
+    (lint.map(|it| it.statement()))
+        .or_else(|| rule().map(|it| &*it.statement))
+        .expect("every diagnostic cites a rule or a lint")
+}

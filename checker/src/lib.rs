@@ -1,0 +1,136 @@
+//! Finds every fault in what a producer returns, and shows it as a compiler would.
+//!
+//! This crate serves the `plan-conformance` program, and its items may change in any release.
+
+mod diagnostic;
+mod envelope;
+mod findings;
+mod follow;
+mod form;
+mod lint;
+mod lints;
+mod outline;
+mod search;
+
+use plan_conformance_cases::Standard;
+use plan_conformance_contract::{ArtifactType, Digest, Plan, ReadBundle, Rule, TokenList};
+
+pub use diagnostic::{Diagnostic, Severity, Stage};
+pub use envelope::write_envelope;
+pub use findings::{Artifact, Binding, Findings, Measure};
+pub use follow::{Fetch, causes, choose_crypto, http_client, is_loopback};
+pub use form::Form;
+pub use lint::Lint;
+
+use findings::Sheet;
+use follow::Follower;
+use outline::Outline;
+
+/// The most that is read of an envelope or a tool result.
+pub const MAX_INPUT_BYTES: usize = 64 << 20;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// Checks envelopes, bodies and tool results.
+#[derive(Debug)]
+pub struct Checker {
+    standard: Standard,
+    follower: Follower,
+}
+
+/// Some bytes, and what messages call them.
+#[derive(Debug, Clone, Copy)]
+pub struct Named<'a> {
+    /// Such as the name of their file.
+    pub name: &'a str,
+    /// The exact bytes.
+    pub bytes: &'a [u8],
+}
+
+impl Checker {
+    /// A checker for `standard`. With `allow_loopback`, a body may lie on this machine.
+    pub fn new(standard: Standard, fetch: Fetch, allow_loopback: bool) -> Self {
+        Self {
+            standard,
+            follower: Follower::new(fetch, allow_loopback),
+        }
+    }
+
+    /// Checks `input` as `form`, or as what it looks like. `body` stands for the one that each
+    /// reference in it names.
+    pub fn check(&self, input: Named<'_>, form: Option<Form>, body: Option<Named<'_>>) -> Findings {
+        let mut findings = Findings::new(self.standard);
+        // No wallet gets the file of an envelope or a result, so an editor's mark does no harm.
+        let unmarked = Named {
+            bytes: (input.bytes.strip_prefix(BYTE_ORDER_MARK)).unwrap_or(input.bytes),
+            ..input
+        };
+        if let Some(Form::Body(artifact_type)) = form {
+            self.check_lone_body(input, artifact_type, &mut findings);
+            return findings;
+        }
+        let outline = match Outline::new(unmarked.bytes) {
+            Ok(outline) => outline,
+            Err(violation) => {
+                let mut sheet = Sheet::new(unmarked, Stage::Envelope, &mut findings);
+                let rule = match violation.rule() {
+                    Rule::BodySize => Rule::BodySize,
+                    _ => Rule::JsonSyntax,
+                };
+                sheet.error_at(rule.id(), "", violation.offset(), violation.message());
+                drop(sheet);
+                return findings;
+            }
+        };
+        match form.unwrap_or_else(|| Form::of(outline.root())) {
+            Form::Body(artifact_type) => self.check_lone_body(input, artifact_type, &mut findings),
+            Form::Envelope => self.check_envelope(unmarked, outline.root(), body, &mut findings),
+            Form::ToolResult => self.check_result(unmarked, outline.root(), body, &mut findings),
+        }
+        findings
+    }
+
+    fn check_lone_body(&self, body: Named<'_>, of: ArtifactType, findings: &mut Findings) {
+        let mut artifact = Artifact::new(body.name.into(), Some(of));
+        if !self.has_type(of) {
+            let message = format!("{} has no artifact of the type `{of}`", self.standard);
+            let mut sheet = Sheet::new(body, Stage::Body, findings);
+            sheet.error_at(Rule::EnvelopeArtifactType.id(), "", 0, &message);
+        }
+        self.check_body(body, of, &mut artifact, findings);
+        findings.artifacts.push(artifact);
+    }
+
+    fn check_body(
+        &self,
+        body: Named<'_>,
+        artifact_type: ArtifactType,
+        artifact: &mut Artifact,
+        findings: &mut Findings,
+    ) {
+        artifact.body = Some(Measure {
+            bytes: body.bytes.len(),
+            keccak256: Digest::of(body.bytes).to_string(),
+        });
+        let violations = match artifact_type {
+            ArtifactType::ReadCalls => ReadBundle::parse(body.bytes).err(),
+            ArtifactType::TokenList => TokenList::parse(body.bytes).err(),
+            _ => Plan::parse(body.bytes)
+                .map(|plan| artifact.binding = Some(Binding::of(&plan)))
+                .err(),
+        };
+        let mut sheet = Sheet::new(body, Stage::Body, findings);
+        if let Some(violations) = &violations {
+            sheet.violations(violations);
+        }
+        if body.bytes.len() <= artifact_type.max_bytes()
+            && let Ok(outline) = Outline::new(body.bytes)
+        {
+            lints::body(artifact_type, outline.root(), &mut sheet);
+        }
+    }
+
+    fn has_type(&self, artifact_type: ArtifactType) -> bool {
+        self.standard == Standard::Ekubo || artifact_type == ArtifactType::ExecutionPlan
+    }
+}

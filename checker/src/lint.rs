@@ -1,0 +1,45 @@
+//! What is asked of a producer, and is no rule for wallets.
+
+macro_rules! lints {
+    ($($name:ident = $id:literal: $statement:literal,)*) => {
+        /// One thing that a producer is asked to do.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Lint {
+            $(#[doc = $statement] $name,)*
+        }
+
+        impl Lint {
+            /// Every lint.
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
+            /// Its stable id.
+            pub fn id(self) -> &'static str {
+                match self {
+                    $(Self::$name => $id,)*
+                }
+            }
+
+            /// What it asks.
+            pub fn statement(self) -> &'static str {
+                match self {
+                    $(Self::$name => $statement,)*
+                }
+            }
+        }
+    };
+}
+
+lints! {
+    Result = "producer.result": "A tool result holds each reference as an object, and no body.",
+    Fetchable = "producer.fetchable": "The body can be fetched at its URL, as often as a wallet asks.",
+    Checksum = "producer.checksum": "Addresses have their EIP-55 checksum, which catches a slip.",
+    LowerCase = "producer.lower_case": "Under ERC-8410, addresses and calldata are in lower case.",
+    Time = "producer.time": "No time travels in an envelope: a deadline is in the calldata, and expiry is a 404.",
+    InlineSize = "producer.inline_size": "Only a small body is inline, since the agent must copy every byte of it.",
+    StepKind = "producer.step_kind": "A step's `kind` tells the owner what the call is for.",
+    AtomicBatch = "producer.atomic_batch": "`atomic_batch` is listed only if the action is wrong without it.",
+    RevertAbi = "producer.revert_abi": "A revert ABI holds the target's errors, and nothing else.",
+    IncludeRaw = "producer.include_raw": "A read keeps its raw bytes, which are all that is left if a decode fails.",
+    DeployedCap = "producer.deployed_cap": "Ekubo Wallet 1.4.1 has caps that the contract does not state.",
+    Portability = "producer.portability": "The contract leaves this open, so wallets may differ.",
+}

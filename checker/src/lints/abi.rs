@@ -1,0 +1,89 @@
+//! JSON ABIs that some libraries refuse.
+
+use std::collections::HashSet;
+
+use plan_conformance_contract::MAX_NESTING;
+
+use crate::Lint;
+use crate::findings::Sheet;
+use crate::outline::{Node, compact};
+
+const ENTRY_KEYS: [&str; 3] = ["type", "name", "inputs"];
+const PARAMETER_KEYS: [&str; 4] = ["type", "name", "internalType", "components"];
+/// Real types stay far below this, in dimensions and in tuples.
+const USUAL_DEPTH: usize = 16;
+const USUAL_LENGTH: u64 = 65_536;
+
+pub(super) fn of_reverts(abi: Node<'_>, sheet: &mut Sheet<'_>) {
+    let mut seen = HashSet::new();
+    for entry in abi.items().take(128) {
+        if let Some((node, kind)) = entry.string("type").filter(|it| it.1 != "error") {
+            sheet.warn(
+                Lint::RevertAbi,
+                node,
+                format_args!("this is a {kind:.20}; remove the entry"),
+            );
+        } else if !seen.insert(compact(entry.text().as_bytes())) {
+            sheet.warn(
+                Lint::RevertAbi,
+                entry,
+                "this error is repeated; list it once",
+            );
+        } else {
+            keys(entry, &ENTRY_KEYS, sheet);
+            entry
+                .items_of("inputs")
+                .for_each(|it| parameter(it, 1, sheet));
+        }
+    }
+}
+
+fn parameter(parameter: Node<'_>, depth: usize, sheet: &mut Sheet<'_>) {
+    keys(parameter, &PARAMETER_KEYS, sheet);
+    if parameter.is_object() && parameter.get("name").is_none() {
+        sheet.differs(
+            parameter,
+            "some libraries need a `name`, which may be empty",
+        );
+    }
+    if let Some((node, text)) = parameter.string("type") {
+        let mut parts = text.split('[').map(|it| it.trim_end_matches(']'));
+        let base = parts.next().unwrap_or_default();
+        let is_usual = |it: &str| {
+            it.is_empty()
+                || it
+                    .parse()
+                    .is_ok_and(|it: u64| (1..=USUAL_LENGTH).contains(&it))
+        };
+        if let "uint" | "int" = base {
+            sheet.differs(
+                node,
+                format_args!("a selector is hashed from the full name; write `{base}256`"),
+            );
+        } else if base == "function" || base.contains("fixed") {
+            sheet.differs(node, "many libraries cannot decode this type");
+        } else if depth + parts.clone().count() > USUAL_DEPTH || !parts.all(is_usual) {
+            sheet.differs(
+                node,
+                "some libraries refuse a type that is so deep, so long or empty",
+            );
+        }
+    }
+    if depth < MAX_NESTING {
+        for component in parameter.items_of("components") {
+            self::parameter(component, depth + 1, sheet);
+        }
+    }
+}
+
+fn keys(object: Node<'_>, known: &[&str], sheet: &mut Sheet<'_>) {
+    for (key, _) in object
+        .members()
+        .filter(|it| !known.iter().any(|name| it.0.is(name)))
+    {
+        sheet.differs(
+            key,
+            "a strict wallet refuses this key in an error; remove it",
+        );
+    }
+}

@@ -1,0 +1,63 @@
+//! Valid JSON that parsers read in different ways.
+
+use std::collections::HashSet;
+
+use crate::findings::Sheet;
+use crate::outline::Node;
+
+/// serde_json stops at 128 levels, and a wallet's own wrappers take some of them.
+const SAFE_DEPTH: usize = 100;
+const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+
+pub(super) fn anywhere(root: Node<'_>, sheet: &mut Sheet<'_>) {
+    if let Some(deep) = root.deeper_than(SAFE_DEPTH) {
+        let message = format_args!("this nests over {SAFE_DEPTH} deep, where some parsers stop");
+        sheet.differs(deep, message);
+    }
+    for node in root.all() {
+        if node.is_object() {
+            keys(node, sheet);
+        } else if node.is_number() {
+            if !node
+                .text()
+                .parse()
+                .is_ok_and(|it: f64| it.abs() <= SAFE_INTEGER)
+            {
+                sheet.differs(
+                    node,
+                    "some parsers round or refuse this number; write a string",
+                );
+            }
+        } else if let Some(odd) = node.as_str().and_then(|it| it.chars().find(is_odd)) {
+            let code = u32::from(odd);
+            sheet.differs(
+                node,
+                format_args!("some wallets refuse or hide U+{code:04X}; remove it"),
+            );
+        }
+    }
+}
+
+fn keys(object: Node<'_>, sheet: &mut Sheet<'_>) {
+    let mut seen = HashSet::new();
+    for (key, _) in object.members() {
+        if key.is("__proto__") {
+            sheet.differs(key, "JavaScript gives this key a meaning; rename it");
+        } else if !seen.insert(key.as_str()) {
+            sheet.differs(key, "this key is repeated; write it once");
+        }
+    }
+}
+
+/// Controls but those of plain text, direction overrides, and noncharacters.
+fn is_odd(character: &char) -> bool {
+    (character.is_control() && !"\n\r\t".contains(*character))
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fdd0}'..='\u{fdef}')
+        || u32::from(*character) & 0xfffe == 0xfffe
+}
+
+pub(super) fn nulls(object: Node<'_>, sheet: &mut Sheet<'_>) {
+    for (_, value) in object.members().filter(|it| it.1.text() == "null") {
+        sheet.differs(value, "some wallets refuse null; leave the field out");
+    }
+}

@@ -1,0 +1,241 @@
+//! What is unwise in a plan.
+
+use alloy_primitives::{Address, U256, address};
+use plan_conformance_cases::Standard;
+use plan_conformance_contract::ArtifactType;
+
+use super::hex::{Addresses, lower_case};
+use super::{abi, json};
+use crate::Lint;
+use crate::findings::Sheet;
+use crate::outline::{Node, compact};
+
+/// P256VERIFY, of EIP-7951.
+const LAST_PRECOMPILE: Address = address!("0000000000000000000000000000000000000100");
+const FREE_CONTENT_CAP: usize = 64 << 10;
+const INSTRUCTION_CAP: usize = 2000;
+/// The deployed wallet adds `,"required":false` to each decode before it measures a plan again.
+const GROWTH_PER_DECODE: usize = 17;
+
+/// The calls that set an allowance, and which of their words is zero when they take it back.
+const APPROVALS: [(&str, &str, usize); 4] = [
+    ("0x095ea7b3", "approve", 1),
+    ("0x39509351", "increaseAllowance", 1),
+    ("0xa22cb465", "setApprovalForAll", 1),
+    ("0x87517c45", "Permit2's approve", 2),
+];
+const TRANSFERS: [&str; 2] = ["0xa9059cbb", "0x23b872dd"];
+
+pub(super) fn plan(plan: Node<'_>, sheet: &mut Sheet<'_>) {
+    json::nulls(plan, sheet);
+    chain(plan, sheet);
+    let mut addresses = Addresses::default();
+    let sender = addresses.read(plan, "sender", sheet);
+    if let Some((node, Address::ZERO)) = sender {
+        sheet.differs(
+            node,
+            "nobody holds the zero address; use the wallet's account",
+        );
+    }
+    let steps: Vec<_> = plan.items_of("ordered_steps").take(4096).collect();
+    let mut total = Some(U256::ZERO);
+    for step in &steps {
+        json::nulls(*step, sheet);
+        if let Some(call) = step.get("transaction") {
+            transaction(call, sender.map(|it| it.1), &mut addresses, sheet);
+            total = total.and_then(|it| add_value(it, call, sheet));
+        }
+        if let Some(decode) = step.get("revert_decode") {
+            revert_decode(*step, decode, sheet);
+        }
+    }
+    kinds(&steps, sheet);
+    capabilities(plan, &steps, sheet);
+    plan.get("extensions")
+        .into_iter()
+        .for_each(|it| size(it, sheet));
+    let policy = plan.get("simulation_failure_policy");
+    for (_, branch) in policy.into_iter().flat_map(Node::members) {
+        instruction(branch, sheet);
+    }
+    let decodes = steps.iter().filter(|it| it.get("revert_decode").is_some());
+    if plan.text().len() + GROWTH_PER_DECODE * decodes.count()
+        > ArtifactType::ExecutionPlan.max_bytes()
+    {
+        let message = "it measures the plan again in its own spelling, which passes 16 MiB";
+        sheet.warn(Lint::DeployedCap, plan, message);
+    }
+}
+
+pub(super) fn chain(body: Node<'_>, sheet: &mut Sheet<'_>) {
+    if let Some((node, chain)) = body.string("chain_id")
+        && !chain.parse().is_ok_and(|it: u64| it > 0)
+    {
+        sheet.differs(node, "no wallet has a chain of this id");
+    }
+}
+
+fn transaction<'a>(
+    call: Node<'a>,
+    sender: Option<Address>,
+    addresses: &mut Addresses<'a>,
+    sheet: &mut Sheet<'_>,
+) {
+    json::nulls(call, sheet);
+    addresses.read(call, "from", sheet);
+    match addresses.read(call, "to", sheet) {
+        Some((node, to)) if to <= LAST_PRECOMPILE => {
+            sheet.differs(
+                node,
+                "some wallets refuse a call to the zero address or a precompile",
+            );
+        }
+        Some((node, to)) if Some(to) == sender => {
+            sheet.differs(node, "some wallets refuse a call to the account itself");
+        }
+        _ => {}
+    }
+    if let Some((node, data)) = call.string("data") {
+        lower_case(node, &data, sheet);
+    }
+}
+
+fn add_value(total: U256, call: Node<'_>, sheet: &mut Sheet<'_>) -> Option<U256> {
+    let (node, value) = call.string("value")?;
+    let sum = total.checked_add(value.parse().ok()?);
+    if sum.is_none() {
+        sheet.differs(
+            node,
+            "the steps' values add up to more than a uint256 holds",
+        );
+    }
+    sum
+}
+
+fn revert_decode(step: Node<'_>, decode: Node<'_>, sheet: &mut Sheet<'_>) {
+    let is_execution = step
+        .string("kind")
+        .is_none_or(|it| it.1.ends_with("execution"));
+    if sheet.standard() == Standard::Ekubo && decode.is_object() && !is_execution {
+        sheet.differs(
+            decode,
+            "the contract offers `revert_decode` only on an execution step",
+        );
+    }
+    if let Some(list) = decode
+        .get("abi")
+        .filter(|_| decode.get("kind").is_some_and(|it| it.is("error_result")))
+    {
+        abi::of_reverts(list, sheet);
+        size(list, sheet);
+    }
+}
+
+fn kinds(steps: &[Node<'_>], sheet: &mut Sheet<'_>) {
+    for (index, step) in steps.iter().enumerate() {
+        let Some((node, kind)) = step.string("kind") else {
+            continue;
+        };
+        let data = step.get("transaction").and_then(|it| it.string("data"));
+        let data = data.map(|it| it.1).unwrap_or_default();
+        let calls = |selector: &str| {
+            data.get(..10)
+                .is_some_and(|it| it.eq_ignore_ascii_case(selector))
+        };
+        let approval = APPROVALS.iter().find(|it| calls(it.0));
+        let revokes = approval.is_some_and(|&(.., word)| {
+            let amount = data.get(10 + 64 * word..10 + 64 * (word + 1));
+            amount.is_some_and(|it| it.bytes().all(|it| it == b'0'))
+        });
+        let is_last = index + 1 == steps.len();
+        let message = match (&*kind, approval) {
+            // The user may have asked for just this, and then it is the plan's work.
+            ("execution", Some(_)) if revokes && steps.len() == 1 => continue,
+            ("execution" | "other" | "signature_dependent_execution", Some((_, name, _))) => {
+                let right = if revokes && is_last {
+                    "allowance_cleanup"
+                } else {
+                    "approval"
+                };
+                format!("this step calls {name}; write `{right}`")
+            }
+            ("other", None) => "a review can say nothing of `other`; write a kind that fits".into(),
+            ("approval" | "allowance_cleanup", None)
+                if data == "0x" || TRANSFERS.into_iter().any(calls) =>
+            {
+                "this step is a transfer; write `execution`".into()
+            }
+            ("allowance_cleanup", Some(_)) if !revokes => {
+                "this step grants an allowance; write `approval`".into()
+            }
+            ("allowance_cleanup", _) if index == 0 => {
+                "no earlier step grants what this one cleans up".into()
+            }
+            ("approval", _) if is_last => "no later step uses this approval".into(),
+            _ => continue,
+        };
+        sheet.warn(Lint::StepKind, node, message);
+    }
+}
+
+fn capabilities(plan: Node<'_>, steps: &[Node<'_>], sheet: &mut Sheet<'_>) {
+    let Some(list) = plan.get("required_capabilities").filter(|it| it.is_array()) else {
+        return;
+    };
+    if list.items().next().is_none() {
+        sheet.differs(list, "this list is empty; leave the field out");
+    }
+    let mut batches = list.items().filter(|it| it.is("atomic_batch"));
+    let Some(first) = batches.next() else {
+        return;
+    };
+    let is_approval = |it: &&Node<'_>| it.get("kind").is_some_and(|it| it.is("approval"));
+    if steps.len() - steps.iter().filter(is_approval).count() <= 1 {
+        let message = "one call and its approvals are right without a batch; leave the field out";
+        sheet.warn(Lint::AtomicBatch, first, message);
+    } else if sheet.standard() == Standard::Erc8410 {
+        sheet.differs(
+            first,
+            "a wallet need not implement `atomic_batch`, and then refuses the plan",
+        );
+    }
+    if let Some(repeat) = batches.next() {
+        sheet.differs(repeat, "this capability is repeated; write it once");
+    }
+}
+
+/// The contract caps "serialized" bytes, and wallets serialize in different ways.
+fn size(content: Node<'_>, sheet: &mut Sheet<'_>) {
+    if compact(content.text().as_bytes()).len() > FREE_CONTENT_CAP {
+        return;
+    }
+    let escapes = content.text().chars().map(|it| match it {
+        '<' | '>' | '&' | '\u{80}'.. => 6 * it.len_utf16() - it.len_utf8(),
+        _ => 0,
+    });
+    let floats = content
+        .all()
+        .filter(|it| it.is_number() && it.text().contains(['e', 'E']));
+    let longest = content.text().len() + escapes.sum::<usize>() + 20 * floats.count();
+    if longest > FREE_CONTENT_CAP {
+        let message = format_args!(
+            "as some wallets write it, this is up to {longest} bytes; the cap is 64 KiB"
+        );
+        sheet.differs(content, message);
+    }
+}
+
+fn instruction(branch: Node<'_>, sheet: &mut Sheet<'_>) {
+    match branch.string("instruction") {
+        Some((node, text)) if text.trim().is_empty() => {
+            sheet.differs(node, "this instruction is blank; tell the agent what to do");
+        }
+        Some((node, text)) if text.encode_utf16().count() > INSTRUCTION_CAP => {
+            sheet.differs(
+                node,
+                "in UTF-16 units, this is over 2,000 characters; shorten it",
+            );
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,133 @@
+//! What is unwise in a read bundle.
+
+use std::collections::HashSet;
+
+use plan_conformance_contract::MAX_NESTING;
+
+use super::hex::Addresses;
+use super::{json, plan};
+use crate::Lint;
+use crate::findings::Sheet;
+use crate::outline::Node;
+
+const DEPLOYED_CALL_BYTES: usize = 128 << 10;
+const DEPLOYED_BUNDLE_BYTES: usize = 1 << 20;
+const DEPLOYED_ID_BYTES: usize = 128;
+const DEPLOYED_ABI_ENTRIES: usize = 128;
+const USUAL_NESTING: usize = 4;
+/// Those of an entry, and those of a parameter.
+const ABI_KEYS: [&str; 9] = [
+    "components",
+    "internalType",
+    "indexed",
+    "type",
+    "name",
+    "inputs",
+    "outputs",
+    "stateMutability",
+    "anonymous",
+];
+
+pub(super) fn bundle(bundle: Node<'_>, sheet: &mut Sheet<'_>) {
+    json::nulls(bundle, sheet);
+    plan::chain(bundle, sheet);
+    if let Some((node, block)) = bundle.string("block_parameter")
+        && block.bytes().any(|it| it.is_ascii_uppercase())
+    {
+        sheet.differs(
+            node,
+            "some nodes refuse capitals here; write it in lower case",
+        );
+    }
+    let mut addresses = Addresses::default();
+    addresses.read(bundle, "from", sheet);
+    let mut total = 0;
+    for call in bundle.items_of("calls").take(4096) {
+        json::nulls(call, sheet);
+        addresses.read(call, "to", sheet);
+        if let Some((node, data)) = call.string("data") {
+            let bytes = data.len().saturating_sub(2) / 2;
+            if bytes > DEPLOYED_CALL_BYTES {
+                let message = format_args!(
+                    "this is {bytes} bytes, and it takes 128 KiB a call; split the call"
+                );
+                sheet.warn(Lint::DeployedCap, node, message);
+            } else if total <= DEPLOYED_BUNDLE_BYTES && total + bytes > DEPLOYED_BUNDLE_BYTES {
+                let message =
+                    "the calldata passes 1 MiB here, which is all that it takes; split the bundle";
+                sheet.warn(Lint::DeployedCap, node, message);
+            }
+            total += bytes;
+        }
+        if let Some((node, id)) = call.string("id")
+            && !(1..=DEPLOYED_ID_BYTES).contains(&id.len())
+        {
+            sheet.warn(
+                Lint::DeployedCap,
+                node,
+                "it takes an `id` of 1 to 128 bytes",
+            );
+        }
+        if let Some(raw) = call.get("include_raw").filter(|it| it.text() == "false") {
+            sheet.warn(
+                Lint::IncludeRaw,
+                raw,
+                "this drops the raw bytes; write true",
+            );
+        }
+        call.get("decode")
+            .into_iter()
+            .for_each(|it| decode(it, 1, sheet));
+    }
+}
+
+fn decode(decode: Node<'_>, depth: usize, sheet: &mut Sheet<'_>) {
+    json::nulls(decode, sheet);
+    if depth == USUAL_NESTING + 1 {
+        sheet.differs(decode, "some wallets refuse decodes that nest so deep");
+    }
+    let codec = decode.get("codec").and_then(|it| it.get("implementations"));
+    for list in [decode.get("abi"), decode.get("parameters"), codec]
+        .into_iter()
+        .flatten()
+    {
+        if list.is_array() && list.items().next().is_none() {
+            sheet.differs(
+                list,
+                "some wallets refuse an empty list, and none can decode with it",
+            );
+        }
+    }
+    for (entry, position) in decode.items_of("abi").zip(1..) {
+        if position == DEPLOYED_ABI_ENTRIES + 1 {
+            sheet.warn(
+                Lint::DeployedCap,
+                entry,
+                "it takes 128 ABI entries; list only the function",
+            );
+        } else if !entry.is_object() {
+            sheet.differs(
+                entry,
+                "few wallets read a signature as an ABI entry; write it as JSON",
+            );
+        }
+    }
+    let lists = ["abi", "parameters"]
+        .into_iter()
+        .filter_map(|it| decode.get(it));
+    for (key, _) in lists.flat_map(Node::all).flat_map(Node::members) {
+        if !ABI_KEYS.iter().any(|it| key.is(it)) {
+            sheet.differs(key, "a strict wallet refuses this key in an ABI; remove it");
+        }
+    }
+    let mut indexes = HashSet::new();
+    for child in decode.items_of("results") {
+        json::nulls(child, sheet);
+        if let Some(index) = child.get("index").filter(|it| !indexes.insert(it.text())) {
+            sheet.differs(index, "this index is repeated; write it once");
+        }
+        if let Some(inner) = child.get("decode").filter(|_| depth < MAX_NESTING) {
+            self::decode(inner, depth + 1, sheet);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What is unwise in a token list. The contract gives no format, so the plainest one is safest.
+
+use std::collections::HashSet;
+
+use super::hex::Addresses;
+use crate::Lint;
+use crate::findings::Sheet;
+use crate::outline::Node;
+
+const DEPLOYED_LIST_BYTES: usize = 4 << 20;
+const ROW_KEYS: [&str; 5] = ["chain_id", "address", "symbol", "name", "decimals"];
+
+pub(super) fn list(list: Node<'_>, sheet: &mut Sheet<'_>) {
+    if list.whole_len() > DEPLOYED_LIST_BYTES {
+        sheet.warn(
+            Lint::DeployedCap,
+            list,
+            "it takes a token list of 4 MiB; split the list",
+        );
+    }
+    if list.is_array() {
+        sheet.differs(
+            list,
+            "some wallets refuse a bare array; put it under `tokens`",
+        );
+    }
+    let (mut addresses, mut seen, mut odd_keys) =
+        (Addresses::default(), HashSet::new(), HashSet::new());
+    for row in list.items().chain(list.items_of("tokens")).take(10_000) {
+        for (key, _) in row
+            .members()
+            .filter(|it| !ROW_KEYS.iter().any(|name| it.0.is(name)))
+        {
+            if odd_keys.insert(key.text()) {
+                let message =
+                    "some wallets take only `chain_id`, `address`, `symbol`, `name` and `decimals`";
+                sheet.differs(key, message);
+            }
+        }
+        let chain = row.get("chain_id").or(row.get("chainId"));
+        let digits = chain.map_or("", |it| it.text().trim_matches('"'));
+        if let Some(chain) =
+            chain.filter(|_| digits.starts_with('0') || digits.parse::<u64>().is_err())
+        {
+            sheet.differs(chain, "some wallets take a chain only in plain decimal");
+        }
+        match (addresses.read(row, "address", sheet), row.get("address")) {
+            (Some((node, address)), _) if !seen.insert((digits, address)) => {
+                sheet.differs(node, "this token is listed twice; list it once");
+            }
+            (None, Some(node)) => {
+                sheet.differs(
+                    node,
+                    "this is no EVM address, so a wallet drops the row or refuses the list",
+                );
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,63 @@
+use std::path::PathBuf;
+
+use plan_conformance_checker::{Checker, Fetch, Form, MAX_INPUT_BYTES, Named, write_envelope};
+use plan_conformance_contract::ArtifactType;
+use plan_conformance_harness::driver::{AT_FAULT, RunError, SUCCESS};
+
+use super::check::faults;
+use super::{Rules, read};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 0 written; 1 a wallet would refuse the body or the URL; 2 could not read."
+)]
+pub(crate) struct Reference {
+    /// The exact bytes that the wallet will get; `-` is stdin
+    body: PathBuf,
+
+    /// Where the body will be served [default: inline, in a data: URI]
+    #[arg(long)]
+    url: Option<String>,
+
+    /// What the body is: execution_plan, read_calls or token_list [default: what it looks like]
+    #[arg(long = "as", value_name = "TYPE")]
+    form: Option<Form>,
+
+    #[command(flatten)]
+    rules: Rules,
+}
+
+impl Reference {
+    pub(crate) fn execute(self) -> Result<u8, RunError> {
+        let (name, bytes) = read(&self.body, MAX_INPUT_BYTES)?;
+        let body = Named {
+            name: &name,
+            bytes: &bytes,
+        };
+        let artifact_type = match self.form.or_else(|| Form::guess(&bytes)) {
+            Some(Form::Body(artifact_type)) => artifact_type,
+            Some(Form::Envelope) => {
+                return Err(RunError::Setup(format!("{name} is an envelope already")));
+            }
+            // As a plan, it gets the messages that say what it lacks.
+            _ => ArtifactType::ExecutionPlan,
+        };
+        let checker = Checker::new(self.rules.standard, Fetch::Never, self.rules.allow_loopback);
+        let mut findings = checker.check(body, Some(Form::Body(artifact_type)), None);
+        let mut envelope = String::new();
+        if findings.errors == 0 {
+            envelope = write_envelope(artifact_type, &bytes, self.url.as_deref());
+            let written = Named {
+                name: "the envelope",
+                bytes: envelope.as_bytes(),
+            };
+            findings = checker.check(written, Some(Form::Envelope), Some(body));
+        }
+        eprint!("{}", faults(&findings));
+        if self.rules.fails(&findings) {
+            eprintln!("No envelope was written.");
+            return Ok(AT_FAULT);
+        }
+        crate::print(envelope).map(|()| SUCCESS)
+    }
+}

@@ -1,0 +1,105 @@
+//! `audit` of `serve`, as a user runs the two.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use plan_conformance_harness::driver::Contained;
+use plan_conformance_reports::{Report, Verdict};
+
+use crate::{PROGRAM, program};
+
+const CALLS: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../producers/reference/calls.json"
+);
+
+/// A producer on a free port, and its endpoint.
+fn serve(flags: &[&str]) -> (Contained, String) {
+    let mut command = Command::new(PROGRAM);
+    command
+        .args(["serve", "--listen", "127.0.0.1:0"])
+        .args(flags)
+        .stdout(Stdio::piped());
+    let mut producer = Contained::spawn(&mut command).unwrap();
+    let line = BufReader::new(producer.process.stdout.take().unwrap())
+        .lines()
+        .next();
+    (
+        producer,
+        line.unwrap().unwrap().replace("Serving MCP at ", ""),
+    )
+}
+
+#[test]
+fn audit_passes_serve_and_its_result_goes_into_every_output() {
+    let (_producer, url) = serve(&[]);
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let file = &path("mine.json");
+    let ran = program(&["audit", &url, "--calls", CALLS, "--strict", "--json", file]).ended(0);
+    insta::assert_snapshot!(ran.stdout);
+    assert_eq!(
+        Report::read(file.as_ref()).unwrap().profiles[0].verdict,
+        Verdict::Conformant
+    );
+
+    program(&[
+        "report",
+        file,
+        "--html",
+        &path("a.html"),
+        "--junit",
+        &path("a.xml"),
+        "--badges",
+        &path("badges"),
+    ])
+    .ended(0);
+    assert!(
+        fs::read_to_string(path("a.html"))
+            .unwrap()
+            .contains("the audit of a producer")
+    );
+    assert_eq!(fs::read_dir(path("badges")).unwrap().count(), 1);
+    program(&["diff", file, file]).ended(0);
+}
+
+#[test]
+fn hosted_bodies_on_loopback_need_the_flag() {
+    let (_producer, url) = serve(&["--hosted"]);
+    program(&["audit", &url, "--calls", CALLS])
+        .ended(1)
+        .says("FAIL producer/references/envelope");
+    program(&[
+        "audit",
+        &url,
+        "--calls",
+        CALLS,
+        "--strict",
+        "--allow-loopback",
+    ])
+    .ended(0)
+    .says("incomplete");
+}
+
+#[test]
+fn audit_over_stdio_says_what_it_cannot_check() {
+    let ran = program(&[
+        "audit", "--calls", CALLS, "--strict", "--", PROGRAM, "serve", "--stdio",
+    ]);
+    ran.ended(0)
+        .says("Skipped 5: not checkable: a producer on stdio has no root");
+}
+
+#[test]
+fn users_own_slips_end_with_status_2() {
+    program(&["audit", "--calls", CALLS, "--", "./no-such-producer"])
+        .ended(2)
+        .says("cannot start");
+    program(&["audit", "--calls", CALLS, "localhost:8410"])
+        .ended(2)
+        .says("http://");
+    program(&["serve", "--listen", "0.0.0.0:0"])
+        .ended(2)
+        .says("--origin");
+}
