@@ -87,6 +87,14 @@ test("the open questions narrow to those on which wallets differ", () =>
     assert(answers.length > 0 && answers.every((it) => it > 1), answers.join());
   }));
 
+test("a reader goes from the producers' matrix to one check of one audit", () =>
+  visit("site/producers.html", {}, async (page) => {
+    await page.fill("[data-filter] input", "skills/twice");
+    await page.click(`${SHOWN} a.cell`);
+    await page.waitForURL(/producers\/reference-producer\.html/);
+    assert.deepEqual(await shownIds(page), ["producer/skills/twice"]);
+  }));
+
 test("hostile text stays text on every kind of page", () =>
   visit("hostile.html", {}, async (page) => {
     const paths = ["index", "questions", "wallets/hostile", "rules/plan.address", "cases/plan/quantity/hex-value"];
@@ -100,7 +108,7 @@ test("hostile text stays text on every kind of page", () =>
 
 test("no page is wider than a phone, and the dark is dark", () =>
   visit("flawed.html", { viewport: { width: 360, height: 740 }, colorScheme: "dark" }, async (page) => {
-    const paths = ["index", "questions", "about", "wallets/hostile", "rules/plan.address", "cases/plan/quantity/hex-value"];
+    const paths = ["index", "questions", "about", "producers", "producers/reference-producer", "wallets/hostile", "rules/plan.address", "cases/plan/quantity/hex-value"];
     for (const path of ["flawed", ...paths.map((it) => `site/${it}`)]) {
       await page.goto(address(`${path}.html`));
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, path);

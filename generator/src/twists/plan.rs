@@ -146,8 +146,6 @@ pub(super) static TWISTS: &[Twist] = &[
             &[
                 r#"["\ud83d\ude00"]"#,
                 r#"{"a":0,"A":0}"#,
-                r#"{"$serde_json::private::RawValue":"a"}"#,
-                r#"{"$serde_json::private::Number":"a"}"#,
             ],
         ),
     ),
@@ -171,6 +169,8 @@ pub(super) static TWISTS: &[Twist] = &[
                 r#""\ud800""#,
                 r#""\udc00\ud800""#,
                 r#""\uffff""#,
+                r#"{"$serde_json::private::RawValue":"a"}"#,
+                r#"{"$serde_json::private::Number":"a"}"#,
             ],
         ),
     ),
