@@ -1,11 +1,12 @@
-//! Writes the suite's small cases into a folder for each fuzz target, as literal inputs.
+//! Writes the suite's small cases into a folder for each fuzz target, as literal inputs,
+//! and a recipe on each side of each cap.
 
 use std::error::Error;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use plan_conformance_cases::Corpus;
-use plan_conformance_generator::Recipe;
+use plan_conformance_generator::{Focus, Recipe};
 
 const MAX_SEED_BYTES: usize = 4096;
 
@@ -41,6 +42,19 @@ fn main() -> Result<(), Box<dyn Error>> {
             fs::create_dir_all(root.join(target))?;
             let file = root.join(target).join(case.id().replace('/', "_"));
             fs::write(file, [&[Recipe::LITERAL], text].concat())?;
+        }
+    }
+    Ok(write_edges(&root.join("caps"))?)
+}
+
+/// One past a cap runs the same code as two past it, so coverage alone would not keep these.
+fn write_edges(folder: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(folder)?;
+    for (twist, side) in (0..32).flat_map(|twist| [(twist, 0), (twist, 1)]) {
+        let bytes = [0, twist, side];
+        let name = Recipe::new(Focus::Caps, &bytes).twist();
+        if name.ends_with("near-the-cap") {
+            fs::write(folder.join(format!("edge-{name}-{side}")), bytes)?;
         }
     }
     Ok(())

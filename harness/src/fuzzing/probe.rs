@@ -178,6 +178,7 @@ impl Running {
 struct Watch(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl Watch {
+    #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has groups"))]
     fn start(leader: u32) -> Self {
         let (stop, stopped) = mpsc::channel();
         let thread = thread::spawn(move || {
