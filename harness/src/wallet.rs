@@ -1,5 +1,6 @@
 //! The suite's side of the adapter protocol.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::process::Command;
 use std::time::Duration;
@@ -234,11 +235,33 @@ pub(crate) fn quote(text: &str) -> String {
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, Mishap> {
-    serde_json::from_slice(line).map_err(|cause| {
+    serde_json::from_slice(&without_half_pairs(line)).map_err(|cause| {
         let start = String::from_utf8_lossy(&line[..line.len().min(120)]);
         let (cause, start) = (inert(&cause.to_string(), 200), inert(start.trim_end(), 100));
         Mishap::garbage(format!("the answer breaks the protocol ({cause}): {start}"))
     })
+}
+
+/// JavaScript cuts text between the halves of a surrogate pair, even in its own messages. JSON
+/// allows the escape that is left, and serde_json does not.
+fn without_half_pairs(line: &[u8]) -> Cow<'_, [u8]> {
+    let unit = |at: usize| {
+        let digits = line.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let (mut mended, mut next) = (Cow::Borrowed(line), 0);
+    for at in memchr::memchr_iter(b'\\', line) {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match (unit(at), unit(at + 6)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => next = at + 12,
+            (Some(0xd800..0xe000), _) => mended.to_mut()[at + 2..at + 6].copy_from_slice(b"fffd"),
+            _ => {}
+        }
+    }
+    mended
 }
 
 /// ASCII reads the same whatever encoding the adapter's runtime assumes for stdin.

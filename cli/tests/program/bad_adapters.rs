@@ -32,6 +32,15 @@ fn failed_hello_shows_the_adapter_s_last_words() {
 }
 
 #[test]
+fn half_a_surrogate_pair_in_a_message_is_no_garbage() {
+    let message = r"\ude00 \ud83d\ude00 \\ud83d \ud83d";
+    let answer = format!(r#"printf '%s\n' '{{"id":2,"outcome":"refused","message":"{message}"}}'"#);
+    let ran = run_script(&[GOOD], &answering(&answer));
+    ran.ended(1)
+        .says("refused: \"\u{fffd} \u{1f600} \\ud83d \u{fffd}\"");
+}
+
+#[test]
 fn each_way_of_not_answering_fails_the_case_and_is_named() {
     for (answer, observed, detail) in [
         ("exit 7", "crashed", "the adapter ended (exit status: 7)"),
