@@ -117,16 +117,18 @@ impl IgnoredKeys {
         let offset = |entry: u64| entry as u32 as usize;
         let key = |entry: u64| document.reader.key_at(offset(entry));
         self.entries.sort_unstable();
-        self.entries
-            .chunk_by(|a, b| a >> 32 == b >> 32)
-            .filter_map(|run| {
-                let repeats = |&index: &usize| {
+        let mut first = None;
+        for run in self.entries.chunk_by(|a, b| a >> 32 == b >> 32) {
+            // Reading a key again misses the cache, so only those that could come first are read.
+            let repeat = (1..run.len())
+                .take_while(|&index| first.is_none_or(|first| offset(run[index]) < first))
+                .find(|&index| {
                     run[..index]
                         .iter()
                         .any(|earlier| key(*earlier) == key(run[index]))
-                };
-                (1..run.len()).find(repeats).map(|index| offset(run[index]))
-            })
-            .min()
+                });
+            first = repeat.map(|index| offset(run[index])).or(first);
+        }
+        first
     }
 }
