@@ -42,7 +42,10 @@ fn keys(object: Node<'_>, sheet: &mut Sheet<'_>) {
     let mut seen = HashSet::new();
     for (key, _) in object.members() {
         if key.is("__proto__") || key.text().starts_with("\"$serde_json::private") {
-            sheet.differs(key, "some JSON libraries give this key a meaning; rename it");
+            sheet.differs(
+                key,
+                "some JSON libraries give this key a meaning; rename it",
+            );
         } else if !seen.insert(key.as_str()) {
             sheet.differs(key, "this key is repeated; write it once");
         }

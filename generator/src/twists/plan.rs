@@ -143,10 +143,7 @@ pub(super) static TWISTS: &[Twist] = &[
         "plan.extensions.object",
         Good(
             "extensions/note",
-            &[
-                r#"["\ud83d\ude00"]"#,
-                r#"{"a":0,"A":0}"#,
-            ],
+            &[r#"["\ud83d\ude00"]"#, r#"{"a":0,"A":0}"#],
         ),
     ),
     twist(
