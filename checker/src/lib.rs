@@ -60,6 +60,20 @@ impl Checker {
     /// reference in it names.
     pub fn check(&self, input: Named<'_>, form: Option<Form>, body: Option<Named<'_>>) -> Findings {
         let mut findings = Findings::new(self.standard);
+        if let Some(large) = [Some(input), body]
+            .into_iter()
+            .flatten()
+            .find(|it| it.bytes.len() > MAX_INPUT_BYTES)
+        {
+            let message = "this is over 64 MiB, and the rest was not read";
+            Sheet::new(large, Stage::Body, &mut findings).error_at(
+                Rule::BodySize.id(),
+                "",
+                0,
+                message,
+            );
+            return findings;
+        }
         // No wallet gets the file of an envelope or a result, so an editor's mark does no harm.
         let unmarked = Named {
             bytes: (input.bytes.strip_prefix(BYTE_ORDER_MARK)).unwrap_or(input.bytes),
@@ -72,13 +86,13 @@ impl Checker {
         let outline = match Outline::new(unmarked.bytes) {
             Ok(outline) => outline,
             Err(violation) => {
-                let mut sheet = Sheet::new(unmarked, Stage::Envelope, &mut findings);
-                let rule = match violation.rule() {
-                    Rule::BodySize => Rule::BodySize,
-                    _ => Rule::JsonSyntax,
-                };
-                sheet.error_at(rule.id(), "", violation.offset(), violation.message());
-                drop(sheet);
+                let (offset, message) = (violation.offset(), violation.message());
+                Sheet::new(unmarked, Stage::Envelope, &mut findings).error_at(
+                    Rule::JsonSyntax.id(),
+                    "",
+                    offset,
+                    message,
+                );
                 return findings;
             }
         };

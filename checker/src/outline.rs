@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use plan_conformance_contract::{ArtifactType, Reference, Rule, Violation};
+use plan_conformance_contract::{ArtifactType, Reference, Violation};
 use serde::de::IgnoredAny;
 
 use crate::MAX_INPUT_BYTES;
@@ -19,6 +19,9 @@ struct Entry {
     end: u32,
     /// The index of the first entry that is not part of this one.
     next: u32,
+    parent: u32,
+    /// Among its parent's children, from 0.
+    position: u32,
 }
 
 /// A value, or an object's key.
@@ -30,6 +33,7 @@ pub(crate) struct Node<'a> {
 
 impl<'a> Outline<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Result<Self, Violation> {
+        // The limit keeps every offset within 32 bits.
         let text = Some(bytes).filter(|it| it.len() <= MAX_INPUT_BYTES);
         let text = text.and_then(|it| str::from_utf8(it).ok());
         match text.filter(|it| serde_json::from_str::<IgnoredAny>(it).is_ok()) {
@@ -39,7 +43,7 @@ impl<'a> Outline<'a> {
     }
 
     fn of_valid(text: &'a str) -> Self {
-        let (mut entries, mut open) = (Vec::<Entry>::new(), Vec::new());
+        let (mut entries, mut open) = (Vec::<Entry>::new(), Vec::<(u32, u32)>::new());
         let mut start = 0;
         while let Some(byte) = text.as_bytes().get(start) {
             let end = start + token_len(&text.as_bytes()[start..]);
@@ -47,14 +51,22 @@ impl<'a> Outline<'a> {
             match byte {
                 b' ' | b'\t' | b'\r' | b'\n' | b',' | b':' => {}
                 b']' | b'}' => {
-                    let opener: u32 = open.pop().expect("the text is valid JSON");
+                    let (opener, _) = open.pop().expect("the text is valid JSON");
                     let container = &mut entries[opener as usize];
                     (container.end, container.next) = (end as u32, next);
                 }
                 _ => {
-                    open.extend(matches!(byte, b'[' | b'{').then_some(next));
+                    let (parent, position) = open.last().copied().unwrap_or_default();
+                    open.last_mut().into_iter().for_each(|it| it.1 += 1);
+                    open.extend(matches!(byte, b'[' | b'{').then_some((next, 0)));
                     let (start, end, next) = (start as u32, end as u32, next + 1);
-                    entries.push(Entry { start, end, next });
+                    entries.push(Entry {
+                        start,
+                        end,
+                        next,
+                        parent,
+                        position,
+                    });
                 }
             }
             start = end;
@@ -154,25 +166,26 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// The JSON pointer, cut after 64 segments of at most 256 bytes.
+    /// The last 64 segments of the JSON pointer, each of at most 256 bytes.
     pub(crate) fn pointer(self) -> String {
-        let (mut at, mut pointer) = (self.outline.root(), String::new());
-        for _ in 0..64 {
-            let item = at.items().zip(0..).find(|it| it.0.contains(self));
-            let item = item.map(|(item, index): (_, usize)| (item, index.to_string()));
-            let member = || {
-                let is_home = |it: &(Self, Self)| it.0.contains(self) || it.1.contains(self);
-                let (key, value) = at.members().find(is_home)?;
-                let key = key.as_str().unwrap_or_default();
-                let key = &key[..key.floor_char_boundary(256)];
-                Some((value, key.replace('~', "~0").replace('/', "~1")))
-            };
-            let Some((child, segment)) = item.or_else(member) else {
-                break;
-            };
-            (at, pointer) = (child, format!("{pointer}/{segment}"));
-        }
-        pointer
+        let at = |index| Self { index, ..self };
+        let entry = |node: Self| &self.outline.entries[node.index];
+        let parent = |node: &Self| Some(at(entry(*node).parent as usize));
+        let lineage = std::iter::successors(Some(self), parent).take_while(|it| it.index > 0);
+        let segment = |node: Self| {
+            let position = entry(node).position as usize;
+            if parent(&node).is_some_and(Self::is_array) {
+                return format!("/{position}");
+            }
+            // Keys have the even positions, and each value follows its key.
+            let key = at(node.index - position % 2).as_str().unwrap_or_default();
+            let key = &key[..key.floor_char_boundary(256)];
+            format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+        };
+        Vec::from_iter(lineage.take(64).map(segment))
+            .into_iter()
+            .rev()
+            .collect()
     }
 
     fn next(self) -> usize {
@@ -220,7 +233,5 @@ pub(crate) fn token_len(bytes: &[u8]) -> usize {
 fn syntax_error(bytes: &[u8]) -> Violation {
     let violations = Reference::parse(bytes, ArtifactType::ExecutionPlan).err();
     let violation = violations.and_then(|it| it.first().cloned());
-    let violation = violation.expect("what is no JSON is no reference");
-    debug_assert!([Rule::EnvelopeShape, Rule::BodySize].contains(&violation.rule()));
-    violation
+    violation.expect("what is no JSON is no reference")
 }

@@ -48,7 +48,7 @@ impl Checker {
             seen: HashSet::new(),
         };
         search.run(input, root, 0);
-        let message = match search.seen.len() {
+        let message = match findings.artifacts.len() {
             0 => "this holds no reference, and is no plan, read bundle or token list".into(),
             1..=MAX_REFERENCES => return,
             _ => format!("this holds over {MAX_REFERENCES} references; the rest are not checked"),
@@ -64,7 +64,7 @@ impl Search<'_> {
             find(root).partition(|it| matches!(it, Found::Quoted(..)));
         for found in plain.into_iter().chain(quoted) {
             let (Found::Envelope(node) | Found::Body(node, _) | Found::Quoted(node, _)) = found;
-            if self.seen.len() > MAX_REFERENCES {
+            if self.findings.artifacts.len() > MAX_REFERENCES {
                 return;
             } else if let Found::Quoted(_, key) = found {
                 self.unquote(input, node, key, quotings);

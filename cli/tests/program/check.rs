@@ -126,6 +126,24 @@ fn references_are_found_at_any_depth_and_in_text_and_counted_once() {
 }
 
 #[test]
+fn references_up_to_the_limit_are_all_checked() {
+    let reference = envelope(PLAN, "--url https://plans.example.com/1");
+    for (count, status) in [(1000, 0), (1001, 1)] {
+        let numbered = (0..count).map(|number| {
+            let mut own = reference.clone();
+            own["number"] = json!(number);
+            own
+        });
+        let content = Value::from_iter(numbered);
+        let result =
+            json!({ "content": [{ "text": content.to_string() }], "structuredContent": content });
+        with_files(&[("a", &result.to_string())], "check")
+            .ended(status)
+            .says("#/structuredContent/999:");
+    }
+}
+
+#[test]
 fn input_with_nothing_to_check_is_no_pass() {
     with_files(&[("a", r#"{"isError":true}"#)], "check")
         .ended(1)

@@ -136,13 +136,6 @@ pub(super) fn own() -> Markup {
 
 /// How a run was made. Whatever weakens its verdicts stands out.
 pub(super) fn tags(report: &Report) -> Markup {
-    let stated = |text: &str| {
-        if text.is_empty() {
-            "not stated".into()
-        } else {
-            word(text)
-        }
-    };
     html! {
         span.tags {
             span.tag.caution[report.network != "sealed"] { "network " (stated(&report.network)) } " "
@@ -158,17 +151,17 @@ pub(super) fn tags(report: &Report) -> Markup {
 
 /// Tags for a run that was scored by other rules than the pages state.
 pub(super) fn comparability(report: &Report) -> Markup {
-    let stated = |text: &str| {
-        if text.is_empty() {
-            "not stated".into()
-        } else {
-            word(text)
-        }
-    };
     html! {
         @if report.standard != "ekubo" { span.tag.caution { "standard " (stated(&report.standard)) } " " }
         @if report.suite_version != SUITE_VERSION {
             span.tag.caution { "suite " (stated(&report.suite_version)) } " "
         }
+    }
+}
+
+fn stated(text: &str) -> String {
+    match text {
+        "" => "not stated".into(),
+        _ => word(text),
     }
 }
