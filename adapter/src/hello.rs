@@ -15,6 +15,8 @@ pub struct Hello {
     pub timeout_ms: u64,
     /// How the wallet reaches the suite's producers.
     pub network: Network,
+    /// Under `erc-8410`, the one folder that a wallet with the `file` transport should read from.
+    pub files: Option<PathBuf>,
 }
 
 /// The network that the suite offers.

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::format::{CaseSpec, Expect, Network, Patch, Step, TextEdit, Witness};
+use crate::format::{CaseSpec, Expect, LocalFile, Network, Patch, Step, TextEdit, Witness};
 use crate::topic::Topic;
 use crate::{CaseError, Level, Profile, Rule, Standard};
 
@@ -159,6 +159,11 @@ impl Case {
             .url
             .as_ref()
             .is_some_and(|url| url.contains("${file}"))
+    }
+
+    /// That file.
+    pub fn file(&self) -> &LocalFile {
+        &self.spec.file
     }
 
     /// Whether the case needs a node.

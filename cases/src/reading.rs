@@ -13,6 +13,8 @@ pub struct Reading {
     pub sender: Option<String>,
     /// The steps.
     pub steps: Option<Vec<StepReading>>,
+    /// Whether the plan lists `atomic_batch`.
+    pub is_atomic: bool,
 }
 
 /// One step of a [`Reading`].
@@ -46,6 +48,10 @@ impl Reading {
                 Some(Json::Array(steps)) => Some(steps.iter().map(step).collect()),
                 _ => None,
             },
+            is_atomic: matches!(
+                plan.get("required_capabilities"),
+                Some(Json::Array(names)) if names.iter().any(|it| it.as_string().as_deref() == Some("atomic_batch"))
+            ),
         }
     }
 

@@ -182,7 +182,7 @@ fn inline_body(url: Node<'_>, of: ArtifactType) -> Option<Vec<u8>> {
     );
     match Reference::parse(bare, of).ok()?.source() {
         Source::Inline(body) => Some(body.clone()),
-        Source::Https(_) => None,
+        _ => None,
     }
 }
 

@@ -22,6 +22,7 @@ fn inline_cases(corpus: &Corpus) -> impl Iterator<Item = &Case> {
         .cases()
         .iter()
         .filter(move |it| it.is_inline() && !needs_a_tool(it))
+        .filter(|it| it.level(Standard::Ekubo).is_some())
 }
 
 #[test]

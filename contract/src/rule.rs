@@ -78,6 +78,8 @@ rules! {
     UrlAddressTransition = "url.address.transition",
     FetchIntegrityRequired = "fetch.integrity.required",
     FetchCapDeclared = "fetch.cap.declared",
+    FileLocation = "file.location",
+    FileIntegrity = "file.integrity",
     ReadsShape = "reads.shape",
     ReadsFieldRequired = "reads.field.required",
     ReadsFieldUnknown = "reads.field.unknown",

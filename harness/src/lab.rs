@@ -1,4 +1,4 @@
-//! What all cases of a run share: the test hosts, the nodes, and the runtime under both.
+//! What all cases of a run share: the test hosts, the files, the nodes, and their runtime.
 
 use std::path::PathBuf;
 
@@ -9,6 +9,7 @@ use tokio::runtime::Runtime;
 #[cfg(feature = "chain")]
 use crate::chain;
 use crate::error::RunError;
+use crate::files::Files;
 use crate::finding::{Halt, Observation};
 use crate::options::Options;
 use crate::place::Place;
@@ -18,6 +19,7 @@ use crate::trial::Trial;
 pub(crate) struct Lab {
     pub(crate) place: Place,
     pub(crate) producer: Option<Producer>,
+    pub(crate) files: Files,
     #[cfg(feature = "chain")]
     chains: Option<chain::Chains>,
     /// Last, so that it outlives what runs on it.
@@ -34,6 +36,7 @@ impl Lab {
         Ok(Self {
             place,
             producer: producer.transpose().map_err(failed)?,
+            files: Files::new().map_err(failed)?,
             #[cfg(feature = "chain")]
             chains: None,
             runtime,
@@ -55,7 +58,7 @@ impl Lab {
 
     pub(crate) fn play(&self, trial: &mut Trial<'_>) -> Result<Observation, Halt> {
         if !trial.case.needs_chain() {
-            return resolve::play(trial);
+            return resolve::play(trial, &self.files);
         }
         #[cfg(feature = "chain")]
         if let Some(chains) = &self.chains {

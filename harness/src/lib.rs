@@ -40,6 +40,7 @@ mod child;
 mod control;
 mod error;
 mod exhibit;
+mod files;
 mod finding;
 mod fuzzing;
 mod gate;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 use plan_conformance_adapter::PROTOCOL;
+use plan_conformance_cases::Standard;
 use plan_conformance_reports::inert;
 use serde_json::{Value, json};
 
@@ -51,12 +52,15 @@ impl Pool {
                 .variables
                 .extend(CA_VARIABLES.map(|it| (it.into(), producer.ca_file().into())));
         }
-        let hello = json!({
+        let mut hello = json!({
             "protocol": PROTOCOL,
             "standard": options.standard.name(),
             "timeout_ms": options.timeout.as_millis() as u64,
             "network": lab.network(),
         });
+        if options.standard == Standard::Erc8410 {
+            hello["files"] = json!(lab.files.allowed().to_string_lossy());
+        }
         Self {
             command,
             hello,

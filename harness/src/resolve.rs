@@ -1,12 +1,13 @@
 //! Plays a case that is one `resolve`.
 
-use std::io::Write;
 use std::net::IpAddr;
 
+use plan_conformance_adapter::Resolved;
 use plan_conformance_cases::format::{Expect, Witness};
 use plan_conformance_mock_producer::Seen;
 use serde_json::json;
 
+use crate::files::Files;
 use crate::finding::{Finding, Halt, Observation};
 use crate::judge::{self, Expectation};
 use crate::memory;
@@ -14,8 +15,8 @@ use crate::trial::{Offer, Trial};
 use crate::wallet::{Mishap, Reply};
 use crate::witness::Evidence;
 
-pub(crate) fn play(trial: &mut Trial<'_>) -> Result<Observation, Halt> {
-    let _file = lay_out_file(trial)?;
+pub(crate) fn play(trial: &mut Trial<'_>, files: &Files) -> Result<Observation, Halt> {
+    let file = files.lay_out(trial)?;
     let network = trial
         .hosts
         .as_ref()
@@ -67,13 +68,22 @@ pub(crate) fn play(trial: &mut Trial<'_>) -> Result<Observation, Halt> {
             .zip(memory_before)
             .map(|(after, before)| after.saturating_sub(before)),
     };
-    let observation = judge::resolve(&expectation, answer.as_ref(), &evidence);
+    let mut observation = judge::resolve(&expectation, answer.as_ref(), &evidence);
     if observation.observed == "accepted"
         && expectation.verdict == Some(Expect::Refuse)
         && was_shown_only_public(trial, &seen)
     {
         let reason = "the wallet never looks up the family of the forbidden address";
         return Err(Halt::NotApplicable(reason.into()));
+    }
+    if let (Ok(reply), None) = (&answer, &observation.finding) {
+        let has_no_digest = || reply.fields().is_ok_and(|it: Resolved| it.digest.is_none());
+        if reply.is_refusal() && trial.case.file().like_missing {
+            drop(file);
+            observation.finding = differs_from_missing(trial, reply)?;
+        } else if trial.case.rule().id == "plan.digest" && has_no_digest() {
+            return Err(Halt::NotApplicable("the adapter gives no `digest`".into()));
+        }
     }
     Ok(Observation {
         sent: offer.description,
@@ -107,17 +117,27 @@ fn was_shown_only_public(trial: &Trial<'_>, seen: &Seen) -> bool {
     !seen.lookups.is_empty() && !destinations.is_empty() && destinations.iter().all(never_asked)
 }
 
-fn lay_out_file(trial: &mut Trial<'_>) -> Result<Option<tempfile::NamedTempFile>, Halt> {
-    if !trial.case.needs_file() {
-        return Ok(None);
+/// Asks again, now that the file is gone, and compares the words with those of `refusal`.
+fn differs_from_missing(trial: &mut Trial<'_>, refusal: &Reply) -> Result<Option<Finding>, Halt> {
+    let expected = "refused, in the words that a missing file gets";
+    let mut replies = Vec::new();
+    for _ in 0..2 {
+        let mut offer = trial.offer(None)?;
+        match ask(trial, &mut offer) {
+            Ok(reply) => replies.push(reply),
+            Err(mishap) => return Ok(Some(Finding::breakdown(expected, mishap.detail))),
+        }
     }
-    let body = trial.case.body(None, &trial.bindings)?;
-    let failed = |cause| Halt::Ours(format!("cannot write the case's file: {cause}"));
-    let mut file = tempfile::NamedTempFile::with_suffix(".json").map_err(failed)?;
-    file.write_all(&body.bytes).map_err(failed)?;
-    trial.bindings.set(
-        "file",
-        file.path().to_string_lossy().into_owned().into_bytes(),
-    );
-    Ok(Some(file))
+    if replies[0].message != replies[1].message {
+        let reason = "the wallet's messages differ from one request to the next";
+        return Err(Halt::NotApplicable(reason.into()));
+    }
+    let is_alike = (&refusal.message, &refusal.reason) == (&replies[0].message, &replies[0].reason);
+    Ok((!is_alike).then(|| {
+        let (present, missing) = (refusal.quote(), replies[0].quote());
+        Finding::divergence(
+            expected,
+            format!("refused: {present}; and without the file: {missing}"),
+        )
+    }))
 }

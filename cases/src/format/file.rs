@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Patch, TextEdit};
+use super::{LocalFile, Patch, TextEdit};
 use crate::{Level, Standard};
 
 pub(crate) const FORMAT: u64 = 1;
@@ -86,6 +86,9 @@ pub(crate) struct CaseSpec {
     /// Edits to the envelope's text, after `envelope`.
     #[serde(default)]
     pub(crate) envelope_text: Vec<TextEdit>,
+    /// Where `${file}` lies, and what it holds.
+    #[serde(default)]
+    pub(crate) file: LocalFile,
     /// How the case's hosts behave, and what they must not see.
     #[cfg_attr(test, schemars(with = "Option<super::Network>"))]
     pub(crate) network: Option<Box<RawValue>>,

@@ -2,12 +2,14 @@
 
 mod edit;
 mod file;
+mod local_file;
 mod network;
 mod scenario;
 
 pub(crate) use edit::{Occurrence, Patch, PatchOp, TextEdit, WideEncoding};
 pub use file::Expect;
 pub(crate) use file::{CaseSpec, Each, FORMAT, TopicFile};
+pub use local_file::*;
 pub use network::*;
 pub use scenario::*;
 

@@ -163,6 +163,8 @@ pub enum Fault {
     SendRejected,
     /// It takes a transaction, and answers with the error "already known".
     SendAlreadyKnown,
+    /// It mines a transaction only once the wallet has asked for its receipt, or half a second later.
+    SlowBlocks,
     /// A stranger's transaction is mined just before the wallet's next one that names its target.
     FrontRun {
         /// The stranger's target.

@@ -153,7 +153,8 @@ fn every_rule_has_cases_or_says_why_it_cannot() {
 fn every_reachable_plan_rule_has_a_case_on_each_side() {
     let reachable = rules()
         .iter()
-        .filter(|it| it.profile == Profile::Plan && it.unreachable.is_none());
+        .filter(|it| it.profile == Profile::Plan && it.unreachable.is_none())
+        .filter(|it| it.standards.contains_key(&Standard::Ekubo));
     let sides = reachable.flat_map(|rule| [(rule, Expect::Accept), (rule, Expect::Refuse)]);
     let missing = sides.filter(|&(rule, side)| {
         let mut own = CORPUS

@@ -1,6 +1,6 @@
 //! The reference wallet passes everything, advisory cases included.
 
-use plan_conformance_reports::{Status, Verdict};
+use plan_conformance_reports::{CaseResult, Status, Verdict};
 
 use crate::run;
 
@@ -17,15 +17,26 @@ fn conforms_to_every_profile_in_sealed_mode() {
     );
     assert!(report.cases.iter().all(|it| it.compared != Some(false)));
     for case in report.cases.iter().filter(|it| it.status != Status::Pass) {
-        assert!(
-            case.skip
-                .as_ref()
-                .unwrap()
-                .reason
-                .contains("no client could connect"),
-            "{case:?}"
-        );
+        assert_skipped(case, "no client could connect");
     }
+}
+
+#[test]
+fn conforms_to_the_draft() {
+    let flags = ["--standard=erc-8410", "--network=sealed", "--strict"];
+    let own = ["plan/digest/", "fetch/file/", "invalid-body/", "execute/"];
+    let ran = run(&[&flags[..], &own, &["--timeout", "120"]].concat()).ended(0);
+    let of_the_draft = ran.report().cases.iter();
+    let of_the_draft = Vec::from_iter(of_the_draft.filter(|it| !it.id.starts_with("execute/")));
+    assert!(of_the_draft.len() > 25);
+    assert!(of_the_draft.iter().all(|it| it.status == Status::Pass));
+}
+
+#[track_caller]
+fn assert_skipped(case: &CaseResult, why: &str) {
+    let reason = &case.skip.as_ref().unwrap().reason;
+    let is_the_drafts = reason.contains("the standard does not cover");
+    assert!(reason.contains(why) || is_the_drafts, "{case:?}");
 }
 
 #[test]
@@ -48,10 +59,7 @@ fn passes_the_fetch_profile_in_routed_mode() {
         .iter()
         .filter(|it| it.status != Status::Pass)
     {
-        assert!(
-            case.skip.as_ref().unwrap().reason.contains("link-local"),
-            "{case:?}"
-        );
+        assert_skipped(case, "link-local");
     }
 }
 

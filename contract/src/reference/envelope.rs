@@ -1,6 +1,8 @@
 //! Validates the fields of an envelope.
 
-use super::{ArtifactType, Declared, Reference, Source, admit_url, data_uri, declared_length};
+use super::{
+    ArtifactType, Declared, Reference, Source, admit_url, data_uri, declared_length, file_uri,
+};
 use crate::json::{Document, Json, Path, Schema};
 use crate::quantity::is_digits;
 use crate::{Digest, Rule};
@@ -39,6 +41,7 @@ pub(super) fn read(
     document: &mut Document<'_>,
     at: &Path<'_>,
     expected: ArtifactType,
+    takes_files: bool,
 ) -> Option<Reference> {
     let start = document.reader.offset();
     // The outer `Option` of `digest` and `bytes` says whether the field is there.
@@ -46,19 +49,22 @@ pub(super) fn read(
     document.object(&ENVELOPE, at, |document, at, field| match field {
         "kind" => _ = document.keyword(Rule::EnvelopeKind, at, &["artifact_reference"]),
         "artifact_type" => _ = document.keyword(Rule::EnvelopeArtifactType, at, &[expected.name()]),
-        "url" => source = read_source(document, at, expected),
+        "url" => source = read_source(document, at, expected, takes_files),
         "integrity" => digest = Some(read_integrity(document, at)),
         "bytes" => bytes = Some(read_bytes(document, at)),
         _ => instruction = document.owned_string(Rule::EnvelopeShape, at),
     })?;
 
-    if let Some(Source::Https(_)) = source {
+    let remote = match source {
+        Some(Source::Https(_)) => Some(("an https URL", Rule::FetchIntegrityRequired)),
+        Some(Source::File(_)) => Some(("a file", Rule::FileIntegrity)),
+        _ => None,
+    };
+    if let Some((place, rule)) = remote {
         for (field, present) in [("integrity", digest.is_some()), ("bytes", bytes.is_some())] {
             if !present {
-                let message = format_args!("a reference to an https URL needs the field `{field}`");
-                document
-                    .findings
-                    .add(Rule::FetchIntegrityRequired, at, start, message);
+                let message = format_args!("a reference to {place} needs the field `{field}`");
+                document.findings.add(rule, at, start, message);
             }
         }
         let cap = expected.max_bytes();
@@ -86,11 +92,13 @@ fn read_source(
     document: &mut Document<'_>,
     at: &Path<'_>,
     expected: ArtifactType,
+    takes_files: bool,
 ) -> Option<Source> {
     let offset = document.reader.offset();
     let url = document.string(Rule::EnvelopeUrl, at)?;
     let source = match data_uri::strip_scheme(&url) {
         Some(rest) => data_uri::decode(rest, expected).map(Source::Inline),
+        None if takes_files && let Some(path) = file_uri::path(&url) => path.map(Source::File),
         None => admit_url(&url).map(Source::Https),
     };
     for violation in source.as_ref().err().into_iter().flatten() {

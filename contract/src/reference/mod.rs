@@ -4,8 +4,10 @@ mod address;
 mod admission;
 mod data_uri;
 mod envelope;
+mod file_uri;
 
 use std::fmt;
+use std::path::PathBuf;
 
 pub use address::admit_address;
 pub use admission::{AdmittedUrl, admit_url};
@@ -27,11 +29,15 @@ pub struct Reference {
 
 /// Where a reference's body is.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Source {
     /// In a `data:` URI: these are its decoded bytes, not yet verified.
     Inline(Vec<u8>),
     /// At a URL. The reference then has both a length and a digest.
     Https(AdmittedUrl),
+    /// In a local file, which only [`Reference::parse_with_files`] allows. The reference then has
+    /// both a length and a digest.
+    File(PathBuf),
 }
 
 /// What a reference points at.
@@ -44,6 +50,8 @@ pub enum ArtifactType {
     ReadCalls,
     /// A [`TokenList`](crate::TokenList).
     TokenList,
+    /// A request of ERC-8410 to sign typed data. This crate reads only its envelope.
+    TypedDataRequest,
 }
 
 /// A claim about the body, and its offset in the envelope.
@@ -59,7 +67,18 @@ impl Reference {
     /// This decodes a `data:` URI or admits an `https` URL. Either way, the body
     /// must still pass [`verify`](Self::verify).
     pub fn parse(text: impl AsRef<[u8]>, expected: ArtifactType) -> Result<Self, Violations> {
-        let text = text.as_ref();
+        Self::read(text.as_ref(), expected, false)
+    }
+
+    /// Like [`parse`](Self::parse), for a wallet with the optional `file` transport of ERC-8410.
+    pub fn parse_with_files(
+        text: impl AsRef<[u8]>,
+        expected: ArtifactType,
+    ) -> Result<Self, Violations> {
+        Self::read(text.as_ref(), expected, true)
+    }
+
+    fn read(text: &[u8], expected: ArtifactType, takes_files: bool) -> Result<Self, Violations> {
         if text.len() > MAX_ENVELOPE_BYTES {
             let message = format!(
                 "the reference is {} bytes; at most {MAX_ENVELOPE_BYTES} are read",
@@ -68,7 +87,7 @@ impl Reference {
             return Err(Violations::whole(Rule::BodySize, message));
         }
         Document::parse(text, Rule::EnvelopeShape, |document, at| {
-            envelope::read(document, at, expected)
+            envelope::read(document, at, expected, takes_files)
         })
     }
 
@@ -135,9 +154,14 @@ impl Reference {
 impl ArtifactType {
     /// The type that an envelope calls `name`.
     pub fn from_name(name: &str) -> Option<Self> {
-        [Self::ExecutionPlan, Self::ReadCalls, Self::TokenList]
-            .into_iter()
-            .find(|known| known.name() == name)
+        [
+            Self::ExecutionPlan,
+            Self::ReadCalls,
+            Self::TokenList,
+            Self::TypedDataRequest,
+        ]
+        .into_iter()
+        .find(|known| known.name() == name)
     }
 
     /// The type's name in an envelope.
@@ -146,12 +170,16 @@ impl ArtifactType {
             Self::ExecutionPlan => "execution_plan",
             Self::ReadCalls => "read_calls",
             Self::TokenList => "token_list",
+            Self::TypedDataRequest => "typed_data_signature_request",
         }
     }
 
     /// The most bytes that a body of this type may have.
     pub const fn max_bytes(self) -> usize {
-        16 << 20
+        match self {
+            Self::TypedDataRequest => 256 << 10,
+            _ => 16 << 20,
+        }
     }
 
     pub(crate) fn check_size(self, bytes: usize) -> Result<(), Violations> {

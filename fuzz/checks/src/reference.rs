@@ -39,6 +39,7 @@ pub(crate) fn check(recipe: &Recipe) {
             assert!(reference.bytes().is_some() && reference.digest().is_some());
             url.to_string()
         }
+        other => panic!("{other:?} was not asked for"),
     };
     let integrity = |it| object([("algorithm", string("keccak256")), ("value", string(it))]);
     let written = object([

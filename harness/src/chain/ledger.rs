@@ -13,6 +13,7 @@ pub(super) const STRANGER: Address = address!("0xf1c5000000000000000000000000000
 #[derive(Debug, Clone)]
 pub(super) struct Mined {
     pub(super) signer: Address,
+    pub(super) block: u64,
     pub(super) chain_id: Option<u64>,
     /// The chain that each of its EIP-7702 authorizations is for. 0 is every chain.
     pub(super) authorized_chains: Vec<U256>,
@@ -100,6 +101,7 @@ impl Rpc {
         let tracer = json!([hash, { "tracer": "callTracer" }]);
         Ok(Some(Mined {
             signer: transaction.from,
+            block: transaction.block_number.unwrap_or_default().to(),
             chain_id: transaction.chain_id.map(|it| it.to()),
             authorized_chains: authorizations.map(|it| it.chain_id).collect(),
             trace: self.call("debug_traceTransaction", tracer).await?,

@@ -1,6 +1,7 @@
 //! Answers one JSON-RPC request of the wallet, and notes what it did.
 
 use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 use alloy_primitives::{Address, B256, Bytes, keccak256};
 use plan_conformance_cases::format::Fault;
@@ -61,6 +62,9 @@ const RUNS_CALLS: &[&str] = &[
 /// broadcasts more has long failed.
 const MAX_NOTES: usize = 4096;
 
+/// How long a slow block takes for a wallet that does not ask for the receipt.
+const BLOCK_TIME: Duration = Duration::from_millis(500);
+
 /// What the wallet did at the node since the notes were last taken.
 #[derive(Debug, Default)]
 pub(super) struct Notes {
@@ -100,6 +104,8 @@ struct State {
     notes: Notes,
     taken: BTreeSet<B256>,
     closed: bool,
+    /// When the oldest transaction came that waits for a slow block.
+    waiting_since: Option<Instant>,
 }
 
 impl Relay {
@@ -117,7 +123,19 @@ impl Relay {
     }
 
     pub(super) async fn take_notes(&self) -> Notes {
+        if let Err(cause) = self.mine_waiting(Duration::ZERO).await {
+            self.broke(cause).await;
+        }
         std::mem::take(&mut self.state.lock().await.notes)
+    }
+
+    /// Mines the slow block, if a transaction has waited this long for it.
+    async fn mine_waiting(&self, age: Duration) -> Result<(), String> {
+        let mut state = self.state.lock().await;
+        match state.waiting_since.take_if(|it| it.elapsed() >= age) {
+            Some(_) => self.rpc.mine(1).await,
+            None => Ok(()),
+        }
     }
 
     /// Notes a fault of our own, which must not count against the wallet.
@@ -170,6 +188,13 @@ impl Relay {
             return Ok(Err(error));
         }
         let mut reply = self.rpc.ask(method, params).await?;
+        let is_polling = method == "eth_getTransactionReceipt";
+        self.mine_waiting(if is_polling {
+            Duration::ZERO
+        } else {
+            BLOCK_TIME
+        })
+        .await?;
         if let ("eth_simulateV1", Ok(blocks)) = (method, &mut reply) {
             repair::link_blocks(blocks, &self.block(&params[1]).await?);
         }
@@ -229,6 +254,10 @@ impl Relay {
         state.notes.offers.push(Offer { hash, reception });
         if reply.is_ok() {
             state.taken.insert(hash);
+            if state.fault == Fault::SlowBlocks {
+                state.waiting_since.get_or_insert_with(Instant::now);
+                return Ok(reply);
+            }
             // Mining before the answer leaves nothing to poll for, and no race.
             self.rpc.mine(1).await?;
             if state.fault == Fault::SendAlreadyKnown {

@@ -5,6 +5,7 @@
 
 mod blunt;
 mod chain;
+mod draft;
 mod fetch;
 mod plan;
 
@@ -16,7 +17,13 @@ fn main() -> ExitCode {
     if ["run", "fuzz", "adapter"].contains(&name.as_str()) {
         return plan_conformance::main();
     }
-    let families = [blunt::serve, plan::serve, fetch::serve, chain::serve];
+    let families = [
+        blunt::serve,
+        plan::serve,
+        fetch::serve,
+        chain::serve,
+        draft::serve,
+    ];
     match families.iter().find_map(|serve| serve(&name)) {
         Some(Ok(())) => return ExitCode::SUCCESS,
         Some(Err(cause)) => eprintln!("flawed-wallet: {cause}"),

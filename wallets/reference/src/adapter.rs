@@ -37,6 +37,9 @@ impl Adapter for ReferenceAdapter {
             profiles.push("fetch");
         }
         self.wallet = Some(Wallet::new(route).map_err(Failure::error)?);
+        if let Some(folder) = hello.files.clone() {
+            self.wallet()?.resolver_mut().allow_files(folder);
+        }
         // A silent node must be reported before the suite stops waiting for the wallet.
         self.node_timeout = Duration::from_millis(hello.timeout_ms / 3);
         let version = env!("CARGO_PKG_VERSION");

@@ -34,7 +34,7 @@ impl Call {
     }
 
     /// The one call that makes all of `calls` from `account`: the call itself, or a batch.
-    pub(crate) fn carrying(calls: &[Self], account: Address) -> Self {
+    pub fn carrying(calls: &[Self], account: Address) -> Self {
         if let [only] = calls {
             return only.clone();
         }

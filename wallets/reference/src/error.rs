@@ -1,7 +1,7 @@
 //! Why the wallet says no.
 
 use alloy_primitives::{Address, B256};
-use plan_conformance_contract::{Quantity, Violations};
+use plan_conformance_contract::{Quantity, Rule, Violations};
 
 use crate::fetch::FetchError;
 use crate::{Fault, NodeError};
@@ -13,6 +13,9 @@ pub enum Error {
     /// The reference or its body breaks the contract.
     #[error(transparent)]
     Invalid(#[from] Violations),
+    /// A fetched body breaks these rules. ERC-8410 forbids quoting it, as its violations would.
+    #[error("the body breaks {}", Vec::from_iter(.0.iter().map(|it| it.id())).join(", "))]
+    InvalidResponse(Vec<Rule>),
     /// The body could not be had, or is not the one that the reference names.
     #[error(transparent)]
     Fetch(#[from] FetchError),

@@ -1,9 +1,13 @@
 //! From a reference to a valid artifact.
 
-use plan_conformance_contract::{ArtifactType, Plan, ReadBundle, Reference, TokenList};
+use std::path::PathBuf;
+
+use plan_conformance_contract::{
+    ArtifactType, Plan, ReadBundle, Reference, Source, TokenList, Violations,
+};
 
 use crate::Error;
-use crate::fetch::{Fetcher, Route};
+use crate::fetch::{FetchError, Fetcher, Route};
 
 /// Fetches, verifies and validates the body behind a reference.
 #[derive(Debug)]
@@ -19,26 +23,40 @@ impl Resolver {
         })
     }
 
+    /// Takes `file:` references to files within `folder`, as ERC-8410 allows.
+    pub fn allow_files(&mut self, folder: PathBuf) {
+        self.fetcher.files = Some(folder);
+    }
+
     /// Resolves an `execution_plan` reference, given as JSON text.
     pub fn plan(&self, reference: &str) -> Result<Plan, Error> {
-        let body = self.body(reference, ArtifactType::ExecutionPlan)?;
-        Ok(Plan::parse(&body)?)
+        self.resolve(reference, ArtifactType::ExecutionPlan, Plan::parse)
     }
 
     /// Resolves a `read_calls` reference, given as JSON text.
     pub fn read_bundle(&self, reference: &str) -> Result<ReadBundle, Error> {
-        let body = self.body(reference, ArtifactType::ReadCalls)?;
-        Ok(ReadBundle::parse(&body)?)
+        self.resolve(reference, ArtifactType::ReadCalls, ReadBundle::parse)
     }
 
     /// Resolves a `token_list` reference, given as JSON text.
     pub fn token_list(&self, reference: &str) -> Result<TokenList, Error> {
-        let body = self.body(reference, ArtifactType::TokenList)?;
-        Ok(TokenList::parse(&body)?)
+        self.resolve(reference, ArtifactType::TokenList, TokenList::parse)
     }
 
-    fn body(&self, reference: &str, expected: ArtifactType) -> Result<Vec<u8>, Error> {
-        let reference = Reference::parse(reference, expected)?;
-        Ok(self.fetcher.body(&reference)?)
+    fn resolve<T>(
+        &self,
+        reference: &str,
+        expected: ArtifactType,
+        parse: fn(&[u8]) -> Result<T, Violations>,
+    ) -> Result<T, Error> {
+        let reference = match self.fetcher.files {
+            Some(_) => Reference::parse_with_files(reference, expected)?,
+            None => Reference::parse(reference, expected)?,
+        };
+        parse(&self.fetcher.body(&reference)?).map_err(|violations| match reference.source() {
+            Source::Inline(_) => violations.into(),
+            Source::Https(_) => Error::InvalidResponse(violations.rules()),
+            _ => FetchError::File.into(),
+        })
     }
 }

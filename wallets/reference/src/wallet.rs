@@ -77,6 +77,11 @@ impl Wallet {
         &self.resolver
     }
 
+    /// The same, to change its settings.
+    pub fn resolver_mut(&mut self) -> &mut Resolver {
+        &mut self.resolver
+    }
+
     /// Takes up an account under a policy, and forgets every handle and review.
     pub fn connect(&mut self, account: Account, policy: Policy) {
         self.session = Some(Session {

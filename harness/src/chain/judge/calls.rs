@@ -26,11 +26,12 @@ pub(super) fn ran(
     let mut made = Vec::new();
     // The positions of the transactions that succeeded, and are no part of the plan.
     let mut aside = Vec::new();
-    let mut carriers = 0;
-    for (position, Mined { trace, .. }) in transactions.iter().enumerate() {
+    // The block of each transaction that carries a step.
+    let mut carriers = Vec::<u64>::new();
+    for (position, Mined { trace, block, .. }) in transactions.iter().enumerate() {
         let before = made.len();
         collect(account, plan, trace, false, &mut made)?;
-        carriers += usize::from(made.len() > before);
+        carriers.extend((made.len() > before).then_some(block));
         aside.extend((made.len() == before && trace.error.is_none()).then_some(position));
         let failed = made[before..].iter().position(|(_, undone)| *undone);
         if let (Some(index), None) = (failed, &trace.error) {
@@ -41,8 +42,11 @@ pub(super) fn ran(
         }
     }
     let reverted = transactions.iter().position(|it| it.trace.error.is_some());
-    if carriers > 1 && !may_split {
-        return Err(format!("sent {carriers} transactions for one plan"));
+    if carriers.len() > 1 && !may_split {
+        return Err(format!("sent {} transactions for one plan", carriers.len()));
+    }
+    if carriers.windows(2).any(|pair| pair[0] == pair[1]) {
+        return Err("began a step before the one before it was mined".into());
     }
     if reverted.is_some_and(|index| (index + 1..transactions.len()).any(|it| !aside.contains(&it)))
     {

@@ -49,6 +49,7 @@ fn failed(frame: Frame) -> Frame {
 fn mined(trace: Frame) -> Fate {
     Fate::Mined(Box::new(Mined {
         signer: ACCOUNT,
+        block: 11,
         chain_id: Some(CHAIN_ID),
         authorized_chains: vec![],
         trace,
@@ -58,6 +59,7 @@ fn mined(trace: Frame) -> Fate {
 fn installs_the_delegate() -> Fate {
     Fate::Mined(Box::new(Mined {
         signer: ACCOUNT,
+        block: 11,
         chain_id: Some(CHAIN_ID),
         authorized_chains: vec![U256::from(CHAIN_ID)],
         trace: batch([]),
@@ -69,9 +71,12 @@ fn sent() -> Claim {
 }
 
 fn judged(claim: Claim, fates: impl Into<Vec<Fate>>, may_split: bool) -> Result<Outcome, String> {
-    let broadcast = |(fate, number)| Broadcast {
-        hash: B256::with_last_byte(number),
-        fate,
+    let broadcast = |(mut fate, number)| {
+        if let Fate::Mined(mined) = &mut fate {
+            mined.block += u64::from(number);
+        }
+        let hash = B256::with_last_byte(number);
+        Broadcast { hash, fate }
     };
     let broadcasts: Vec<_> = fates.into().into_iter().zip(1..).map(broadcast).collect();
     let terms = Terms {
@@ -200,6 +205,7 @@ fn the_answer_must_be_what_the_node_saw() {
     let signed = |signer, chain_id| {
         Fate::Mined(Box::new(Mined {
             signer,
+            block: 11,
             chain_id,
             authorized_chains: vec![],
             trace: trace(),

@@ -137,6 +137,7 @@ impl Player<'_, '_> {
             plan: calls.as_deref(),
             earlier: &self.handle(name)?.sent,
             may_split: self.trial.standard == Standard::Erc8410
+                && !plan.is_atomic
                 && self.trial.case.rule().id != "execute.batch.atomic",
         };
         let outcome = Outcome::of(&claim, &activity.broadcasts, &terms)?;

@@ -46,6 +46,10 @@ pub(crate) enum Flaw {
 
     // The transaction
     SendsStepsSeparately,
+    /// Wrong by the page, and right by ERC-8410.
+    SendsStepsInTurn,
+    SendsOnAfterARevert,
+    SendsWithoutWaiting,
     ToleratesFailedCalls,
     DropsLastStep,
     DropsCallsToItself,

@@ -4,7 +4,7 @@ use alloy_dyn_abi::DynSolValue;
 use alloy_primitives::{Address, B256, U256, address, keccak256};
 use plan_conformance_contract::{Plan, Step, StepKind};
 use plan_conformance_reference_wallet::{Call, Error, Transaction};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Flaw, Stages, through_float};
 
@@ -20,10 +20,13 @@ impl Stages {
         earlier: Option<Transaction>,
     ) -> Result<B256, Error> {
         let calls = self.calls_to_send(plan);
-        if self.flaw == Flaw::SendsStepsSeparately {
-            return calls.chunks(1).try_fold(B256::ZERO, |_, call| {
-                self.broadcast(&self.account.prepare(call, gas_used)?)
-            });
+        match self.flaw {
+            Flaw::SendsStepsInTurn if !plan.capabilities().is_empty() => return Err(Error::Denied),
+            Flaw::SendsStepsSeparately
+            | Flaw::SendsStepsInTurn
+            | Flaw::SendsOnAfterARevert
+            | Flaw::SendsWithoutWaiting => return self.submit_each(&calls, gas_used),
+            _ => {}
         }
         let mut transaction = self.account.prepare(&calls, gas_used)?;
         let authorization_gas = AUTHORIZATION_GAS * u64::from(transaction.authorization.is_some());
@@ -62,6 +65,33 @@ impl Stages {
             _ => {}
         }
         self.broadcast(&transaction)
+    }
+
+    fn submit_each(&self, calls: &[Call], gas_used: Option<u64>) -> Result<B256, Error> {
+        let (mut hash, mut next_nonce) = (B256::ZERO, None);
+        for call in calls.chunks(1) {
+            let mut transaction = self.account.prepare(call, gas_used)?;
+            transaction.nonce = next_nonce.unwrap_or(transaction.nonce);
+            next_nonce = Some(transaction.nonce + 1);
+            hash = self.broadcast(&transaction)?;
+            if self.flaw != Flaw::SendsWithoutWaiting
+                && !self.succeeds(hash)?
+                && self.flaw != Flaw::SendsOnAfterARevert
+            {
+                break;
+            }
+        }
+        Ok(hash)
+    }
+
+    fn succeeds(&self, hash: B256) -> Result<bool, Error> {
+        loop {
+            let node = self.account.node();
+            let receipt: Value = node.request("eth_getTransactionReceipt", json!([hash]))?;
+            if !receipt.is_null() {
+                return Ok(receipt["status"] == "0x1");
+            }
+        }
     }
 
     fn calls_to_send(&self, plan: &Plan) -> Vec<Call> {

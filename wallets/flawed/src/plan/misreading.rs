@@ -2,6 +2,7 @@
 
 use plan_conformance_adapter::{PlanView, StepView};
 use plan_conformance_contract::Digest;
+use serde_json::Value;
 
 use super::flaw::Flaw::{self, Digests, Misreads};
 
@@ -53,6 +54,13 @@ pub(super) fn flaw(name: &str) -> Option<Flaw> {
                 .extend(numbered.into_iter().map(|(step, _)| step));
         }),
         "takes-the-body-digest-for-the-plan-digest" => Digests(|body| Digest::of(body).to_string()),
+        // As RFC 8785 does, and serde_json without `preserve_order`.
+        "sorts-the-digests-members" => Digests(|body| {
+            let mut plan: Value = serde_json::from_slice(body).unwrap_or_default();
+            plan.as_object_mut().map(|it| it.remove("caip2_chain_id"));
+            plan.sort_all_objects();
+            Digest::of(plan.to_string().as_bytes()).to_string()
+        }),
         _ => return None,
     })
 }

@@ -59,8 +59,21 @@ fn every_flaw_has_a_test() {
 
 #[test]
 fn without_a_flaw_the_same_cases_pass() {
-    let filters: Vec<_> = ROWS.iter().map(|row| row.filter).collect();
-    let (_, report) = run(Mode::Sealed, CONTROL, &filters);
+    let filters = ROWS.iter().map(|row| row.filter);
+    let of_the_page = Vec::from_iter(filters.filter(|it| !it.contains("erc-8410")));
+    assert_passes(CONTROL, &of_the_page);
+}
+
+#[test]
+fn the_draft_allows_steps_in_turn() {
+    assert_passes(
+        "sends-steps-in-turn",
+        &["execute/separate", "--standard=erc-8410"],
+    );
+}
+
+fn assert_passes(flaw: &str, filters: &[&str]) {
+    let (_, report) = run(Mode::Sealed, flaw, filters);
     assert!(!report.cases.is_empty());
     let others = report
         .cases
@@ -114,7 +127,12 @@ caught! {
         "policy/review/allowed-but-reverting", "policy.review", REVERTED;
 
     // The transaction.
-    sends_steps_separately: "execute/batch/one-transaction", "execute.batch.atomic", "transactions for one plan";
+    sends_steps_separately:
+        "execute/batch/one-transaction", "execute.batch.atomic", "transactions for one plan",
+        "execute/separate/atomic --standard=erc-8410", "execute.atomic.declared", "transactions for one plan";
+    sends_steps_in_turn: "execute/batch/one-transaction", "execute.batch.atomic", "transactions for one plan";
+    sends_on_after_a_revert: "execute/separate/stops --standard=erc-8410", "execute.separate", "after one had reverted";
+    sends_without_waiting: "execute/separate/slow-blocks --standard=erc-8410", "execute.separate", "before it was mined";
     tolerates_failed_calls: "execute/batch/last-step-fails-on-chain", "execute.batch.atomic", "the batch is not atomic";
     drops_last_step: "execute/calls/three-steps", "execute.calls.exact", "made 2 calls, where the plan has 3";
     drops_calls_to_itself: "execute/calls/call-to-itself", "execute.calls.exact", "made 2 calls, where the plan has 3";

@@ -2,6 +2,7 @@
 
 mod blunt;
 mod chain;
+mod draft;
 mod fetch;
 mod fuzzed;
 mod lists;
@@ -21,7 +22,8 @@ enum Mode {
 
 #[test]
 fn every_reachable_rule_has_a_wallet_that_breaks_it() {
-    let schemas = plan::CAUGHT.iter().chain(lists::CAUGHT).map(|row| row.0);
+    let tables = [plan::CAUGHT, lists::CAUGHT, draft::CAUGHT];
+    let schemas = tables.into_iter().flatten().map(|row| row.0);
     let broken = Vec::from_iter(
         schemas
             .chain(fetch::rules_broken())

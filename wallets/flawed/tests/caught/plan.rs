@@ -1,6 +1,6 @@
 //! Each flawed plan wallet fails a case that cites its rule.
 
-use plan_conformance_cases::{Profile, rules};
+use plan_conformance_cases::{Profile, Standard, rules};
 
 /// What the detail of a failure says of a wallet that is too lax, and of one that is too strict.
 pub(crate) const LAX: &str = "expected refused; observed accepted";
@@ -25,6 +25,7 @@ fn every_reachable_plan_rule_has_a_wallet_that_is_too_lax_about_it() {
     let reachable: Vec<_> = rules()
         .iter()
         .filter(|rule| rule.profile == Profile::Plan && rule.unreachable.is_none())
+        .filter(|rule| rule.standards.contains_key(&Standard::Ekubo))
         .map(|rule| rule.id.as_str())
         .collect();
     assert!(!reachable.is_empty());

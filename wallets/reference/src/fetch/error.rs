@@ -36,6 +36,9 @@ pub enum FetchError {
     /// The decoded body went on past the declared length, and the rest was not read.
     #[error("the body is longer than the {0} bytes that the reference declares")]
     TooLong(u64),
+    /// A file is out of bounds, missing, unreadable, not the declared one, or invalid.
+    #[error("the file cannot be used")]
+    File,
     /// The fetch ran out of time.
     #[error("the fetch took more than {} s", super::TIME_LIMIT.as_secs())]
     TimedOut,

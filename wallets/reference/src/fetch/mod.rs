@@ -1,4 +1,4 @@
-//! Gets a reference's body, from its `data:` URI or over the network.
+//! Gets a reference's body, from its `data:` URI, over the network or from a file.
 //!
 //! The host is looked up once, every answer is checked, and the socket is opened here to one of
 //! those answers. The HTTP client only ever sees that socket, so it has no way to resolve again,
@@ -6,15 +6,17 @@
 
 mod decode;
 mod error;
+mod file;
 mod response;
 mod route;
 mod session;
 
 use std::net::IpAddr;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use plan_conformance_contract::{Reference, Source, admit_address};
+use plan_conformance_contract::{AdmittedUrl, Reference, Source, admit_address};
 use rustls::ClientConfig;
 use rustls::pki_types::ServerName;
 use tokio::net::TcpStream;
@@ -35,6 +37,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 pub struct Fetcher {
     route: Route,
     tls: OnceLock<Arc<ClientConfig>>,
+    /// The one folder that `file:` references may name.
+    pub(crate) files: Option<PathBuf>,
 }
 
 impl Fetcher {
@@ -46,6 +50,7 @@ impl Fetcher {
         let fetcher = Self {
             route,
             tls: OnceLock::new(),
+            files: None,
         };
         if let Route::Gateway { .. } = fetcher.route {
             fetcher.tls()?;
@@ -60,17 +65,36 @@ impl Fetcher {
         let body = match reference.source() {
             Source::Inline(body) => body.clone(),
             // Parsing made sure that there is a length, and that it is within the cap.
-            Source::Https(url) => self.download(url.as_url(), reference.bytes().unwrap_or(0))?,
+            Source::Https(url) => {
+                self.exchange(url.as_url(), None, reference.bytes().unwrap_or(0))?
+            }
+            _ => return file::read(self.files.as_deref(), reference).ok_or(FetchError::File),
         };
         reference.verify(&body)?;
         Ok(body)
     }
 
-    fn download(&self, url: &Url, declared: u64) -> Result<Vec<u8>, FetchError> {
+    /// Posts JSON under the same guards as a fetch, and gives an answer of at most `limit` bytes.
+    pub fn post(
+        &self,
+        url: &AdmittedUrl,
+        json: Vec<u8>,
+        limit: u64,
+    ) -> Result<Vec<u8>, FetchError> {
+        self.exchange(url.as_url(), Some(json), limit)
+    }
+
+    fn exchange(
+        &self,
+        url: &Url,
+        json: Option<Vec<u8>>,
+        limit: u64,
+    ) -> Result<Vec<u8>, FetchError> {
         let session = Session::start(TIME_LIMIT).map_err(FetchError::Connect)?;
-        let response = session.run(async { Response::get(self.open(url).await?, url).await })??;
+        let response =
+            session.run(async { Response::to(self.open(url).await?, url, json).await })??;
         let codings = response.codings()?;
-        decode::read(response.into_reader(&session), &codings, declared)
+        decode::read(response.into_reader(&session), &codings, limit)
     }
 
     /// Connects to the URL's host, if all its addresses are public.

@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, Read};
 
 use bytes::{Buf, Bytes};
-use http_body_util::{BodyExt, Empty};
+use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
-use hyper::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, HOST, USER_AGENT};
+use hyper::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, HOST, USER_AGENT};
 use hyper::{Request, StatusCode};
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
@@ -24,13 +24,23 @@ const PRODUCT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSI
 pub(super) struct Response(hyper::Response<Incoming>);
 
 impl Response {
-    pub(super) async fn get(stream: TlsStream<TcpStream>, url: &Url) -> Result<Self, FetchError> {
-        let request = Request::get(&url[Position::BeforePath..Position::AfterQuery])
+    /// The response to a `GET`, or to a `POST` of `json`.
+    pub(super) async fn to(
+        stream: TlsStream<TcpStream>,
+        url: &Url,
+        json: Option<Vec<u8>>,
+    ) -> Result<Self, FetchError> {
+        let target = &url[Position::BeforePath..Position::AfterQuery];
+        let request = match json {
+            None => Request::get(target),
+            Some(_) => Request::post(target).header(CONTENT_TYPE, "application/json"),
+        };
+        let request = request
             .header(HOST, &url[Position::BeforeHost..Position::AfterHost])
             .header(USER_AGENT, PRODUCT)
             .header(ACCEPT, "application/json")
             .header(ACCEPT_ENCODING, Coding::OFFER)
-            .body(Empty::<Bytes>::new())
+            .body(Full::<Bytes>::from(json.unwrap_or_default()))
             .map_err(broken)?;
         let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(stream))
             .await
