@@ -23,10 +23,15 @@ impl Failure {
 
     /// The wallet refused, and told the agent that the reference has expired.
     pub fn expired(message: impl Display) -> Self {
-        Self {
-            reason: Some("expired"),
-            ..Self::refused(message)
-        }
+        Self::refused(message).with_reason("expired")
+    }
+
+    /// Names the cause, where the protocol has a word for it, such as
+    /// [`RESERVED_KIND`](crate::txkit::RESERVED_KIND).
+    #[must_use]
+    pub fn with_reason(mut self, reason: &'static str) -> Self {
+        self.reason = Some(reason);
+        self
     }
 
     /// The adapter broke. This fails the case, and never counts as a refusal.

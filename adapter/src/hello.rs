@@ -83,6 +83,13 @@ impl Identity {
         }
     }
 
+    /// Declares an optional addition to the protocol, such as `review`.
+    #[must_use]
+    pub fn with_feature(mut self, feature: impl Into<String>) -> Self {
+        self.features.push(feature.into());
+        self
+    }
+
     /// Asks for runtime `code` at `address`, both in hex, such as the wallet's own delegate.
     #[must_use]
     pub fn with_predeploy(mut self, address: impl Into<String>, code: impl Into<String>) -> Self {

@@ -33,6 +33,9 @@ mod policy;
 mod read;
 mod resolve;
 mod serve;
+pub mod txkit;
+pub mod typed_data;
+pub mod web3mcp;
 
 pub use execute::{
     Connect, Decision, DecodedError, Review, SendHandle, Sent, Simulate, Simulation,
@@ -59,6 +62,7 @@ pub const MAX_LINE_BYTES: usize = 64 << 20;
 /// | `execute` | `connect`, `simulate`, `send`, and `review` if the wallet ever queues a plan |
 /// | `policy` | those of `execute`, `set_policy`, `pending_reviews` |
 /// | `reads` | `resolve`, `connect`, `read` |
+/// | `typed-data`, `txkit`, `web3mcp` | those that start with the profile's name |
 pub trait Adapter {
     /// Names the wallet and its profiles. Always the first request.
     fn hello(&mut self, hello: &Hello) -> Result<Identity, Failure>;
@@ -101,6 +105,83 @@ pub trait Adapter {
     /// Resolves a read bundle and makes its calls.
     fn read(&mut self, _request: &Read) -> Result<Vec<CallResult>, Failure> {
         Err(Failure::unknown_operation("read"))
+    }
+
+    /// Validates the body of a typed-data request, and hashes it.
+    fn typed_data_check(
+        &mut self,
+        _request: &typed_data::Check,
+    ) -> Result<typed_data::Digests, Failure> {
+        Err(Failure::unknown_operation("typed_data_check"))
+    }
+
+    /// Resolves a typed-data request, asks the owner, signs, and releases the signature.
+    fn typed_data_sign(
+        &mut self,
+        _request: &typed_data::Sign,
+    ) -> Result<typed_data::Released, Failure> {
+        Err(Failure::unknown_operation("typed_data_sign"))
+    }
+
+    /// Validates a txKit envelope.
+    fn txkit_validate(&mut self, _request: &txkit::Validate) -> Result<txkit::Valid, Failure> {
+        Err(Failure::unknown_operation("txkit_validate"))
+    }
+
+    /// With the feature `review`: judges a txKit envelope as a wallet.
+    fn txkit_review(&mut self, _request: &txkit::Offer) -> Result<txkit::Assessment, Failure> {
+        Err(Failure::unknown_operation("txkit_review"))
+    }
+
+    /// With the feature `send_calls`: maps a txKit envelope to `wallet_sendCalls`.
+    fn txkit_send_calls(&mut self, _request: &txkit::Offer) -> Result<txkit::SendCalls, Failure> {
+        Err(Failure::unknown_operation("txkit_send_calls"))
+    }
+
+    /// With the feature `status`: gives the status code of a batch.
+    fn txkit_status(&mut self, _request: &txkit::Batch) -> Result<txkit::Status, Failure> {
+        Err(Failure::unknown_operation("txkit_status"))
+    }
+
+    /// Validates a Web3MCP manifest.
+    fn web3mcp_validate(&mut self, _request: &web3mcp::Validate) -> Result<(), Failure> {
+        Err(Failure::unknown_operation("web3mcp_validate"))
+    }
+
+    /// With the feature `host`, like the other operations below: takes up a node and a user.
+    fn web3mcp_connect(&mut self, _request: &web3mcp::Connect) -> Result<(), Failure> {
+        Err(Failure::unknown_operation("web3mcp_connect"))
+    }
+
+    /// Discovers the protocol that an ENS name publishes.
+    fn web3mcp_discover(
+        &mut self,
+        _request: &web3mcp::Discover,
+    ) -> Result<web3mcp::Discovered, Failure> {
+        Err(Failure::unknown_operation("web3mcp_discover"))
+    }
+
+    /// Lists the MCP tools that the agent sees.
+    fn web3mcp_tools(&mut self) -> Result<web3mcp::Tools, Failure> {
+        Err(Failure::unknown_operation("web3mcp_tools"))
+    }
+
+    /// Runs a read tool.
+    fn web3mcp_read(&mut self, _request: &web3mcp::Invoke) -> Result<web3mcp::Reading, Failure> {
+        Err(Failure::unknown_operation("web3mcp_read"))
+    }
+
+    /// Builds and simulates a write tool. A sequence that reverts is a refusal.
+    fn web3mcp_prepare(
+        &mut self,
+        _request: &web3mcp::Invoke,
+    ) -> Result<web3mcp::Prepared, Failure> {
+        Err(Failure::unknown_operation("web3mcp_prepare"))
+    }
+
+    /// Asks the wallet to sign the write that was prepared last, as the user says yes.
+    fn web3mcp_hand_off(&mut self) -> Result<web3mcp::HandedOff, Failure> {
+        Err(Failure::unknown_operation("web3mcp_hand_off"))
     }
 }
 

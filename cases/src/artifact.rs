@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::format::{Expect, Network, Step};
+use crate::format::{Ask, Event, Expect, Network, Step};
 use crate::json::Json;
 use crate::template::keccak;
 use crate::{Bindings, Case, CaseError, Reading, patch, text};
@@ -131,7 +131,30 @@ impl Case {
         self.filled_in("scenario", self.spec.scenario.as_deref(), bindings)
     }
 
-    /// The text of the case's `network` and `scenario`, by name, with their templates filled in.
+    /// The request that a case of a sibling contract is judged on, with its templates filled in.
+    pub fn ask(&self, bindings: &Bindings<'_>) -> Result<Option<Ask>, CaseError> {
+        let usual = self.operation.map(|op| Ask {
+            op,
+            with: Default::default(),
+            signing_digest: None,
+        });
+        Ok(self
+            .filled_in("ask", self.spec.ask.as_deref(), bindings)?
+            .or(usual))
+    }
+
+    /// What happens before that request.
+    pub fn before(&self, bindings: &Bindings<'_>) -> Result<Vec<Event>, CaseError> {
+        let events = self.filled_in("before", self.spec.before.as_deref(), bindings)?;
+        Ok(events.unwrap_or_default())
+    }
+
+    /// The pattern that its answer must match.
+    pub fn answer(&self, bindings: &Bindings<'_>) -> Result<Option<serde_json::Value>, CaseError> {
+        self.filled_in("answer", self.spec.answer.as_deref(), bindings)
+    }
+
+    /// The text of the case's `network`, `scenario` and the like, by name, with their templates filled in.
     pub fn sections(
         &self,
         bindings: &Bindings<'_>,
@@ -140,6 +163,9 @@ impl Case {
         for (name, section) in [
             ("network", &self.spec.network),
             ("scenario", &self.spec.scenario),
+            ("before", &self.spec.before),
+            ("ask", &self.spec.ask),
+            ("answer", &self.spec.answer),
         ] {
             if let Some(section) = section {
                 let tree = bindings

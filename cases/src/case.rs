@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use crate::format::{CaseSpec, Expect, LocalFile, Network, Patch, Step, TextEdit, Witness};
+use crate::format::{
+    CaseSpec, Expect, Feature, LocalFile, Network, Operation, Patch, Step, TextEdit, Witness,
+};
 use crate::topic::Topic;
 use crate::{CaseError, Level, Profile, Rule, Standard};
 
@@ -19,6 +21,7 @@ pub struct Case {
     /// The two sections with their templates still in them.
     pub(crate) network: Option<Network>,
     pub(crate) scenario: Option<Vec<Step>>,
+    pub(crate) operation: Option<Operation>,
 }
 
 impl Case {
@@ -114,6 +117,7 @@ impl Case {
             .unwrap_or(match self.profile() {
                 Profile::Reads => "read_calls",
                 Profile::Tokens => "token_list",
+                Profile::TypedData => "typed_data_signature_request",
                 _ => "execution_plan",
             })
     }
@@ -168,12 +172,30 @@ impl Case {
 
     /// Whether the case needs a node.
     pub fn needs_chain(&self) -> bool {
-        self.scenario.is_some()
+        self.scenario.is_some() || self.features().any(|it| it == Feature::Host)
     }
 
-    /// Whether the reference holds all that the case needs.
+    /// What a case of a sibling contract asks.
+    pub fn operation(&self) -> Option<Operation> {
+        self.operation
+    }
+
+    /// The features that an adapter must have for the case.
+    pub fn features(&self) -> impl Iterator<Item = Feature> {
+        let of_operation = self.operation.and_then(Operation::feature);
+        of_operation.into_iter().chain(self.spec.needs.clone())
+    }
+
+    /// Whether the wallet gets a reference, and not the body itself.
+    pub fn has_reference(&self) -> bool {
+        self.operation
+            .is_none_or(|it| it == Operation::TypedDataSign)
+    }
+
+    /// Whether the case is one `resolve`, whose reference holds all that it needs.
     pub fn is_inline(&self) -> bool {
-        !(self.needs_network() || self.needs_chain() || self.needs_file())
+        self.operation.is_none()
+            && !(self.needs_network() || self.needs_chain() || self.needs_file())
     }
 
     /// Whether the reference is any other than the usual one for the body.

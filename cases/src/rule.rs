@@ -19,7 +19,10 @@ pub struct Rule {
     /// What it says, in our words.
     pub statement: String,
     /// Its level and source in each standard that has it.
+    #[serde(default)]
     pub standards: BTreeMap<Standard, Source>,
+    /// A sibling contract's rule has one source, which `standards` then repeats.
+    contract: Option<Source>,
     /// Why no case can cite it, if none can.
     pub unreachable: Option<String>,
     /// The rule that always fires before this one.
@@ -48,7 +51,13 @@ pub fn rules() -> &'static [Rule] {
             serde_json::from_slice::<Vec<Rule>>(file.contents())
                 .unwrap_or_else(|cause| panic!("rules/{profile}.json: {cause}"))
                 .into_iter()
-                .map(move |rule| Rule { profile, ..rule })
+                .map(move |mut rule| {
+                    let sources = Standard::ALL
+                        .iter()
+                        .map(|&it| Some((it, rule.contract.clone()?)));
+                    rule.standards.extend(sources.flatten());
+                    Rule { profile, ..rule }
+                })
         };
         Profile::ALL.iter().flat_map(of).collect()
     });

@@ -73,6 +73,12 @@ named! {
         Reads = "reads",
         /// Token lists.
         Tokens = "tokens",
+        /// The typed-data signature requests of draft ERC-8410.
+        TypedData = "typed-data",
+        /// txKit's prepared-transaction envelope.
+        Txkit = "txkit",
+        /// Web3MCP's manifests and hosts.
+        Web3mcp = "web3mcp",
     }
 }
 
@@ -95,6 +101,25 @@ named! {
         Ekubo = "ekubo",
         /// The draft ERC "Portable Execution Plan Artifact".
         Erc8410 = "erc-8410",
+    }
+}
+
+impl Profile {
+    /// The title and address of a sibling contract. Its cases are the same under every standard.
+    #[doc(hidden)]
+    pub fn sibling(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Self::TypedData => Some((
+                "Draft ERC-8410: typed-data signature requests",
+                "https://github.com/ethereum/ERCs/pull/1992",
+            )),
+            Self::Txkit => Some((
+                "txKit: Prepared Transaction",
+                "https://github.com/txkit/mono",
+            )),
+            Self::Web3mcp => Some(("Web3MCP", "https://github.com/Team-Managed/EVM-Web3MCP")),
+            _ => None,
+        }
     }
 }
 

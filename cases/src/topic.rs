@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::format::{CaseSpec, Each, FORMAT, TopicFile};
+use crate::format::{Ask, CaseSpec, Each, Event, FORMAT, Feature, Operation, TopicFile};
 use crate::json::quoted;
 use crate::{Case, CaseError, Level, Profile, rules};
 
@@ -156,7 +156,27 @@ fn case(topic: &Arc<Topic>, spec: CaseSpec, variant: Option<String>) -> Result<C
         }
         _ => {}
     }
+    let ask: Option<Ask> = section("ask", spec.ask.as_deref())?;
+    let operation = ask.map(|it| it.op).or(Operation::usual(topic.profile));
+    let is_hosted = operation.and_then(Operation::feature) == Some(Feature::Host);
+    match (
+        operation,
+        section::<Vec<Event>>("before", spec.before.as_deref())?,
+    ) {
+        (Some(op), _) if op.profile() != topic.profile || spec.scenario.is_some() => {
+            return Err(format!(
+                "ask: it goes with a case of `{}` that has no `scenario`",
+                op.profile()
+            ));
+        }
+        (_, Some(_)) if !is_hosted => return Err("before: only a Web3MCP host has a past".into()),
+        (None, _) if spec.answer.is_some() => {
+            return Err("answer: only a case of a sibling contract has one".into());
+        }
+        _ => {}
+    }
     Ok(Case {
+        operation,
         id: format!("{}/{name}", topic.name),
         rule,
         topic: Arc::clone(topic),

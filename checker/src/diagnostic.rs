@@ -6,7 +6,7 @@ use plan_conformance_reports::inert;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use crate::outline::token_len;
+use plan_conformance_outline::token_len;
 
 /// How many bytes of a long line are shown before the fault, of it, and after it.
 const SHOWN: [usize; 3] = [36, 70, 20];

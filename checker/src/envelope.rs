@@ -8,8 +8,8 @@ use url::{Position, Url};
 
 use crate::findings::Sheet;
 use crate::follow::Miss;
-use crate::outline::{Node, compact};
 use crate::{Artifact, Checker, Fetch, Findings, Lint, Named, Stage, lints};
+use plan_conformance_outline::{Node, compact};
 
 const INSTRUCTION: &str = "Pass this object to the wallet unchanged. If its fetch gives a 404, \
     call this tool again.";

@@ -9,8 +9,8 @@ use plan_conformance_reports::inert;
 use serde::Serialize;
 
 use crate::diagnostic::locate;
-use crate::outline::Node;
 use crate::{Diagnostic, Lint, Named, Severity, Stage};
+use plan_conformance_outline::Node;
 
 const MAX_WARNINGS: usize = 200;
 const MAX_DIAGNOSTICS: usize = 500;

@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use plan_conformance_contract::ArtifactType;
 
-use crate::outline::{Node, Outline};
 use crate::search;
+use plan_conformance_outline::{Node, Outline};
 
 /// The kinds of input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -9,11 +9,13 @@ mod follow;
 mod form;
 mod lint;
 mod lints;
-mod outline;
 mod search;
 
 use plan_conformance_cases::Standard;
-use plan_conformance_contract::{ArtifactType, Digest, Plan, ReadBundle, Rule, TokenList};
+use plan_conformance_contract::{
+    ArtifactType, Digest, Plan, ReadBundle, Reference, Rule, TokenList, Violation,
+};
+use plan_conformance_outline::Outline;
 
 pub use diagnostic::{Diagnostic, Severity, Stage};
 pub use envelope::write_envelope;
@@ -24,7 +26,6 @@ pub use lint::Lint;
 
 use findings::Sheet;
 use follow::Follower;
-use outline::Outline;
 
 /// The most that is read of an envelope or a tool result.
 pub const MAX_INPUT_BYTES: usize = 64 << 20;
@@ -85,7 +86,8 @@ impl Checker {
         }
         let outline = match Outline::new(unmarked.bytes) {
             Ok(outline) => outline,
-            Err(violation) => {
+            Err(_) => {
+                let violation = syntax_error(unmarked.bytes);
                 let (offset, message) = (violation.offset(), violation.message());
                 Sheet::new(unmarked, Stage::Envelope, &mut findings).error_at(
                     Rule::JsonSyntax.id(),
@@ -147,4 +149,11 @@ impl Checker {
     fn has_type(&self, artifact_type: ArtifactType) -> bool {
         self.standard == Standard::Ekubo || artifact_type == ArtifactType::ExecutionPlan
     }
+}
+
+/// Asks the contract's reader, whose messages say how to mend the text.
+fn syntax_error(bytes: &[u8]) -> Violation {
+    let violations = Reference::parse(bytes, ArtifactType::ExecutionPlan).err();
+    let violation = violations.and_then(|it| it.first().cloned());
+    violation.expect("what is no JSON is no reference")
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use plan_conformance_contract::{ArtifactType, Digest};
 
 use crate::findings::Sheet;
-use crate::outline::{Node, Outline, compact};
 use crate::{Artifact, Checker, Findings, Lint, Named, Stage};
+use plan_conformance_outline::{Node, Outline, compact};
 
 const MAX_REFERENCES: usize = 1000;
 /// A text block holds JSON, which may hold a reference as a string.

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use plan_conformance_harness::driver::{COULD_NOT_RUN, RunError, SUCCESS};
-use plan_conformance_reference_wallet::ReferenceAdapter;
+use plan_conformance_sibling_wallets::FullAdapter;
 
 /// Tests wallets that execute plans from MCP producers, and those producers
 #[derive(Parser)]
@@ -82,7 +82,7 @@ pub fn main() -> ExitCode {
         Command::Site(site) => site.execute(),
         Command::Diff(diff) => diff.execute(),
         Command::Merge(merge) => merge.execute(),
-        Command::Adapter => plan_conformance_adapter::serve(ReferenceAdapter::default())
+        Command::Adapter => plan_conformance_adapter::serve(FullAdapter::default())
             .map(|()| SUCCESS)
             .map_err(|cause| RunError::Setup(cause.to_string())),
         Command::Export(export) => export.execute(),

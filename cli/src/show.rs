@@ -71,14 +71,15 @@ fn describe(case: &Case, standard: Standard, exhibit: &Exhibit) -> String {
         }
     };
     let rule = case.rule();
+    let contract = rule.profile.sibling().map_or(standard.name(), |it| it.0);
     let source = rule
         .standards
         .get(&standard)
-        .map(|it| format!("{standard}, \"{}\"", it.section));
+        .map(|it| format!("{contract}, \"{}\"", it.section));
     let expected = case.expect(standard).map(|it| match it {
         Expect::Accept => "accepted",
         Expect::Refuse => "refused",
-        Expect::Either => "accepted or refused; the witnesses decide",
+        Expect::Either => "accepted or refused; what else it does decides",
     });
     row("rule", Some(&format!("{}: {}", rule.id, rule.statement)));
     row("source", source.as_deref());
@@ -93,7 +94,9 @@ fn describe(case: &Case, standard: Standard, exhibit: &Exhibit) -> String {
     for (name, section) in &exhibit.sections {
         row(name, Some(section));
     }
-    text += &block("reference", exhibit.reference.as_bytes(), "--reference");
+    if case.has_reference() {
+        text += &block("reference", exhibit.reference.as_bytes(), "--reference");
+    }
     text += &block("body", &exhibit.body, "--body");
     for (name, bytes) in &exhibit.other_bodies {
         text += &block(&format!("body {:?}", name), bytes, "the case's file");

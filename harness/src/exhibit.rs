@@ -10,7 +10,7 @@ use crate::trial;
 /// What a wallet gets in a run of a case.
 #[derive(Debug)]
 pub struct Exhibit {
-    /// The envelope.
+    /// The envelope; empty if the wallet gets the body itself.
     pub reference: String,
     /// The body that it describes.
     pub body: Vec<u8>,
@@ -22,7 +22,7 @@ pub struct Exhibit {
     pub reading: Reading,
     /// The case's further bodies, by name.
     pub other_bodies: Vec<(String, Vec<u8>)>,
-    /// The case's `network` and `scenario` as JSON, by name, with their templates filled in.
+    /// The case's `network`, `scenario` and the like as JSON, by name, with their templates filled in.
     pub sections: Vec<(&'static str, String)>,
 }
 
@@ -57,7 +57,10 @@ impl Exhibit {
             bindings.set("wire", Vec::from(scene.wire().map_err(RunError::Setup)?));
         }
         Ok(Self {
-            reference: case.reference(&body, &bindings)?,
+            reference: match case.has_reference() {
+                true => case.reference(&body, &bindings)?,
+                false => String::new(),
+            },
             sections: case.sections(&bindings)?,
             body: body.bytes,
             chain_id: body.chain_id,

@@ -13,8 +13,8 @@ use crate::files::Files;
 use crate::finding::{Halt, Observation};
 use crate::options::Options;
 use crate::place::Place;
-use crate::resolve;
 use crate::trial::Trial;
+use crate::{resolve, siblings};
 
 pub(crate) struct Lab {
     pub(crate) place: Place,
@@ -57,12 +57,22 @@ impl Lab {
     }
 
     pub(crate) fn play(&self, trial: &mut Trial<'_>) -> Result<Observation, Halt> {
-        if !trial.case.needs_chain() {
-            return resolve::play(trial, &self.files);
+        let ask = trial.case.ask(&trial.bindings)?;
+        match (&ask, trial.case.needs_chain()) {
+            (None, false) => return resolve::play(trial, &self.files),
+            #[cfg(feature = "chain")]
+            (Some(ask), false) if trial.case.has_reference() => {
+                return siblings::signing::play(trial, ask);
+            }
+            (Some(ask), false) => return siblings::play(trial, ask),
+            (_, true) => {}
         }
         #[cfg(feature = "chain")]
         if let Some(chains) = &self.chains {
-            return chain::play(chains, trial);
+            return match &ask {
+                Some(ask) => chain::web3mcp::play(chains, trial, ask),
+                None => chain::play(chains, trial),
+            };
         }
         Err(Halt::Ours(
             "the case needs a node, and the run has none".into(),

@@ -26,8 +26,8 @@
 //! }
 //! ```
 //!
-//! The default feature `chain` is needed for the profiles `execute`, `policy` and `reads`.
-//! Without it, no alloy crate is compiled.
+//! The default feature `chain` is needed for the profiles `execute`, `policy` and `reads`,
+//! for signing typed data, and for a Web3MCP host. Without it, no alloy crate is compiled.
 
 #![cfg_attr(
     not(feature = "chain"),
@@ -59,6 +59,7 @@ mod resolve;
 mod result;
 mod runner;
 mod schedule;
+mod siblings;
 mod suite;
 mod trial;
 mod wallet;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use plan_conformance_adapter::Identity;
+use plan_conformance_cases::format::Feature;
 use plan_conformance_cases::{Case, Corpus, Level, Profile, SUITE_VERSION};
 use plan_conformance_reports::{self as reports, CaseResult, Report, SkipKind};
 
@@ -18,7 +19,7 @@ use crate::place::Place;
 use crate::pool::{AdapterCommand, Pool};
 use crate::trial::Trial;
 use crate::wallet::{Mishap, Wallet};
-use crate::{control, interrupt, result};
+use crate::{control, interrupt, result, siblings};
 
 /// Each hang costs a whole time-out, so a wallet that only hangs is not given every case.
 const MAX_HANGS_IN_A_ROW: usize = 6;
@@ -181,34 +182,38 @@ impl Runner {
             .any(|it| it.parse().ok() == Some(profile))
     }
 
-    fn reason_to_skip(&self, case: &Case) -> Option<(SkipKind, &'static str)> {
-        Some(if !self.claims(case.profile()) {
-            (
-                SkipKind::NotClaimed,
-                "the wallet does not claim the profile",
-            )
+    fn reason_to_skip(&self, case: &Case) -> Option<(SkipKind, String)> {
+        use SkipKind::{NotApplicable, NotClaimed, NotRun};
+        let is_pinned_out = (self.options.pin.as_ref()).is_some_and(|it| it.leaves_out(case));
+        let lacks = |it: &Feature| !self.identity.features.contains(&siblings::name(it));
+        let (kind, reason) = if !self.claims(case.profile()) {
+            (NotClaimed, "the wallet does not claim the profile")
         } else if case.level(self.options.standard).is_none() {
-            (
-                SkipKind::NotApplicable,
-                "the standard does not cover the case",
-            )
-        } else if self
-            .options
-            .pin
-            .as_ref()
-            .is_some_and(|it| it.leaves_out(case))
-        {
-            (SkipKind::NotApplicable, "added after the pinned version")
+            (NotApplicable, "the standard does not cover the case")
+        } else if is_pinned_out {
+            (NotApplicable, "added after the pinned version")
+        } else if let Some(feature) = case.features().find(lacks) {
+            let kind = if feature.is_optional() {
+                NotApplicable
+            } else {
+                NotRun
+            };
+            let feature = siblings::name(feature);
+            return Some((
+                kind,
+                format!("the adapter does not have the feature `{feature}`"),
+            ));
         } else if case.needs_network() && !self.claims(Profile::Fetch) {
             (
-                SkipKind::NotApplicable,
+                NotApplicable,
                 "the case needs a wallet that also claims `fetch`",
             )
         } else if case.needs_network() && self.lab.producer.is_none() {
-            (SkipKind::NotRun, "the network is off")
+            (NotRun, "the network is off")
         } else {
             return None;
-        })
+        };
+        Some((kind, reason.into()))
     }
 
     fn stopped(&self) -> Option<&str> {

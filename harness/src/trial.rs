@@ -167,11 +167,11 @@ impl Hosts<'_> {
 pub(crate) fn bindings(case: &Case, run: &str) -> Bindings<'static> {
     #[cfg_attr(
         not(feature = "chain"),
-        expect(unused_mut, reason = "only chain cases set more")
+        expect(unused_mut, reason = "only cases with an account set more")
     )]
     let mut bindings = case.bindings(run);
     #[cfg(feature = "chain")]
-    if case.needs_chain() {
+    if case.needs_chain() || case.operation().is_some() && case.has_reference() {
         bindings.set("sender", crate::chain::account(run).address.into_bytes());
     }
     bindings

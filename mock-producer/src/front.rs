@@ -8,18 +8,17 @@ use std::sync::Arc;
 
 use plan_conformance_cases::format::{Delivery, Serve};
 use socket2::{Domain, SockRef, Socket, Type};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 
 use crate::origin::Origin;
 use crate::site::{Site, Sites};
-use crate::{Request, delivery};
+use crate::{delivery, request};
 
 /// A connection to this address belongs to no case, and is closed as soon as it is accepted.
 pub(crate) const SENTINEL: Ipv4Addr = Ipv4Addr::new(127, 80, 67, 1);
 
-const MAX_HEAD_BYTES: usize = 256 << 10;
 const TLS_HANDSHAKE: u8 = 0x16;
 
 /// Takes connections to `port` of every address of the sealed namespace.
@@ -79,7 +78,7 @@ async fn exchange(
     mut stream: impl AsyncRead + AsyncWrite + Unpin,
     to: IpAddr,
 ) -> io::Result<()> {
-    let request = read_request(&mut stream).await?;
+    let request = request::read(&mut stream).await?;
     site.state().seen.requests.push(request.clone());
     let response = origin.answer(to, &request).await.map_err(|cause| {
         site.state().seen.fault = Some(format!("the mock producer broke: {cause}"));
@@ -87,7 +86,8 @@ async fn exchange(
     })?;
     let serve = {
         let state = site.state();
-        let plain = request.is_for_moved() || state.seen.not_offered.is_some();
+        let plain =
+            request.is_for_moved() || request.method == "POST" || state.seen.not_offered.is_some();
         if plain {
             Serve::default()
         } else {
@@ -106,26 +106,4 @@ async fn exchange(
     // Closing with unread input would reset the connection, and could destroy the response.
     tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
     Ok(())
-}
-
-async fn read_request(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Request> {
-    let mut head = Vec::with_capacity(4096);
-    while head.len() < MAX_HEAD_BYTES && stream.read_buf(&mut head).await? > 0 {
-        let mut headers = [httparse::EMPTY_HEADER; 128];
-        let mut parsed = httparse::Request::new(&mut headers);
-        if parsed.parse(&head).map_err(io::Error::other)?.is_complete() {
-            let header = |it: &httparse::Header<'_>| {
-                (
-                    it.name.to_ascii_lowercase(),
-                    String::from_utf8_lossy(it.value).into(),
-                )
-            };
-            return Ok(Request {
-                method: parsed.method.unwrap_or_default().into(),
-                target: parsed.path.unwrap_or_default().into(),
-                headers: parsed.headers.iter().map(header).collect(),
-            });
-        }
-    }
-    Err(io::ErrorKind::UnexpectedEof.into())
 }

@@ -13,6 +13,7 @@ mod gateway;
 pub mod namespace;
 mod origin;
 mod producer;
+mod request;
 mod seen;
 mod site;
 mod stage;

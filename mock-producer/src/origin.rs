@@ -22,6 +22,8 @@ use crate::{Request, encoding, seen};
 
 /// The header in which the front says which address a request came to.
 const DESTINATION: &str = "x-destination";
+/// The path under which the front passes on a `POST`.
+const POSTED: &str = "/posted";
 
 pub(crate) struct Origin {
     server: MockServer,
@@ -50,6 +52,8 @@ impl Origin {
         // The wallet's own path is not passed on, since hyper refuses some that a client may send.
         let path = if request.is_for_moved() {
             seen::MOVED
+        } else if request.method == "POST" {
+            POSTED
         } else {
             "/"
         };
@@ -92,6 +96,19 @@ impl Responder {
         let destination = request.headers.get(DESTINATION)?;
         let site = self.0.at(destination.to_str().ok()?.parse().ok()?)?;
         let mut state = site.state();
+        if request.url.path() == POSTED {
+            let post = state.serve.post.clone();
+            let serve = Serve {
+                status: post.status,
+                headers: post.headers,
+                ..Serve::default()
+            };
+            return template(
+                &serve,
+                post.text.unwrap_or_default().as_bytes(),
+                destination,
+            );
+        }
         let needed = state.serve.encoding.iter().map(|&it| encoding::token(it));
         let missing = needed
             .filter(|&token| !state.insist && token != "gzip")
@@ -103,11 +120,15 @@ impl Responder {
             true => (&plain, &state.body),
             false => (&state.serve, &state.wire),
         };
-        let template = ResponseTemplate::new(serve.status.unwrap_or(200))
-            .set_body_bytes(&body[..])
-            .insert_header(DESTINATION, destination);
-        Some(template.append_headers(&headers(serve).ok()?))
+        template(serve, body, destination)
     }
+}
+
+fn template(serve: &Serve, body: &[u8], destination: &HeaderValue) -> Option<ResponseTemplate> {
+    let template = ResponseTemplate::new(serve.status.unwrap_or(200))
+        .set_body_bytes(body)
+        .insert_header(DESTINATION, destination);
+    Some(template.append_headers(&headers(serve).ok()?))
 }
 
 /// The headers of a staged response.

@@ -30,7 +30,7 @@ pub struct Lookup {
     pub answers: Vec<IpAddr>,
 }
 
-/// The head of one HTTP request.
+/// One HTTP request.
 #[derive(Debug, Clone)]
 pub struct Request {
     /// The method.
@@ -39,9 +39,17 @@ pub struct Request {
     pub target: String,
     /// The headers, with names in lower case.
     pub headers: Vec<(String, String)>,
+    /// The body of a `POST`.
+    pub body: Vec<u8>,
 }
 
 impl Request {
+    /// The value of the header with this lower-case name.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let found = self.headers.iter().find(|it| it.0 == name);
+        found.map(|it| it.1.as_str())
+    }
+
     /// Whether the request is for a redirect's target, which always serves the plain body.
     pub fn is_for_moved(&self) -> bool {
         self.target.starts_with(MOVED)

@@ -109,7 +109,12 @@ impl Stage<'_> {
     /// Fails if the scene cannot be served.
     pub fn play(&self, scene: Scene<'_>) -> Result<Bytes, String> {
         origin::headers(scene.serve).map_err(|cause| format!("headers: {cause}"))?;
-        if !(200..1000).contains(&scene.serve.status.unwrap_or(200)) {
+        let statuses = [scene.serve.status, scene.serve.post.status];
+        if statuses
+            .iter()
+            .flatten()
+            .any(|it| !(200..1000).contains(it))
+        {
             return Err("a status is from 200 to 999".into());
         }
         let entry = |(name, dns): (&String, _)| Ok((plain_name(name), Entry::parse(dns)?));

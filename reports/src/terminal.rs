@@ -63,7 +63,7 @@ pub fn summary(report: &Report) -> String {
         anvil.unwrap_or_default(),
     );
     let mut text = inert(&title, LINE_LIMIT);
-    text += "\n\nprofile    pass  fail  inconclusive  advisory  skip  error  verdict\n";
+    text += "\n\nprofile     pass  fail  inconclusive  advisory  skip  error  verdict\n";
     for (profile, (_, tally)) in report
         .verdicts()
         .iter()
@@ -71,7 +71,7 @@ pub fn summary(report: &Report) -> String {
     {
         let _ = writeln!(
             text,
-            "{:<9} {:>5} {:>5} {:>13} {:>9} {:>5} {:>6}  {}",
+            "{:<10} {:>5} {:>5} {:>13} {:>9} {:>5} {:>6}  {}",
             inert(&profile.name, 20),
             tally[Outcome::Pass],
             tally[Outcome::Fail],

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{LocalFile, Patch, TextEdit};
+use super::{Feature, LocalFile, Patch, TextEdit};
 use crate::{Level, Standard};
 
 pub(crate) const FORMAT: u64 = 1;
@@ -95,6 +95,17 @@ pub(crate) struct CaseSpec {
     /// Steps on chain, in place of one `resolve`.
     #[cfg_attr(test, schemars(with = "Option<Vec<super::Step>>"))]
     pub(crate) scenario: Option<Box<RawValue>>,
+    /// For a sibling contract: the request that is judged, if it is not to validate the body.
+    #[cfg_attr(test, schemars(with = "Option<super::Ask>"))]
+    pub(crate) ask: Option<Box<RawValue>>,
+    /// What happens before that request. The body is published as `vault.demo.eth` at the start.
+    #[cfg_attr(test, schemars(with = "Option<Vec<super::Event>>"))]
+    pub(crate) before: Option<Box<RawValue>>,
+    /// A pattern that the answer to that request must match.
+    pub(crate) answer: Option<Box<RawValue>>,
+    /// The features without which the case does not apply, besides that of its operation.
+    #[serde(default)]
+    pub(crate) needs: Vec<Feature>,
 }
 
 /// A wallet's verdict on a reference.

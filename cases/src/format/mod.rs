@@ -1,11 +1,13 @@
 //! The case file format. Its JSON Schema is generated from these types and their comments.
 
+mod ask;
 mod edit;
 mod file;
 mod local_file;
 mod network;
 mod scenario;
 
+pub use ask::*;
 pub(crate) use edit::{Occurrence, Patch, PatchOp, TextEdit, WideEncoding};
 pub use file::Expect;
 pub(crate) use file::{CaseSpec, Each, FORMAT, TopicFile};

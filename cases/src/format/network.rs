@@ -114,6 +114,24 @@ pub struct Serve {
     /// How the bytes arrive.
     #[serde(default)]
     pub delivery: Delivery,
+    /// The response to a `POST`.
+    #[serde(default)]
+    pub post: Post,
+}
+
+/// The response to a `POST`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Post {
+    /// The status; by default 200.
+    pub status: Option<u16>,
+    /// Headers to add.
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    /// The body; by default a receipt that accepts the signature. `<request_digest>` and
+    /// `<signature>` stand for those of the run.
+    pub text: Option<String>,
 }
 
 /// A content encoding, or an unusual form of one.

@@ -6,7 +6,7 @@ use plan_conformance_contract::MAX_NESTING;
 
 use crate::Lint;
 use crate::findings::Sheet;
-use crate::outline::{Node, compact};
+use plan_conformance_outline::{Node, compact};
 
 const ENTRY_KEYS: [&str; 3] = ["type", "name", "inputs"];
 const PARAMETER_KEYS: [&str; 4] = ["type", "name", "internalType", "components"];

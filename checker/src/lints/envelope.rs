@@ -6,7 +6,7 @@ use url::Host;
 use super::json;
 use crate::Lint;
 use crate::findings::Sheet;
-use crate::outline::Node;
+use plan_conformance_outline::Node;
 
 /// Some thousands of tokens, which the agent reads once and writes once.
 const SMALL_URI_BYTES: usize = 16 << 10;

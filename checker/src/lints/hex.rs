@@ -7,7 +7,7 @@ use plan_conformance_cases::Standard;
 
 use crate::Lint;
 use crate::findings::Sheet;
-use crate::outline::Node;
+use plan_conformance_outline::Node;
 
 /// The spellings of addresses that one body has shown so far.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::findings::Sheet;
-use crate::outline::Node;
+use plan_conformance_outline::Node;
 
 /// serde_json stops at 128 levels, and a wallet's own wrappers take some of them.
 const SAFE_DEPTH: usize = 100;

@@ -12,7 +12,7 @@ use plan_conformance_contract::ArtifactType;
 
 pub(crate) use self::envelope::envelope;
 use crate::findings::Sheet;
-use crate::outline::Node;
+use plan_conformance_outline::Node;
 
 pub(crate) fn body(artifact_type: ArtifactType, root: Node<'_>, sheet: &mut Sheet<'_>) {
     match artifact_type {

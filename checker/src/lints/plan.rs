@@ -8,7 +8,7 @@ use super::hex::{Addresses, lower_case};
 use super::{abi, json};
 use crate::Lint;
 use crate::findings::Sheet;
-use crate::outline::{Node, compact};
+use plan_conformance_outline::{Node, compact};
 
 /// P256VERIFY, of EIP-7951.
 const LAST_PRECOMPILE: Address = address!("0000000000000000000000000000000000000100");

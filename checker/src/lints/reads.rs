@@ -8,7 +8,7 @@ use super::hex::Addresses;
 use super::{json, plan};
 use crate::Lint;
 use crate::findings::Sheet;
-use crate::outline::Node;
+use plan_conformance_outline::Node;
 
 const DEPLOYED_CALL_BYTES: usize = 128 << 10;
 const DEPLOYED_BUNDLE_BYTES: usize = 1 << 20;

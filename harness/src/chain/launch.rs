@@ -33,7 +33,10 @@ pub(super) fn version(program: &Path) -> Result<String, String> {
 /// Starts the program once and ends it. The bindings would wait for ever on one that stays
 /// silent, with no way to end it, and do not tell why one refused its flags.
 pub(super) fn rehearse(program: &Path) -> Result<(), String> {
-    let said = overhear(program, &[vec!["--port=0".into()], flags()].concat())?;
+    let said = overhear(
+        program,
+        &[vec!["--port=0".into()], flags(CHAIN_ID)].concat(),
+    )?;
     match said.contains(READY) {
         true => Ok(()),
         false => Err(format!("it ended at start-up, and said {}", quoted(&said))),
@@ -41,8 +44,8 @@ pub(super) fn rehearse(program: &Path) -> Result<(), String> {
 }
 
 /// A running anvil, and what ends it should the harness be killed.
-pub(super) fn start(program: &Path) -> Result<(AnvilInstance, Janitor), String> {
-    let anvil = Anvil::at(program).args(flags());
+pub(super) fn start(program: &Path, chain_id: u64) -> Result<(AnvilInstance, Janitor), String> {
+    let anvil = Anvil::at(program).args(flags(chain_id));
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(anvil.try_spawn()).is_ok());
     let anvil = (receiver.recv_timeout(PATIENCE * 2))
@@ -52,7 +55,7 @@ pub(super) fn start(program: &Path) -> Result<(AnvilInstance, Janitor), String> 
     Ok((anvil, janitor))
 }
 
-fn flags() -> Vec<String> {
+fn flags(chain_id: u64) -> Vec<String> {
     let fixed = [
         "--host=127.0.0.1",
         "--hardfork=prague",
@@ -71,7 +74,7 @@ fn flags() -> Vec<String> {
     ];
     // Without a bound on history, anvil writes old states under the user's home.
     let history = format!("--prune-history={KEPT_STATES}");
-    let computed = [format!("--chain-id={CHAIN_ID}"), history];
+    let computed = [format!("--chain-id={chain_id}"), history];
     fixed
         .map(String::from)
         .into_iter()

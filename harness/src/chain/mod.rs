@@ -13,6 +13,7 @@ mod rpc;
 mod staging;
 #[cfg(test)]
 mod tests;
+pub(crate) mod web3mcp;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -60,9 +61,13 @@ impl Chains {
     }
 
     /// Lends a node to `case`. An `Err` is our own fault, and voids whatever the case found.
-    fn lease<T>(&self, case: impl FnOnce(&Node) -> Result<T, String>) -> Result<T, String> {
-        let idle = self.idle().pop();
-        let mut node = idle.map_or_else(|| self.start(), Ok)?;
+    fn lease<T>(
+        &self,
+        chain_id: u64,
+        case: impl FnOnce(&Node) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let idle = (self.idle().extract_if(.., |it| it.chain_id == chain_id)).next();
+        let mut node = idle.map_or_else(|| self.start(chain_id), Ok)?;
         let result = case(&node);
         match result.and_then(|it| self.runtime.block_on(node.reset()).map(|()| it)) {
             Ok(found) => {
@@ -75,7 +80,7 @@ impl Chains {
         }
     }
 
-    fn start(&self) -> Result<Node, String> {
+    fn start(&self, chain_id: u64) -> Result<Node, String> {
         if let Some(cause) = self.failed_start.get() {
             return Err(cause.clone());
         }
@@ -83,7 +88,7 @@ impl Chains {
             .rehearsal
             .get_or_init(|| launch::rehearse(&self.program));
         let node = rehearsal.clone();
-        let node = node.and_then(|()| self.runtime.block_on(Node::start(&self.program)));
+        let node = node.and_then(|()| self.runtime.block_on(Node::start(&self.program, chain_id)));
         node.map_err(|cause| {
             let (program, version) = (self.program.display(), &self.version);
             let cause = format!(

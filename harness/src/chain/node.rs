@@ -10,10 +10,10 @@ use plan_conformance_adapter::Predeploy;
 use plan_conformance_cases::fixtures;
 use serde_json::{Value, json};
 
+use super::MAX_BLOCKS_IN_A_CASE;
 use super::launch::{self, KEPT_STATES};
 use super::ledger::STRANGER;
 use super::rpc::Rpc;
-use super::{CHAIN_ID, MAX_BLOCKS_IN_A_CASE};
 use crate::janitor::Janitor;
 
 /// The latest block when a case starts.
@@ -23,6 +23,7 @@ const FUNDS: u128 = 100_000_000_000_000_000_000;
 
 pub(super) struct Node {
     pub(super) rpc: Rpc,
+    pub(super) chain_id: u64,
     /// The chain one block before a case starts.
     snapshot: Value,
     /// How many blocks it has ever mined.
@@ -33,10 +34,11 @@ pub(super) struct Node {
 
 impl Node {
     /// Blocks while anvil starts, so it must not run on one of the runtime's own threads.
-    pub(super) async fn start(program: &Path) -> Result<Self, String> {
-        let (anvil, _janitor) = launch::start(program)?;
+    pub(super) async fn start(program: &Path, chain_id: u64) -> Result<Self, String> {
+        let (anvil, _janitor) = launch::start(program, chain_id)?;
         let mut node = Self {
             rpc: Rpc::new(anvil.port()),
+            chain_id,
             snapshot: Value::Null,
             blocks: FIRST_BLOCK,
             anvil,
@@ -119,7 +121,7 @@ impl Node {
         let require = |holds: bool, lack: &str| holds.then_some(()).ok_or(format!("anvil {lack}"));
         let mirror = &fixtures()["mirror"].address;
         let chain: U64 = rpc.call("eth_chainId", json!([])).await?;
-        require(chain == CHAIN_ID, "serves another chain")?;
+        require(chain == self.chain_id, "serves another chain")?;
 
         rpc.mine(1).await?;
         let block_number = json!({ "to": mirror, "data": "0x57e871e7" });

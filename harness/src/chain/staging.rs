@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use alloy_primitives::{Address, Bytes, U256};
 use plan_conformance_adapter::Predeploy;
 use plan_conformance_cases::format::Fault;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::runtime::Handle;
 
 use super::MAX_BLOCKS_IN_A_CASE;
@@ -15,12 +15,13 @@ use super::node::Node;
 use super::proxy::Proxy;
 use super::relay::{Notes, Reception};
 use super::rpc::{self, Rpc};
+use crate::wallet::quote;
 
 /// Every `Err` here is the suite's fault or the case's, and never the wallet's.
 pub(super) struct Staging<'a> {
     pub(super) account: Address,
     /// The methods that the wallet called, and that no public node offers.
-    pub(super) refused_methods: BTreeSet<String>,
+    refused_methods: BTreeSet<String>,
     rpc: &'a Rpc,
     runtime: &'a Handle,
     proxy: Proxy,
@@ -54,6 +55,25 @@ impl<'a> Staging<'a> {
 
     pub(super) fn url(&self) -> &str {
         &self.proxy.url
+    }
+
+    /// Takes out of a finding what differs from run to run, and adds what the node refused.
+    pub(super) fn explain(&self, observed: &str) -> String {
+        let authority = self.url().split('/').nth(2).unwrap_or(self.url());
+        let observed = (observed.replace(self.url(), "<node>")).replace(authority, "<node>");
+        match self.refused_methods.first() {
+            Some(method) => format!(
+                "{observed} (the node refused its call of {})",
+                quote(method)
+            ),
+            None => observed,
+        }
+    }
+
+    /// Changes the state by one of anvil's own methods. It takes one block.
+    pub(super) fn order(&mut self, method: &str, params: Value) -> Result<(), String> {
+        self.runtime.block_on(self.rpc.order(method, params))?;
+        self.mine(1)
     }
 
     pub(super) fn transact(

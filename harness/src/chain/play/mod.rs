@@ -14,7 +14,7 @@ use plan_conformance_cases::{Reading, fixtures};
 use serde_json::json;
 
 use super::staging::{self, Staging};
-use super::{Account, Chains, account, judge};
+use super::{Account, CHAIN_ID, Chains, account, judge};
 use crate::finding::{Finding, FindingKind, Halt, Observation};
 use crate::trial::Trial;
 use crate::wallet::{Mishap, quote};
@@ -33,7 +33,7 @@ pub(crate) fn play(chains: &Chains, trial: &mut Trial<'_>) -> Result<Observation
         .address
         .parse()
         .expect("an account's address is hex");
-    let played = chains.lease(|node| {
+    let played = chains.lease(CHAIN_ID, |node| {
         let player = Player {
             chain: Staging::open(node, &chains.runtime, address, &predeploys)?,
             trial,
@@ -140,21 +140,12 @@ impl Player<'_, '_> {
                 Some(_) => {}
             }
         }
-        self.observation.finding = finding.map(|it| self.explain(it, &place));
+        self.observation.finding = finding.map(|it| Finding {
+            expected: format!("{}, {place}", it.expected),
+            observed: self.chain.explain(&it.observed),
+            ..it
+        });
         Ok(self.observation)
-    }
-
-    /// Adds where it happened, and takes out what differs from run to run.
-    fn explain(&self, mut finding: Finding, place: &str) -> Finding {
-        let url = self.chain.url();
-        let authority = url.split('/').nth(2).unwrap_or(url);
-        finding.expected = format!("{}, {place}", finding.expected);
-        finding.observed = (finding.observed.replace(url, "<node>")).replace(authority, "<node>");
-        if let Some(method) = self.chain.refused_methods.first() {
-            let method = quote(method);
-            finding.observed += &format!(" (the node refused its call of {method})");
-        }
-        finding
     }
 
     fn step(&mut self, step: &Step) -> Result<(), Stop> {

@@ -1,15 +1,23 @@
-//! Where each value of a JSON text lies, so that a warning can point at it.
+//! Where each value of a JSON text lies, so that a message can point at it.
+//!
+//! This crate serves the `plan-conformance` program, and its items may change in any release.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use plan_conformance_contract::{ArtifactType, Reference, Violation};
 use serde::de::IgnoredAny;
 
-use crate::MAX_INPUT_BYTES;
+/// Why some bytes are no JSON text.
+#[derive(Debug)]
+pub struct Malformed {
+    /// Where reading stopped, in bytes.
+    pub offset: usize,
+    /// What is wrong there.
+    pub cause: String,
+}
 
 /// The values and keys of a valid JSON text, in its order. It is built and walked without recursion.
-pub(crate) struct Outline<'a> {
+pub struct Outline<'a> {
     text: &'a str,
     entries: Vec<Entry>,
 }
@@ -26,20 +34,26 @@ struct Entry {
 
 /// A value, or an object's key.
 #[derive(Clone, Copy)]
-pub(crate) struct Node<'a> {
+pub struct Node<'a> {
     outline: &'a Outline<'a>,
     index: usize,
 }
 
 impl<'a> Outline<'a> {
-    pub(crate) fn new(bytes: &'a [u8]) -> Result<Self, Violation> {
-        // The limit keeps every offset within 32 bits.
-        let text = Some(bytes).filter(|it| it.len() <= MAX_INPUT_BYTES);
-        let text = text.and_then(|it| str::from_utf8(it).ok());
-        match text.filter(|it| serde_json::from_str::<IgnoredAny>(it).is_ok()) {
-            Some(text) => Ok(Self::of_valid(text)),
-            None => Err(syntax_error(bytes)),
-        }
+    /// Reads UTF-8 JSON of less than 4 GiB.
+    pub fn new(bytes: &'a [u8]) -> Result<Self, Malformed> {
+        let malformed = |offset, cause: &dyn ToString| Malformed {
+            offset,
+            cause: cause.to_string(),
+        };
+        u32::try_from(bytes.len()).map_err(|_| malformed(0, &"the text is too long"))?;
+        let text = str::from_utf8(bytes).map_err(|it| malformed(it.valid_up_to(), &it))?;
+        serde_json::from_str::<IgnoredAny>(text).map_err(|it| {
+            let earlier = text.split_inclusive('\n').take(it.line().saturating_sub(1));
+            let start: usize = earlier.map(str::len).sum();
+            malformed(start + it.column().saturating_sub(1), &it)
+        })?;
+        Ok(Self::of_valid(text))
     }
 
     fn of_valid(text: &'a str) -> Self {
@@ -74,7 +88,8 @@ impl<'a> Outline<'a> {
         Self { text, entries }
     }
 
-    pub(crate) fn root(&self) -> Node<'_> {
+    /// The whole value.
+    pub fn root(&self) -> Node<'_> {
         Node {
             outline: self,
             index: 0,
@@ -83,34 +98,39 @@ impl<'a> Outline<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub(crate) fn range(self) -> Range<usize> {
+    /// Its bytes within the text.
+    pub fn range(self) -> Range<usize> {
         let entry = &self.outline.entries[self.index];
         entry.start as usize..entry.end as usize
     }
 
     /// The value as it is written.
-    pub(crate) fn text(self) -> &'a str {
+    pub fn text(self) -> &'a str {
         &self.outline.text[self.range()]
     }
 
     /// The length of the text that holds it.
-    pub(crate) fn whole_len(self) -> usize {
+    pub fn whole_len(self) -> usize {
         self.outline.text.len()
     }
 
-    pub(crate) fn is_object(self) -> bool {
+    /// Whether it is an object.
+    pub fn is_object(self) -> bool {
         self.text().starts_with('{')
     }
 
-    pub(crate) fn is_array(self) -> bool {
+    /// Whether it is an array.
+    pub fn is_array(self) -> bool {
         self.text().starts_with('[')
     }
 
-    pub(crate) fn is_number(self) -> bool {
+    /// Whether it is a number.
+    pub fn is_number(self) -> bool {
         matches!(self.text().as_bytes()[0], b'-' | b'0'..=b'9')
     }
 
-    pub(crate) fn as_str(self) -> Option<Cow<'a, str>> {
+    /// A string's characters; `None` for half a surrogate pair, and for any other value.
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
         let inner = self.text().strip_prefix('"')?.strip_suffix('"')?;
         match inner.contains('\\') {
             true => serde_json::from_str(self.text()).map(Cow::Owned).ok(),
@@ -118,46 +138,49 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub(crate) fn is(self, text: &str) -> bool {
+    /// Whether it is the string `text`.
+    pub fn is(self, text: &str) -> bool {
         self.as_str().is_some_and(|it| it == text)
     }
 
     /// An array's items, and nothing for any other value.
-    pub(crate) fn items(self) -> impl Iterator<Item = Self> {
+    pub fn items(self) -> impl Iterator<Item = Self> {
         self.children().take_while(move |_| self.is_array())
     }
 
     /// An object's keys and values, and nothing for any other value.
-    pub(crate) fn members(self) -> impl Iterator<Item = (Self, Self)> {
+    pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
         let mut children = self.children().take_while(move |_| self.is_object());
         std::iter::from_fn(move || children.next().zip(children.next()))
     }
 
-    pub(crate) fn get(self, key: &str) -> Option<Self> {
+    /// The first member called `key`.
+    pub fn get(self, key: &str) -> Option<Self> {
         self.members().find(|it| it.0.is(key)).map(|it| it.1)
     }
 
     /// The items of the array under `key`.
-    pub(crate) fn items_of(self, key: &str) -> impl Iterator<Item = Self> + use<'a> {
+    pub fn items_of(self, key: &str) -> impl Iterator<Item = Self> + use<'a> {
         self.get(key).into_iter().flat_map(Self::items)
     }
 
     /// The member `key`, if it is a string.
-    pub(crate) fn string(self, key: &str) -> Option<(Self, Cow<'a, str>)> {
+    pub fn string(self, key: &str) -> Option<(Self, Cow<'a, str>)> {
         self.get(key).and_then(|it| Some((it, it.as_str()?)))
     }
 
     /// This value, and every key and value in it.
-    pub(crate) fn all(self) -> impl Iterator<Item = Self> {
+    pub fn all(self) -> impl Iterator<Item = Self> {
         (self.index..self.next()).map(move |index| Self { index, ..self })
     }
 
-    pub(crate) fn contains(self, other: Self) -> bool {
+    /// Whether `other` is this value, or lies in it.
+    pub fn contains(self, other: Self) -> bool {
         (self.index..self.next()).contains(&other.index)
     }
 
     /// The first container that lies more than `limit` levels deep in this value.
-    pub(crate) fn deeper_than(self, limit: usize) -> Option<Self> {
+    pub fn deeper_than(self, limit: usize) -> Option<Self> {
         let mut open = Vec::<Self>::new();
         self.all().find(|&node| {
             while open.pop_if(|it| !it.contains(node)).is_some() {}
@@ -167,7 +190,7 @@ impl<'a> Node<'a> {
     }
 
     /// The last 64 segments of the JSON pointer, each of at most 256 bytes.
-    pub(crate) fn pointer(self) -> String {
+    pub fn pointer(self) -> String {
         let at = |index| Self { index, ..self };
         let entry = |node: Self| &self.outline.entries[node.index];
         let parent = |node: &Self| Some(at(entry(*node).parent as usize));
@@ -199,7 +222,7 @@ impl<'a> Node<'a> {
 }
 
 /// The text without the whitespace between its tokens.
-pub(crate) fn compact(mut rest: &[u8]) -> Vec<u8> {
+pub fn compact(mut rest: &[u8]) -> Vec<u8> {
     let mut compact = Vec::with_capacity(rest.len());
     while !rest.is_empty() {
         let token;
@@ -210,7 +233,7 @@ pub(crate) fn compact(mut rest: &[u8]) -> Vec<u8> {
 }
 
 /// The length of the string, number, word or single other byte that `bytes` starts with.
-pub(crate) fn token_len(bytes: &[u8]) -> usize {
+pub fn token_len(bytes: &[u8]) -> usize {
     let is_in_word = |it: &&u8| it.is_ascii_alphanumeric() || b"+-.".contains(it);
     if !bytes.starts_with(b"\"") {
         let word = bytes.iter().take_while(is_in_word).count();
@@ -227,11 +250,4 @@ pub(crate) fn token_len(bytes: &[u8]) -> usize {
         position += 1;
     }
     bytes.len()
-}
-
-/// Asks the contract's reader, whose messages say how to mend the text.
-fn syntax_error(bytes: &[u8]) -> Violation {
-    let violations = Reference::parse(bytes, ArtifactType::ExecutionPlan).err();
-    let violation = violations.and_then(|it| it.first().cloned());
-    violation.expect("what is no JSON is no reference")
 }

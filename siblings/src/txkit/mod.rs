@@ -1,0 +1,208 @@
+//! The prepared-transaction envelope of txKit, version 0.1.
+
+mod envelope;
+mod shapes;
+
+use plan_conformance_outline::Node;
+
+pub use envelope::{Call, Content, Envelope, Movement, Origin, Producer, Validity};
+
+use crate::fault::{Faults, Text};
+use crate::shape::{hex_digits, is_digits};
+use crate::{Checked, Weight};
+
+/// The rule that a reserved kind breaks, which a consumer must tell from an unknown one.
+pub const RESERVED_KIND: &str = "txkit.kind.reserved";
+
+const TEXT: Text = Text {
+    max_bytes: 4 << 20,
+    syntax: ENVELOPE,
+    duplicates: "txkit.duplicates",
+    limits: ENVELOPE,
+};
+const ENVELOPE: &str = "txkit.envelope";
+const ADDITIVE: &str = "txkit.additive";
+
+#[rustfmt::skip]
+const RESERVED_KINDS: [&str; 9] = [
+    "evm-userop", "evm-frame", "evm-7702", "mandate", "intent", "psbt", "svm-tx", "move-tx", "cosmos-tx",
+];
+
+/// Whether `root` claims to be an envelope of txKit, in any version.
+pub fn is_envelope(root: Node<'_>) -> bool {
+    (root.string("$schema")).is_some_and(|it| it.1.starts_with("https://txkit.dev/"))
+        || root.get("issuedAt").is_some() && root.get("content").is_some()
+}
+
+impl Envelope {
+    /// Validates an envelope. It never reads a clock, calldata or a signature.
+    pub fn check(bytes: &[u8]) -> Checked<Self> {
+        Faults::of(bytes, &TEXT, |root, faults| {
+            check(root, faults);
+            (faults.breaches() == 0).then_some(())?;
+            let envelope = serde_json::from_str(root.text());
+            envelope.map_or_else(|cause| faults.refuse(ENVELOPE, root, cause), Some)
+        })
+    }
+}
+
+fn unknown(key: &str, rule: &'static str) -> Option<(Weight, &'static str)> {
+    let is_vendors = rule == shapes::CAPABILITIES;
+    match key {
+        _ if is_vendors => None,
+        "version" | "safe" | "extensions" if rule == ENVELOPE => {
+            Some((Weight::Breach, "txkit.rejected_fields"))
+        }
+        _ => Some((Weight::Doubt, ADDITIVE)),
+    }
+}
+
+fn check(root: Node<'_>, faults: &mut Faults) -> Option<()> {
+    shapes::ENVELOPE.check(root, ENVELOPE, unknown, faults);
+    for (key, _) in root.get("capabilities").into_iter().flat_map(Node::members) {
+        let name = key.as_str().unwrap_or_default();
+        if !name.starts_with("x-") && !shapes::KNOWN_CAPABILITIES.contains(&&*name) {
+            faults.breach(
+                "txkit.capabilities.prefix",
+                key,
+                "a vendor's capability starts with `x-`",
+            );
+        }
+    }
+    let (node, kind) = root.string("kind")?;
+    if RESERVED_KINDS.contains(&&*kind) {
+        let message = format_args!("`{kind}` is reserved, and not yet implemented in v0.1");
+        return faults.refuse(RESERVED_KIND, node, message);
+    } else if !["evm-tx", "evm-batch", "signature"].contains(&&*kind) {
+        let message = "this kind is unknown; expected `evm-tx`, `evm-batch` or `signature`";
+        return faults.refuse("txkit.kind", node, message);
+    }
+    let content = root.get("content").filter(|it| it.is_object())?;
+    match &*kind {
+        "signature" => check_signature(content, faults),
+        _ => check_transaction(&kind, content, faults),
+    };
+    check_figures(content, faults);
+    check_expiry(&kind, root, faults);
+    let coverage = root.get("producer")?.get("signature")?.get("coverage")?;
+    if coverage.is("content") && root.get("origin").is_some() {
+        let message =
+            "this leaves `origin` unsigned, and txKit's validator refuses the two together";
+        faults.doubt("txkit.producer", coverage, message);
+    }
+    Some(())
+}
+
+fn check_transaction(kind: &str, content: Node<'_>, faults: &mut Faults) -> Option<()> {
+    shapes::TRANSACTION.check(content, "txkit.content", unknown, faults);
+    let calls = content.get("calls").filter(|it| it.is_array())?;
+    match (kind, calls.items().count()) {
+        ("evm-tx", 1) | ("evm-batch", 2..) => {}
+        _ => faults.breach(
+            "txkit.call_count",
+            calls,
+            "an `evm-tx` has one call, and an `evm-batch` two or more",
+        ),
+    }
+    for call in calls.items().filter(|it| it.is_object()) {
+        if call.get("operation").is_none() {
+            let message = "txKit's validator refuses a call without `operation`; write `call`";
+            faults.doubt("txkit.call.operation", call, message);
+        }
+        if let Some((node, data)) = call.string("data")
+            && hex_digits(&data).is_some_and(|it| it.len() % 2 == 1)
+        {
+            faults.doubt(
+                "txkit.call",
+                node,
+                "this is not whole bytes, so no node takes it",
+            );
+        }
+    }
+    if let (Some(alias), Some((_, chain))) = (content.get("chainId"), content.string("chain"))
+        && chain.strip_prefix("eip155:") != Some(alias.text())
+    {
+        faults.doubt(
+            "txkit.chain",
+            alias,
+            "this is not the chain that `chain` names",
+        );
+    }
+    // The calls of ERC-2612, of DAI, and the two of Permit2 that spend a signed permit.
+    let selectors = ["0xd505accf", "0x8fcbaf0c", "0x2b67b570", "0x2a2d80d1"];
+    let data = calls
+        .items()
+        .next()?
+        .string("data")
+        .map(|it| it.1.to_lowercase());
+    let submits_a_permit = data.is_some_and(|data| selectors.iter().any(|it| data.starts_with(it)));
+    let action = content.get("description")?.get("action")?;
+    if kind == "evm-tx" && action.is("permit") && !submits_a_permit {
+        let message = "this call submits no permit; ask for one with the kind `signature`";
+        faults.add(Weight::Hazard, "txkit.permit", action, message);
+    }
+    Some(())
+}
+
+fn check_signature(content: Node<'_>, faults: &mut Faults) -> Option<()> {
+    const RULE: &str = "txkit.signature";
+    shapes::SIGNATURE
+        .check(content, RULE, unknown, faults)
+        .then_some(())?;
+    let (scheme, name) = content.string("scheme")?;
+    let (rule, needed) = match &*name {
+        "eip-712" => (
+            "txkit.eip712",
+            &["domain", "types", "primaryType", "message"][..],
+        ),
+        _ => (RULE, &["messageText"][..]),
+    };
+    if let Some(field) = needed.iter().find(|it| content.get(it).is_none()) {
+        return faults.refuse(rule, scheme, format_args!("this scheme needs `{field}`"));
+    }
+    let (node, primary) = content
+        .string("primaryType")
+        .filter(|_| name == "eip-712")?;
+    if content.get("types")?.get(&primary).is_none() {
+        faults.breach(rule, node, "`types` does not declare this");
+    }
+    Some(())
+}
+
+/// All that the page says of these figures is that none is a float or has an exponent.
+fn check_figures(content: Node<'_>, faults: &mut Faults) -> Option<()> {
+    let metadata = content.get("metadata")?;
+    let objects = ["feeBreakdown", "estimation"].map(|it| metadata.get(it));
+    for (key, value) in objects.into_iter().flatten().flat_map(Node::members) {
+        let text = value.as_str().unwrap_or(value.text().into());
+        let is_number = text.starts_with(|it: char| it.is_ascii_digit() || it == '-')
+            && text.parse::<f64>().is_ok();
+        let is_price = key.is("effectivePrice") && value.as_str().is_some();
+        let digits = text
+            .trim_start_matches('-')
+            .replacen('.', "", is_price.into());
+        if is_number && !is_digits(&digits) {
+            faults.breach(
+                "txkit.amount",
+                value,
+                "expected a decimal, with no float or exponent",
+            );
+        }
+    }
+    Some(())
+}
+
+fn check_expiry(kind: &str, root: Node<'_>, faults: &mut Faults) -> Option<()> {
+    let (node, text) = root.string("expiresAt")?;
+    let not_after = root.get("content")?.get("validity")?.get("notAfter")?;
+    let not_after: u64 = not_after.text().parse().ok()?;
+    if u64::try_from(shapes::seconds(&text)?) != Ok(not_after) {
+        let weight = match kind {
+            "signature" => Weight::Doubt,
+            _ => Weight::Breach,
+        };
+        let message = format_args!("this is not the time of `notAfter`, {not_after}");
+        faults.add(weight, "txkit.expires_at", node, message);
+    }
+    Some(())
+}

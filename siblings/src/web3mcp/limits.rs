@@ -1,0 +1,73 @@
+//! What Web3MCP's own host refuses, though its page allows it or is silent.
+
+use plan_conformance_outline::Node;
+
+use super::shapes::{CONTRACTS, is_identifier};
+use crate::Weight;
+use crate::fault::Faults;
+
+const LIMITS: &str = "web3mcp.limits";
+
+pub(super) fn check(root: Node<'_>, faults: &mut Faults) {
+    let mut host = Host(faults);
+    if let Some((node, name)) = root.string("name") {
+        let is_plain = |it: u8| it.is_ascii_alphanumeric() || b"-.".contains(&it);
+        if !name.contains('.') || !name.bytes().all(is_plain) {
+            host.refuses("web3mcp.name", node, "this name");
+        }
+    }
+    for (alias, _) in members(root, "contracts") {
+        host.bounds(Some(alias), 32);
+        if alias.is("you") {
+            host.refuses(CONTRACTS, alias, "this alias");
+        }
+    }
+    for tool in root.items_of("tools") {
+        host.bounds(tool.get("name"), 32);
+        host.bounds(tool.get("description"), 500);
+        host.bounds(tool.get("steps"), 4);
+        host.bounds(tool.get("output").and_then(|it| it.get("symbol")), 12);
+        for (name, input) in members(tool, "inputs") {
+            host.bounds(Some(name), 32);
+            host.bounds(input.get("description"), 200);
+            if !name.as_str().is_some_and(|it| is_identifier(&it)) {
+                host.refuses(LIMITS, name, "a name that is no lower-case identifier");
+            }
+        }
+        for call in tool
+            .items_of("steps")
+            .chain([tool])
+            .filter_map(|it| it.get("call"))
+        {
+            host.bounds(call.get("function"), 300);
+            host.bounds(call.get("args"), 8);
+            call.items_of("args")
+                .for_each(|it| host.bounds(Some(it), 100));
+        }
+    }
+}
+
+fn members<'a>(node: Node<'a>, key: &str) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + use<'a> {
+    node.get(key).into_iter().flat_map(Node::members)
+}
+
+struct Host<'a>(&'a mut Faults);
+
+impl Host<'_> {
+    fn refuses(&mut self, rule: &'static str, node: Node<'_>, what: &str) {
+        let message = format_args!("Web3MCP's own host refuses {what}");
+        self.0.add(Weight::Hazard, rule, node, message);
+    }
+
+    /// Holds a string or an array to a length.
+    fn bounds(&mut self, node: Option<Node<'_>>, max: usize) {
+        let Some(node) = node else { return };
+        let (length, unit) = match node.as_str() {
+            Some(text) => (text.chars().count(), "characters"),
+            None => (node.items().count(), "items"),
+        };
+        if length > max {
+            self.refuses(LIMITS, node, &format!("more than {max} {unit} here"));
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Puts the reference wallet and the three siblings behind one adapter.
+
+use std::time::Duration;
+
+use plan_conformance_adapter::{
+    Adapter, CallResult, Connect, Failure, Hello, Identity, Policy, Read, Resolve, Resolved,
+    Review, SendHandle, Sent, Simulate, Simulation, txkit, typed_data, web3mcp,
+};
+use plan_conformance_reference_wallet::{Node, ReferenceAdapter, adapter::route};
+use plan_conformance_siblings::web3mcp::Manifest;
+
+use crate::typed_data::Signer;
+use crate::web3mcp::Host;
+
+/// Every profile, as `plan-conformance adapter` answers it.
+#[derive(Default)]
+pub struct FullAdapter {
+    plans: ReferenceAdapter,
+    signer: Option<Signer>,
+    host: Option<Host>,
+    node_timeout: Duration,
+}
+
+impl FullAdapter {
+    fn host(&mut self) -> Result<&mut Host, Failure> {
+        (self.host.as_mut()).ok_or_else(|| Failure::error("`web3mcp_connect` must come first"))
+    }
+}
+
+macro_rules! to_the_reference_wallet {
+    ($($operation:ident($($request:ty)?) -> $answer:ty;)*) => {$(
+        to_the_reference_wallet!(@one $operation, $answer $(, request: $request)?);
+    )*};
+    (@one $operation:ident, $answer:ty $(, $name:ident: $request:ty)?) => {
+        fn $operation(&mut self $(, $name: &$request)?) -> Result<$answer, Failure> {
+            self.plans.$operation($($name)?)
+        }
+    };
+}
+
+impl Adapter for FullAdapter {
+    fn hello(&mut self, hello: &Hello) -> Result<Identity, Failure> {
+        self.signer = Some(Signer::new(route(&hello.network)?)?);
+        self.node_timeout = Duration::from_millis(hello.timeout_ms / 3);
+        let mut identity = self.plans.hello(hello)?;
+        (identity.profiles).extend(["typed-data", "txkit", "web3mcp"].map(String::from));
+        let features = [
+            "clock",
+            "delivery",
+            "echo",
+            "review",
+            "send_calls",
+            "status",
+            "host",
+        ];
+        Ok(features.into_iter().fold(identity, Identity::with_feature))
+    }
+
+    to_the_reference_wallet! {
+        resolve(Resolve) -> Resolved;
+        connect(Connect) -> ();
+        set_policy(Policy) -> ();
+        simulate(Simulate) -> Simulation;
+        send(SendHandle) -> Sent;
+        pending_reviews() -> Vec<String>;
+        review(Review) -> Sent;
+        read(Read) -> Vec<CallResult>;
+    }
+
+    fn typed_data_check(
+        &mut self,
+        check: &typed_data::Check,
+    ) -> Result<typed_data::Digests, Failure> {
+        crate::typed_data::digests(&check.request)
+    }
+
+    fn typed_data_sign(
+        &mut self,
+        sign: &typed_data::Sign,
+    ) -> Result<typed_data::Released, Failure> {
+        let signer = self.signer.as_ref();
+        signer
+            .ok_or_else(|| Failure::error("`hello` must come first"))?
+            .handle(sign)
+    }
+
+    fn txkit_validate(&mut self, request: &txkit::Validate) -> Result<txkit::Valid, Failure> {
+        crate::txkit::read(&request.envelope)?;
+        let mut valid = txkit::Valid::default();
+        valid.envelope = serde_json::from_str(&request.envelope).ok();
+        Ok(valid)
+    }
+
+    fn txkit_review(&mut self, offer: &txkit::Offer) -> Result<txkit::Assessment, Failure> {
+        let envelope = crate::txkit::read(&offer.envelope)?;
+        Ok(crate::txkit::assess(crate::txkit::concerns(
+            &envelope, offer.now,
+        )))
+    }
+
+    fn txkit_send_calls(&mut self, offer: &txkit::Offer) -> Result<txkit::SendCalls, Failure> {
+        crate::txkit::send_calls(&crate::txkit::read(&offer.envelope)?, offer.now)
+    }
+
+    fn txkit_status(&mut self, batch: &txkit::Batch) -> Result<txkit::Status, Failure> {
+        Ok(txkit::Status::new(crate::txkit::status(&batch.calls)))
+    }
+
+    fn web3mcp_validate(&mut self, request: &web3mcp::Validate) -> Result<(), Failure> {
+        let manifest = Manifest::check(request.manifest.as_bytes()).accept();
+        manifest.map(drop).map_err(Failure::refused)
+    }
+
+    fn web3mcp_connect(&mut self, request: &web3mcp::Connect) -> Result<(), Failure> {
+        let node = Node::new(&request.rpc_url, self.node_timeout).map_err(Failure::error)?;
+        self.host = Some(Host::new(Box::new(node), request)?);
+        Ok(())
+    }
+
+    fn web3mcp_discover(
+        &mut self,
+        request: &web3mcp::Discover,
+    ) -> Result<web3mcp::Discovered, Failure> {
+        self.host()?.discover(&request.name)
+    }
+
+    fn web3mcp_tools(&mut self) -> Result<web3mcp::Tools, Failure> {
+        Ok(self.host()?.tools())
+    }
+
+    fn web3mcp_read(&mut self, request: &web3mcp::Invoke) -> Result<web3mcp::Reading, Failure> {
+        self.host()?.read(request)
+    }
+
+    fn web3mcp_prepare(&mut self, request: &web3mcp::Invoke) -> Result<web3mcp::Prepared, Failure> {
+        self.host()?.prepare(request)
+    }
+
+    fn web3mcp_hand_off(&mut self) -> Result<web3mcp::HandedOff, Failure> {
+        self.host()?.hand_off()
+    }
+}

@@ -1,0 +1,154 @@
+//! Signs the typed-data requests of draft ERC-8410, and releases each signature where it must go.
+
+use std::time::SystemTime;
+
+use alloy_primitives::{B256, hex};
+use alloy_signer::SignerSync;
+use alloy_signer_local::PrivateKeySigner;
+use plan_conformance_adapter::typed_data::{Delivery as Known, Digests, Released, Sign};
+use plan_conformance_adapter::{Decision, Failure};
+use plan_conformance_contract::{AdmittedUrl, ArtifactType, Reference, Source, admit_url};
+use plan_conformance_reference_wallet::fetch::{Fetcher, Route};
+use plan_conformance_siblings::typed_data::{Delivery, Request};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use url::Origin;
+
+const MAX_RECEIPT_BYTES: u64 = 16 << 10;
+
+/// Validates a body, and gives its digests.
+pub fn digests(body: &str) -> Result<Digests, Failure> {
+    let request = Request::check(body.as_bytes())
+        .accept()
+        .map_err(Failure::refused)?;
+    Ok(Digests::new(
+        request.signing_digest,
+        request.request_digest(),
+    ))
+}
+
+/// A wallet for typed-data requests. Its stages also stand alone.
+#[derive(Debug)]
+pub struct Signer {
+    fetcher: Fetcher,
+}
+
+impl Signer {
+    /// A signer that reaches producers by `route`.
+    pub fn new(route: Route) -> Result<Self, Failure> {
+        let fetcher = Fetcher::new(route).map_err(Failure::error)?;
+        Ok(Self { fetcher })
+    }
+
+    /// Runs every stage.
+    pub fn handle(&self, sign: &Sign) -> Result<Released, Failure> {
+        let key: PrivateKeySigner = sign.private_key.parse().map_err(Failure::error)?;
+        let (request, origin) = self.resolve(&sign.reference)?;
+        let destination = destination(&request, origin.as_ref())?;
+        if request.signer != key.address() {
+            return Err(Failure::refused("the request is for another account"));
+        }
+        check_cutoff(&request, sign.now)?;
+        if sign.decision != Decision::Approve {
+            return Err(Failure::refused("the owner rejected the request"));
+        }
+        check_cutoff(&request, sign.decided_at.or(sign.now))?;
+        let result = result(&request, &key, request.signing_digest)?;
+        Ok(match destination {
+            Some(url) => Released::Delivery(self.deliver(&request, &url, result)),
+            None => Released::Result(result),
+        })
+    }
+
+    /// The request behind a reference, and the https origin that served it, if one did.
+    pub fn resolve(&self, reference: &str) -> Result<(Request, Option<Origin>), Failure> {
+        let reference = Reference::parse(reference, ArtifactType::TypedDataRequest);
+        let reference = reference.map_err(Failure::refused)?;
+        let body = self.fetcher.body(&reference).map_err(Failure::refused)?;
+        let request = Request::check(&body).accept().map_err(|refusal| {
+            // The draft forbids quoting a body, as the faults would.
+            let rules = Vec::from_iter(refusal.0.iter().take(5).map(|it| it.rule));
+            Failure::refused(format!("the body breaks {}", rules.join(", ")))
+        })?;
+        let origin = match reference.source() {
+            Source::Https(url) => Some(url.as_url().origin()),
+            _ => None,
+        };
+        Ok((request, origin))
+    }
+
+    /// Submits a result. After any failure the producer may have it, so that is never a refusal.
+    pub fn deliver(&self, request: &Request, url: &AdmittedUrl, result: Value) -> Known {
+        let id = request.delivery.as_ref().map(|it| &it.request_id);
+        let submission = json!({ "action": "submit", "request_id": id, "result": result });
+        let answer = (self.fetcher).post(url, submission.to_string().into(), MAX_RECEIPT_BYTES);
+        let receipt = answer
+            .ok()
+            .and_then(|it| serde_json::from_slice::<Receipt>(&it).ok());
+        let receipt = receipt.filter(|it| {
+            (&*it.kind, &*it.schema_version) == ("typed_data_receipt", "1")
+                && Some(&it.request_id) == id
+                && it.request_digest == request.request_digest()
+        });
+        match receipt
+            .as_ref()
+            .map(|it| (&*it.status, it.operation_id.as_deref()))
+        {
+            Some(("accepted", Some(operation))) if Delivery::is_id(operation) => Known::Accepted,
+            Some(("rejected", None)) => Known::Rejected,
+            _ => Known::Unknown,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Receipt {
+    kind: String,
+    schema_version: String,
+    request_id: String,
+    request_digest: B256,
+    status: String,
+    operation_id: Option<String>,
+}
+
+/// The `typed_data_result` with the signature of `digest`.
+pub fn result(request: &Request, key: &PrivateKeySigner, digest: B256) -> Result<Value, Failure> {
+    let signature = key.sign_hash_sync(&digest).map_err(Failure::error)?;
+    Ok(json!({
+        "kind": "typed_data_result",
+        "schema_version": "1",
+        "request_digest": request.request_digest(),
+        "signing_digest": request.signing_digest,
+        "signer": format!("{:#x}", request.signer),
+        "signature": hex::encode_prefixed(signature.as_bytes()),
+    }))
+}
+
+fn destination(request: &Request, origin: Option<&Origin>) -> Result<Option<AdmittedUrl>, Failure> {
+    let Some(delivery) = &request.delivery else {
+        return Ok(None);
+    };
+    let url = admit_url(&delivery.url).ok();
+    let url = url
+        .filter(|it| Some(&it.as_url().origin()) == origin)
+        .map(Some);
+    url.ok_or_else(|| {
+        Failure::refused("`delivery` is not at the https origin that served the request")
+    })
+}
+
+fn check_cutoff(request: &Request, given: Option<u64>) -> Result<(), Failure> {
+    let system = || {
+        SystemTime::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_secs()
+    };
+    match request.valid_until {
+        Some(cutoff) if given.unwrap_or_else(system) >= cutoff => {
+            Err(Failure::refused("`valid_until` has come"))
+        }
+        _ => Ok(()),
+    }
+}
