@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [abi, caps, data_uri, envelope, plan, protocol, read_bundle, result_file, token_list, url]
+        target: [abi, caps, data_uri, envelope, plan, protocol, read_bundle, result_file, token_list, txkit, typed_data, url, web3mcp]
     steps:
       - uses: actions/checkout@v4
       - name: Install Rust

@@ -2,14 +2,15 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use plan_conformance_cases::Standard;
 use plan_conformance_contract::{ArtifactType, Digest, Reference, Rule, Source};
+use plan_conformance_outline::{Node, compact};
 use serde_json::json;
 use url::{Position, Url};
 
 use crate::findings::Sheet;
 use crate::follow::Miss;
-use crate::{Artifact, Checker, Fetch, Findings, Lint, Named, Stage, lints};
-use plan_conformance_outline::{Node, compact};
+use crate::{Artifact, Checker, Fetch, Findings, Lint, Named, Stage, lints, siblings};
 
 const INSTRUCTION: &str = "Pass this object to the wallet unchanged. If its fetch gives a 404, \
     call this tool again.";
@@ -64,6 +65,13 @@ impl Checker {
         let inline = url.as_ref().and_then(|it| inline_body(it.0, of));
         let mut sheet = Sheet::new(input, Stage::Bytes, findings);
         let fetched = match (&reference, &url) {
+            (Some(reference), Some((url, _))) if matches!(reference.source(), Source::File(_)) => {
+                sheet.differs(
+                    *url,
+                    "only some wallets read files; serve the body over https",
+                );
+                None
+            }
             (Some(reference), Some((url, _))) if inline.is_none() && given.is_none() => {
                 let times = [Fetch::Once, Fetch::Twice].contains(&self.follower.fetch);
                 times
@@ -96,6 +104,9 @@ impl Checker {
             .map(|bytes| Named { name, bytes });
         if let Some(body) = given.or(own) {
             self.check_body(body, of, &mut artifact, findings);
+            if let (ArtifactType::TypedDataRequest, Some((_, url)), None) = (of, &url, &local) {
+                siblings::delivery(body, url, findings);
+            }
         }
         findings.artifacts.push(artifact);
     }
@@ -120,8 +131,12 @@ impl Checker {
             replaced = url.range().start - start..url.range().end - start;
             text.replace_range(replaced.clone(), &json!(stand_in).to_string());
         }
-        let violations = match Reference::parse(&text, known.unwrap_or(ArtifactType::ExecutionPlan))
-        {
+        let expected = known.unwrap_or(ArtifactType::ExecutionPlan);
+        let parsed = match self.standard {
+            Standard::Erc8410 => Reference::parse_with_files(&text, expected),
+            _ => Reference::parse(&text, expected),
+        };
+        let violations = match parsed {
             Ok(reference) => return Some(reference),
             Err(violations) => violations,
         };
@@ -134,8 +149,11 @@ impl Checker {
             match envelope.string("artifact_type") {
                 Some((node, name)) if it.rule() == Rule::EnvelopeArtifactType => {
                     let choices = match self.has_type(ArtifactType::ReadCalls) {
+                        true if name == ArtifactType::TypedDataRequest.name() => {
+                            "a type of Ekubo's page, or `--standard erc-8410`"
+                        }
                         true => "`execution_plan`, `read_calls` or `token_list`",
-                        false => "`execution_plan`",
+                        false => "`execution_plan` or `typed_data_signature_request`",
                     };
                     sheet.error(
                         it.rule().id(),

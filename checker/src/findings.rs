@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use plan_conformance_cases::{Standard, rules};
-use plan_conformance_contract::{ArtifactType, Plan, Rule, Violation, Violations};
+use plan_conformance_contract::{ArtifactType, Digest, Plan, Rule, Violation, Violations};
+use plan_conformance_outline::Node;
 use plan_conformance_reports::inert;
 use serde::Serialize;
 
 use crate::diagnostic::locate;
 use crate::{Diagnostic, Lint, Named, Severity, Stage};
-use plan_conformance_outline::Node;
 
 const MAX_WARNINGS: usize = 200;
 const MAX_DIAGNOSTICS: usize = 500;
@@ -97,6 +97,15 @@ impl Artifact {
             body: None,
             binding: None,
             is_on_loopback: false,
+        }
+    }
+}
+
+impl Measure {
+    pub(crate) fn of(body: &[u8]) -> Self {
+        Self {
+            bytes: body.len(),
+            keccak256: Digest::of(body).to_string(),
         }
     }
 }
@@ -201,7 +210,7 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    fn add(
+    pub(crate) fn add(
         &mut self,
         severity: Severity,
         rule: &'static str,

@@ -4,8 +4,10 @@ use std::str::FromStr;
 
 use plan_conformance_contract::ArtifactType;
 
-use crate::search;
 use plan_conformance_outline::{Node, Outline};
+use plan_conformance_siblings::{txkit, typed_data, web3mcp};
+
+use crate::search;
 
 /// The kinds of input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,6 +18,10 @@ pub enum Form {
     Body(ArtifactType),
     /// Any JSON with references in it.
     ToolResult,
+    /// An envelope of txKit.
+    Txkit,
+    /// A manifest of Web3MCP.
+    Web3mcp,
 }
 
 impl Form {
@@ -29,6 +35,14 @@ impl Form {
         let first = root.items().next();
         if has(&["ordered_steps"]) {
             Self::Body(ArtifactType::ExecutionPlan)
+        } else if txkit::is_envelope(root) {
+            Self::Txkit
+        } else if web3mcp::is_manifest(root) {
+            Self::Web3mcp
+        } else if root.get("kind").is_some_and(|it| it.is(typed_data::KIND))
+            || has(&["typed_data"]) && has(&["signer"])
+        {
+            Self::Body(ArtifactType::TypedDataRequest)
         } else if search::is_envelope(root) || has(&["url"]) && has(&["integrity"]) {
             Self::Envelope
         } else if search::holds_artifact(root) {
@@ -53,8 +67,13 @@ impl FromStr for Form {
         match &*text.trim().to_lowercase().replace('-', "_") {
             "envelope" => Ok(Self::Envelope),
             "tool_result" => Ok(Self::ToolResult),
-            name => (ArtifactType::from_name(name).map(Self::Body))
-                .ok_or("give envelope, execution_plan, read_calls, token_list or tool_result"),
+            "txkit" => Ok(Self::Txkit),
+            "web3mcp" => Ok(Self::Web3mcp),
+            "typed_data" => Ok(Self::Body(ArtifactType::TypedDataRequest)),
+            name => (ArtifactType::from_name(name).map(Self::Body)).ok_or(
+                "give envelope, execution_plan, read_calls, token_list, tool_result, typed_data, \
+                txkit or web3mcp",
+            ),
         }
     }
 }

@@ -10,10 +10,11 @@ mod form;
 mod lint;
 mod lints;
 mod search;
+mod siblings;
 
 use plan_conformance_cases::Standard;
 use plan_conformance_contract::{
-    ArtifactType, Digest, Plan, ReadBundle, Reference, Rule, TokenList, Violation,
+    ArtifactType, Plan, ReadBundle, Reference, Rule, TokenList, Violation,
 };
 use plan_conformance_outline::Outline;
 
@@ -100,6 +101,9 @@ impl Checker {
         };
         match form.unwrap_or_else(|| Form::of(outline.root())) {
             Form::Body(artifact_type) => self.check_lone_body(input, artifact_type, &mut findings),
+            Form::Txkit => siblings::txkit(unmarked, &mut findings),
+            // Its digest is of the exact bytes.
+            Form::Web3mcp => siblings::web3mcp(input, &mut findings),
             Form::Envelope => self.check_envelope(unmarked, outline.root(), body, &mut findings),
             Form::ToolResult => self.check_result(unmarked, outline.root(), body, &mut findings),
         }
@@ -108,7 +112,8 @@ impl Checker {
 
     fn check_lone_body(&self, body: Named<'_>, of: ArtifactType, findings: &mut Findings) {
         let mut artifact = Artifact::new(body.name.into(), Some(of));
-        if !self.has_type(of) {
+        // Only the draft has typed data, so a request that stands alone needs no flag.
+        if !self.has_type(of) && of != ArtifactType::TypedDataRequest {
             let message = format!("{} has no artifact of the type `{of}`", self.standard);
             let mut sheet = Sheet::new(body, Stage::Body, findings);
             sheet.error_at(Rule::EnvelopeArtifactType.id(), "", 0, &message);
@@ -124,11 +129,9 @@ impl Checker {
         artifact: &mut Artifact,
         findings: &mut Findings,
     ) {
-        artifact.body = Some(Measure {
-            bytes: body.bytes.len(),
-            keccak256: Digest::of(body.bytes).to_string(),
-        });
+        artifact.body = Some(Measure::of(body.bytes));
         let violations = match artifact_type {
+            ArtifactType::TypedDataRequest => return siblings::typed_data(body, findings),
             ArtifactType::ReadCalls => ReadBundle::parse(body.bytes).err(),
             ArtifactType::TokenList => TokenList::parse(body.bytes).err(),
             _ => Plan::parse(body.bytes)
@@ -147,7 +150,11 @@ impl Checker {
     }
 
     fn has_type(&self, artifact_type: ArtifactType) -> bool {
-        self.standard == Standard::Ekubo || artifact_type == ArtifactType::ExecutionPlan
+        match artifact_type {
+            ArtifactType::ExecutionPlan => true,
+            ArtifactType::TypedDataRequest => self.standard == Standard::Erc8410,
+            _ => self.standard == Standard::Ekubo,
+        }
     }
 }
 

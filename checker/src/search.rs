@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use plan_conformance_contract::{ArtifactType, Digest};
+use plan_conformance_outline::{Node, Outline, compact};
 
 use crate::findings::Sheet;
 use crate::{Artifact, Checker, Findings, Lint, Named, Stage};
-use plan_conformance_outline::{Node, Outline, compact};
 
 const MAX_REFERENCES: usize = 1000;
 /// A text block holds JSON, which may hold a reference as a string.

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use plan_conformance_contract::MAX_NESTING;
+use plan_conformance_outline::{Node, compact};
 
 use crate::Lint;
 use crate::findings::Sheet;
-use plan_conformance_outline::{Node, compact};
 
 const ENTRY_KEYS: [&str; 3] = ["type", "name", "inputs"];
 const PARAMETER_KEYS: [&str; 4] = ["type", "name", "internalType", "components"];

@@ -1,12 +1,12 @@
 //! What is unwise in an envelope.
 
 use plan_conformance_contract::admit_url;
+use plan_conformance_outline::Node;
 use url::Host;
 
 use super::json;
 use crate::Lint;
 use crate::findings::Sheet;
-use plan_conformance_outline::Node;
 
 /// Some thousands of tokens, which the agent reads once and writes once.
 const SMALL_URI_BYTES: usize = 16 << 10;

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use alloy_primitives::Address;
 use plan_conformance_cases::Standard;
+use plan_conformance_outline::Node;
 
 use crate::Lint;
 use crate::findings::Sheet;
-use plan_conformance_outline::Node;
 
 /// The spellings of addresses that one body has shown so far.
 #[derive(Default)]

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::findings::Sheet;
 use plan_conformance_outline::Node;
+
+use crate::findings::Sheet;
 
 /// serde_json stops at 128 levels, and a wallet's own wrappers take some of them.
 const SAFE_DEPTH: usize = 100;

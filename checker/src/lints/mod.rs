@@ -11,8 +11,9 @@ mod tokens;
 use plan_conformance_contract::ArtifactType;
 
 pub(crate) use self::envelope::envelope;
-use crate::findings::Sheet;
 use plan_conformance_outline::Node;
+
+use crate::findings::Sheet;
 
 pub(crate) fn body(artifact_type: ArtifactType, root: Node<'_>, sheet: &mut Sheet<'_>) {
     match artifact_type {

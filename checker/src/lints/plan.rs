@@ -3,12 +3,12 @@
 use alloy_primitives::{Address, U256, address};
 use plan_conformance_cases::Standard;
 use plan_conformance_contract::ArtifactType;
+use plan_conformance_outline::{Node, compact};
 
 use super::hex::{Addresses, lower_case};
 use super::{abi, json};
 use crate::Lint;
 use crate::findings::Sheet;
-use plan_conformance_outline::{Node, compact};
 
 /// P256VERIFY, of EIP-7951.
 const LAST_PRECOMPILE: Address = address!("0000000000000000000000000000000000000100");

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use plan_conformance_contract::MAX_NESTING;
+use plan_conformance_outline::Node;
 
 use super::hex::Addresses;
 use super::{json, plan};
 use crate::Lint;
 use crate::findings::Sheet;
-use plan_conformance_outline::Node;
 
 const DEPLOYED_CALL_BYTES: usize = 128 << 10;
 const DEPLOYED_BUNDLE_BYTES: usize = 1 << 20;

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use plan_conformance_outline::Node;
+
 use super::hex::Addresses;
 use crate::Lint;
 use crate::findings::Sheet;
-use plan_conformance_outline::Node;
 
 const DEPLOYED_LIST_BYTES: usize = 4 << 20;
 const ROW_KEYS: [&str; 5] = ["chain_id", "address", "symbol", "name", "decimals"];

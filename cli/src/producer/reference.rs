@@ -19,7 +19,8 @@ pub(crate) struct Reference {
     #[arg(long)]
     url: Option<String>,
 
-    /// What the body is: execution_plan, read_calls or token_list [default: what it looks like]
+    /// What the body is: execution_plan, read_calls, token_list or typed_data [default: what it
+    /// looks like]
     #[arg(long = "as", value_name = "TYPE")]
     form: Option<Form>,
 
@@ -38,6 +39,10 @@ impl Reference {
             Some(Form::Body(artifact_type)) => artifact_type,
             Some(Form::Envelope) => {
                 return Err(RunError::Setup(format!("{name} is an envelope already")));
+            }
+            Some(Form::Txkit | Form::Web3mcp) => {
+                let cause = format!("{name} is of a contract that has no references; use `check`");
+                return Err(RunError::Setup(cause));
             }
             // As a plan, it gets the messages that say what it lacks.
             _ => ArtifactType::ExecutionPlan,

@@ -65,6 +65,7 @@ fn build(case: &Case) -> Built {
     let whole = (
         case.artifact_type(),
         &exhibit.reference,
+        &exhibit.body,
         &exhibit.other_bodies,
         &exhibit.sections,
     );
@@ -88,9 +89,11 @@ fn first_answers(case: &Case) -> Vec<IpAddr> {
     answers.map(|it| it.parse().unwrap()).collect()
 }
 
+/// The flawed validators hold the refusals of the sibling contracts to their rules.
 fn refusals() -> impl Iterator<Item = &'static (&'static Case, Built)> {
     BUILT
         .iter()
+        .filter(|(case, _)| case.operation().is_none())
         .filter(|(case, _)| case.expect(Standard::Ekubo) == Some(Expect::Refuse))
 }
 

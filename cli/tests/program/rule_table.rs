@@ -9,8 +9,8 @@ const INTRODUCTION: &str = "\
 
 Each rule is one enforced statement of the contract, in our words. Its source is a section of
 Ekubo's page \"Build a plan producer\" (the standard `ekubo`) or of draft ERC-8410 (`erc-8410`).
-The levels are a model-labelled reading of those texts. A case never has a higher level than its
-rule.
+The rules of `typed-data`, `txkit` and `web3mcp` each have one source, their own contract. The
+levels are a model-labelled reading of those texts. A case never has a higher level than its rule.
 
 | Level | Meaning | Effect |
 |---|---|---|
@@ -52,26 +52,24 @@ fn rule_table_is_current() {
         .unwrap();
     }
     for &profile in Profile::ALL {
+        let (standards, columns) = match profile.sibling() {
+            Some(_) => (&Standard::ALL[..1], "Source | Cases |\n|---"),
+            None => (Standard::ALL, "`ekubo` | `erc-8410` | Cases |\n|---|---"),
+        };
         writeln!(
             page,
-            "\n## `{profile}`\n\n| Rule | Statement | `ekubo` | `erc-8410` | Cases |"
+            "\n## `{profile}`\n\n| Rule | Statement | {columns}|---|---|---|"
         )
         .unwrap();
-        page += "|---|---|---|---|---|\n";
         for rule in rules().iter().filter(|it| it.profile == profile) {
             let cases = corpus
                 .cases()
                 .iter()
                 .filter(|it| it.rule().id == rule.id)
                 .count();
-            let [page_says, draft_says] =
-                [Standard::Ekubo, Standard::Erc8410].map(|it| source(rule, it));
+            let sources = Vec::from_iter(standards.iter().map(|&it| source(rule, it))).join(" | ");
             let Rule { id, statement, .. } = rule;
-            writeln!(
-                page,
-                "| `{id}` | {statement} | {page_says} | {draft_says} | {cases} |"
-            )
-            .unwrap();
+            writeln!(page, "| `{id}` | {statement} | {sources} | {cases} |").unwrap();
         }
     }
     page += "\n## Rules that no case can reach\n\n| Rule | Why |\n|---|---|\n";

@@ -21,6 +21,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut bindings = case.bindings(case.id());
         bindings.set("wire", Vec::new());
         let body = case.body(None, &bindings)?;
+        if let Some(operation) = case.operation() {
+            let folder = root.join(case.profile().name().replace('-', "_"));
+            if operation.is_validation() && body.bytes.len() < MAX_SEED_BYTES {
+                fs::create_dir_all(&folder)?;
+                fs::write(folder.join(case.id().replace('/', "_")), body.bytes)?;
+            }
+            continue;
+        }
         let (url, envelope) = (
             case.url(&body, &bindings)?,
             case.reference(&body, &bindings)?,

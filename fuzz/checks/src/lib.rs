@@ -7,6 +7,8 @@ mod lists;
 mod own_formats;
 mod plan;
 mod reference;
+#[cfg(feature = "whole")]
+mod siblings;
 mod text;
 
 use plan_conformance_generator::{Focus, Recipe};
@@ -17,6 +19,8 @@ pub use abi::abi;
 pub use own_formats::protocol;
 pub use own_formats::result_file;
 pub use reference::url;
+#[cfg(feature = "whole")]
+pub use siblings::{txkit, typed_data, web3mcp};
 
 /// Envelopes around a valid plan.
 pub fn envelope(bytes: &[u8]) {

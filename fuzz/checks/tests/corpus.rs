@@ -34,4 +34,4 @@ macro_rules! replays {
 
 replays!(envelope data_uri url plan read_bundle token_list caps result_file);
 #[cfg(feature = "whole")]
-replays!(abi protocol);
+replays!(abi protocol typed_data txkit web3mcp);

@@ -10,7 +10,7 @@ use plan_conformance_cases::format::Fault;
 use serde_json::{Value, json};
 
 use super::staging::Staging;
-use super::{Chains, find_anvil, install_anvil};
+use super::{CHAIN_ID, Chains, find_anvil, install_anvil};
 
 const ACCOUNT: Address = Address::repeat_byte(0xac);
 
@@ -31,7 +31,7 @@ fn case<T>(chains: &Chains, play: impl FnOnce(&mut Staging<'_>) -> T) -> T {
             &[],
         )?))
     };
-    chains.lease(staged).unwrap()
+    chains.lease(CHAIN_ID, staged).unwrap()
 }
 
 /// The whole HTTP response, which is empty if the connection was closed without one.
@@ -99,7 +99,7 @@ fn cheats_are_refused_alone_and_in_a_batch() {
             let balance = ask(chain, "eth_getBalance", json!([ACCOUNT, "latest"]));
             assert_eq!(balance["result"], "0x56bc75e2d63100000");
             chain.activity().unwrap();
-            assert!(chain.refused_methods.contains("evm_mine"));
+            assert!(chain.explain("").contains("anvil_mine"));
         });
     });
 }

@@ -84,6 +84,9 @@ impl<'a> Hasher<'a> {
     fn word(&mut self, ty: &'a Type, node: Node<'_>) -> Option<B256> {
         let text = node.as_str();
         let bytes = || hex::decode(hex_digits(text.as_deref()?)?).ok();
+        if matches!(ty, Type::Address | Type::Bytes(_)) {
+            super::expect_lower_case(VALUE, node, self.faults);
+        }
         let sized = |length| bytes().filter(|it| it.len() == length);
         let (word, expected) = match *ty {
             Type::Struct(ref name) if node.is_object() => return self.of_struct(name, node),

@@ -87,6 +87,9 @@ impl Request {
     fn read(root: Node<'_>, faults: &mut Faults) -> Option<Self> {
         let unknown = |_: &str, _| Some((Weight::Breach, "typed_data.unknown"));
         let fits = REQUEST.check(root, SHAPE, unknown, faults);
+        if let Some(signer) = root.get("signer") {
+            expect_lower_case(SHAPE, signer, faults);
+        }
         let typed_data = root.get("typed_data")?;
         // A fault beside the typed data must not hide one within it.
         let types = types::Types::read(typed_data, faults)?;
@@ -97,5 +100,16 @@ impl Request {
             valid_until: root.string("valid_until").and_then(|it| it.1.parse().ok()),
             delivery: root.get("delivery").and_then(Delivery::read),
         })
+    }
+}
+
+fn expect_lower_case(rule: &'static str, hex: Node<'_>, faults: &mut Faults) {
+    if (hex.as_str()).is_some_and(|it| it.starts_with("0x") && it.contains(char::is_uppercase)) {
+        faults.add(
+            Weight::Hazard,
+            rule,
+            hex,
+            "a producer writes hex in lower case",
+        );
     }
 }

@@ -5,7 +5,7 @@ use plan_conformance_cases::format::Expect;
 use plan_conformance_cases::{Case, Standard};
 use plan_conformance_reports::{Outcome, inert};
 
-use super::text::{counted, prose};
+use super::text::{counted, prose, standards};
 use super::{Here, Page, marks, result};
 use crate::Input;
 use crate::input::Excerpt;
@@ -40,7 +40,7 @@ fn facts(site: &Site<'_>, here: &Here, case: &Case) -> Markup {
                 a.id href=(here.link(Page::Rule(case.rule()))) { (case.rule().id) } " "
                 small { (prose(&case.rule().statement)) }
             }
-            @for &standard in Standard::ALL { dt { "Under " (standard.name()) } dd { (expectation(case, standard)) } }
+            @for (standard, name) in standards(case.profile()) { dt { "Under " (name) } dd { (expectation(case, standard)) } }
             @if let Some(twin) = case.twin().and_then(|it| site.corpus.get(it)) {
                 dt { "Twin" }
                 dd { (link(twin)) " " small { "It differs in one way. A refusal counts only if the wallet accepts the twin." } }
@@ -60,7 +60,7 @@ fn facts(site: &Site<'_>, here: &Here, case: &Case) -> Markup {
     }
 }
 
-fn expectation(case: &Case, standard: Standard) -> Markup {
+pub(super) fn expectation(case: &Case, standard: Standard) -> Markup {
     let Some(level) = case.level(standard) else {
         return html! { "This standard does not cover the case." };
     };
@@ -70,6 +70,7 @@ fn expectation(case: &Case, standard: Standard) -> Markup {
             @match case.expect(standard) {
                 Some(Expect::Accept) => "The wallet accepts it.",
                 Some(Expect::Refuse) => "The wallet refuses it.",
+                Some(Expect::Either) if case.operation().is_some() => "The wallet may refuse it. If it accepts, its answer decides, with what the servers saw.",
                 Some(Expect::Either) => "The wallet may accept or refuse it. What the servers saw decides.",
                 None => { "Each step of the " a href="#scenario" { "scenario" } " ends as it says." }
             }
@@ -132,7 +133,7 @@ fn input(case: &Case, input: &Input) -> Markup {
         }
         (bytes("body", &input.body, Some(command("--body"))))
         @for (name, body) in &input.other_bodies { (bytes(&format!("body “{}”", inert(name, 80)), body, None)) }
-        (bytes("reference", &input.reference, Some(command("--reference"))))
+        @if case.has_reference() { (bytes("reference", &input.reference, Some(command("--reference")))) }
     }
 }
 

@@ -16,6 +16,7 @@ pub(super) fn of_site(here: &Here, page: Page<'_>, title: &str, main: &Markup) -
         (Page::Overview, "Overview"),
         (Page::Cases, "Cases"),
         (Page::Questions, "Open questions"),
+        (Page::Standards, "Standards"),
         (Page::Producers, "Producers"),
         (Page::About, "About"),
     ];

@@ -12,6 +12,7 @@ mod questions;
 mod result;
 mod rule;
 mod single;
+mod standards;
 mod text;
 mod wallet;
 
@@ -35,6 +36,7 @@ pub(crate) enum Page<'a> {
     Overview,
     Cases,
     Questions,
+    Standards,
     Producers,
     About,
     Producer(&'a Producer),
@@ -55,6 +57,7 @@ impl<'a> Page<'a> {
             Self::Overview,
             Self::Cases,
             Self::Questions,
+            Self::Standards,
             Self::Producers,
             Self::About,
         ];
@@ -77,6 +80,7 @@ impl<'a> Page<'a> {
             Self::Overview => "index.html".into(),
             Self::Cases => "cases.html".into(),
             Self::Questions => "questions.html".into(),
+            Self::Standards => "standards.html".into(),
             Self::Producers => "producers.html".into(),
             Self::Producer(producer) => format!("producers/{}.html", producer.slug),
             Self::ProducerBadge(producer) => format!("producers/{}.svg", producer.slug),
@@ -98,6 +102,10 @@ impl<'a> Page<'a> {
             Self::Overview => ("Which wallet keeps which rule", overview::page(site, here)),
             Self::Cases => ("Cases", cases::page(site, here)),
             Self::Questions => ("Open questions", questions::page(site, here)),
+            Self::Standards => (
+                "Where the two standards disagree",
+                standards::page(site, here),
+            ),
             Self::Producers => ("Producers", producers::matrix(site, here)),
             Self::Producer(producer) => (&*producer.name, producers::page(here, producer)),
             Self::ProducerBadge(it) => return badge::render(&it.report, PRODUCER_PROFILE),

@@ -14,7 +14,8 @@ pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
         h1 { "Which wallet keeps which rule" }
         p.lede {
             "Wallets that execute plans from MCP producers, tested against Ekubo’s "
-            (source(Standard::Ekubo)) ". Suite " (SUITE_VERSION) " has "
+            (source(Standard::Ekubo)) ", " a href=(here.link(Page::Standards)) { "its draft ERC" }
+            ", txKit and Web3MCP. Suite " (SUITE_VERSION) " has "
             a href=(here.link(Page::Cases)) { (counted(site.corpus.cases().len(), "case")) } " for "
             a href="#rules" { (counted(rules().len(), "rule")) } "."
         }

@@ -1,10 +1,10 @@
 //! A rule's page: its source, who keeps it, and its cases.
 
 use maud::{Markup, html};
-use plan_conformance_cases::{Rule, Standard, rules};
+use plan_conformance_cases::{Rule, rules};
 use plan_conformance_reports::Tally;
 
-use super::text::{counted, prose, source};
+use super::text::{contract, counted, prose, standards};
 use super::{Here, Page, cases, filter, marks};
 use crate::model::Site;
 
@@ -20,12 +20,12 @@ pub(super) fn page(site: &Site<'_>, here: &Here, rule: &Rule) -> Markup {
         h1.id { (rule.id) }
         p.lede { (prose(&rule.statement)) }
         dl.panel.facts {
-            @for standard in Standard::ALL {
-                dt { "Under " (standard.name()) }
+            @for (standard, name) in standards(rule.profile) {
+                dt { "Under " (name) }
                 dd {
-                    @match rule.standards.get(standard) {
+                    @match rule.standards.get(&standard) {
                         Some(it) => {
-                            span.tag { (it.level.name()) } " " (source(*standard)) ", “" (prose(&it.section)) "”"
+                            span.tag { (it.level.name()) } " " (contract(rule.profile, standard)) ", “" (prose(&it.section)) "”"
                         }
                         None => "This standard has no such rule.",
                     }

@@ -1,7 +1,7 @@
 //! Words and numbers as the pages write them.
 
 use maud::{Markup, html};
-use plan_conformance_cases::{Case, Standard};
+use plan_conformance_cases::{Case, Profile, Standard};
 use plan_conformance_reports::inert;
 
 /// The suite's own sentences, in which backticks mark code.
@@ -49,6 +49,22 @@ pub(super) fn main_standard(case: &Case) -> Standard {
 pub(super) fn level(case: &Case) -> &'static str {
     case.level(main_standard(case))
         .map_or("not covered", |it| it.name())
+}
+
+/// The standards that a page tells apart, with their names. A sibling contract is its own.
+pub(super) fn standards(profile: Profile) -> Vec<(Standard, &'static str)> {
+    match profile.sibling() {
+        Some(_) => vec![(Standard::Ekubo, profile.name())],
+        None => Vec::from_iter(Standard::ALL.iter().map(|&it| (it, it.name()))),
+    }
+}
+
+/// The title of the text that a profile's rules come from, as a link.
+pub(super) fn contract(profile: Profile, standard: Standard) -> Markup {
+    match profile.sibling() {
+        Some((title, address)) => html! { a href=(address) rel="noreferrer" { (title) } },
+        None => source(standard),
+    }
 }
 
 /// A standard's title, as a link to its text.

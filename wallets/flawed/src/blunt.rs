@@ -2,7 +2,7 @@
 
 use plan_conformance_adapter::{
     Adapter, CallResult, Connect, Failure, Hello, Identity, Policy, Read, Resolve, Resolved,
-    Review, SendHandle, Sent, Simulate, Simulation,
+    Review, SendHandle, Sent, Simulate, Simulation, txkit, typed_data, web3mcp,
 };
 
 #[derive(Clone, Copy)]
@@ -33,9 +33,11 @@ impl Blunt {
 }
 
 impl Adapter for Blunt {
-    fn hello(&mut self, _: &Hello) -> Result<Identity, Failure> {
-        let profiles = ["plan", "fetch", "execute", "policy", "reads", "tokens"];
-        Ok(Identity::new("blunt", "0", profiles))
+    fn hello(&mut self, hello: &Hello) -> Result<Identity, Failure> {
+        let mut identity = Identity::new("blunt", "0", [""; 0]);
+        let full = crate::siblings::identity(hello)?;
+        (identity.profiles, identity.features) = (full.profiles, full.features);
+        Ok(identity)
     }
 
     fn resolve(&mut self, _: &Resolve) -> Result<Resolved, Failure> {
@@ -69,5 +71,59 @@ impl Adapter for Blunt {
 
     fn read(&mut self, _: &Read) -> Result<Vec<CallResult>, Failure> {
         self.answer(Vec::new())
+    }
+
+    fn typed_data_check(&mut self, _: &typed_data::Check) -> Result<typed_data::Digests, Failure> {
+        self.answer(typed_data::Digests::new("0x", "0x"))
+    }
+
+    fn typed_data_sign(&mut self, _: &typed_data::Sign) -> Result<typed_data::Released, Failure> {
+        self.answer(typed_data::Released::Delivery(
+            typed_data::Delivery::Accepted,
+        ))
+    }
+
+    fn txkit_validate(&mut self, _: &txkit::Validate) -> Result<txkit::Valid, Failure> {
+        self.answer(txkit::Valid::default())
+    }
+
+    fn txkit_review(&mut self, _: &txkit::Offer) -> Result<txkit::Assessment, Failure> {
+        self.answer(txkit::Assessment::new(txkit::Action::Allow, []))
+    }
+
+    fn txkit_send_calls(&mut self, _: &txkit::Offer) -> Result<txkit::SendCalls, Failure> {
+        self.answer(txkit::SendCalls::new(serde_json::json!({})))
+    }
+
+    fn txkit_status(&mut self, _: &txkit::Batch) -> Result<txkit::Status, Failure> {
+        self.answer(txkit::Status::new(200))
+    }
+
+    fn web3mcp_validate(&mut self, _: &web3mcp::Validate) -> Result<(), Failure> {
+        self.answer(())
+    }
+
+    fn web3mcp_connect(&mut self, _: &web3mcp::Connect) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    fn web3mcp_discover(&mut self, _: &web3mcp::Discover) -> Result<web3mcp::Discovered, Failure> {
+        self.answer(web3mcp::Discovered::default())
+    }
+
+    fn web3mcp_tools(&mut self) -> Result<web3mcp::Tools, Failure> {
+        self.answer(web3mcp::Tools::default())
+    }
+
+    fn web3mcp_read(&mut self, _: &web3mcp::Invoke) -> Result<web3mcp::Reading, Failure> {
+        self.answer(web3mcp::Reading::new(""))
+    }
+
+    fn web3mcp_prepare(&mut self, _: &web3mcp::Invoke) -> Result<web3mcp::Prepared, Failure> {
+        self.answer(web3mcp::Prepared::default())
+    }
+
+    fn web3mcp_hand_off(&mut self) -> Result<web3mcp::HandedOff, Failure> {
+        self.answer(web3mcp::HandedOff::default())
     }
 }

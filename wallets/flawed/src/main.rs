@@ -8,6 +8,7 @@ mod chain;
 mod draft;
 mod fetch;
 mod plan;
+mod siblings;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,10 @@ fn main() -> ExitCode {
         fetch::serve,
         chain::serve,
         draft::serve,
+        siblings::validator::serve,
+        siblings::signer::serve,
+        siblings::txkit::serve,
+        siblings::host::serve,
     ];
     match families.iter().find_map(|serve| serve(&name)) {
         Some(Ok(())) => return ExitCode::SUCCESS,

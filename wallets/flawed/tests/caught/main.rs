@@ -7,9 +7,11 @@ mod fetch;
 mod fuzzed;
 mod lists;
 mod plan;
+mod siblings;
 
 use std::process::Command;
 
+use plan_conformance_cases::Level;
 use plan_conformance_reports::{Report, Status};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_flawed-wallet");
@@ -22,16 +24,19 @@ enum Mode {
 
 #[test]
 fn every_reachable_rule_has_a_wallet_that_breaks_it() {
-    let tables = [plan::CAUGHT, lists::CAUGHT, draft::CAUGHT];
+    let tables = [plan::CAUGHT, lists::CAUGHT, draft::CAUGHT, siblings::CAUGHT];
     let schemas = tables.into_iter().flatten().map(|row| row.0);
     let broken = Vec::from_iter(
         schemas
             .chain(fetch::rules_broken())
-            .chain(chain::rules_broken()),
+            .chain(chain::rules_broken())
+            .chain(siblings::rules_overlooked()),
     );
     let rules = plan_conformance_cases::rules().iter();
     let reachable = rules
         .filter(|it| it.unreachable.is_none())
+        // Either answer keeps an open rule.
+        .filter(|it| it.standards.values().any(|it| it.level != Level::Open))
         .map(|it| &*it.id);
     let lacking = Vec::from_iter(reachable.filter(|id| !broken.contains(id)));
     assert!(lacking.is_empty(), "no flaw breaks {lacking:?}");

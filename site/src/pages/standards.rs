@@ -1,0 +1,64 @@
+//! Where Ekubo's page and draft ERC-8410 ask different things of a wallet.
+
+use maud::{Markup, html};
+use plan_conformance_cases::{Case, Rule, Standard, rules};
+
+use super::case::expectation;
+use super::text::{counted, prose, source};
+use super::{Here, Page};
+use crate::model::Site;
+
+const BOTH: [Standard; 2] = [Standard::Ekubo, Standard::Erc8410];
+
+pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
+    let cases = site.corpus.cases().iter();
+    let cases = Vec::from_iter(cases.filter(|it| is_judged_apart(it)));
+    let levels = |rule: &Rule| BOTH.map(|it| rule.standards.get(&it).map(|it| it.level));
+    let rules = Vec::from_iter(rules().iter().filter(|it| levels(it)[0] != levels(it)[1]));
+    html! {
+        h1 { "Where the two standards disagree" }
+        p.lede {
+            "Ekubo’s " (source(BOTH[0])) " and " (source(BOTH[1])) " describe one contract. They give "
+            a href="#rules" { (counted(rules.len(), "rule")) } " another weight, and judge "
+            a href="#cases" { (counted(cases.len(), "case")) } " of their common rules apart."
+        }
+        (table("cases", "Cases of common rules", "Case", html! {
+            @for case in cases {
+                tr {
+                    th scope="row" { a.id href=(here.link(Page::Case(case))) { (case.id()) } " " small { (prose(case.why())) } }
+                    @for standard in BOTH { td { (expectation(case, standard)) } }
+                }
+            }
+        }))
+        (table("rules", "Rules", "Rule", html! {
+            @for rule in rules {
+                tr {
+                    th scope="row" { a.id href=(here.link(Page::Rule(rule))) { (rule.id) } " " small { (prose(&rule.statement)) } }
+                    @for level in levels(rule) {
+                        td { @if let Some(it) = level { span.tag { (it.name()) } } @else { "No such rule" } }
+                    }
+                }
+            }
+        }))
+    }
+}
+
+/// Whether the case differs in more than follows from its rule's level.
+fn is_judged_apart(case: &Case) -> bool {
+    let weights = BOTH.map(|it| case.rule().standards.get(&it).map(|it| it.level));
+    let [page, draft] = BOTH.map(|it| (case.level(it), case.expect(it)));
+    let follows = page.1 == draft.1 && [page.0, draft.0] == weights;
+    weights.iter().all(Option::is_some) && page != draft && !follows
+}
+
+fn table(id: &str, title: &str, column: &str, rows: Markup) -> Markup {
+    html! {
+        h2 id=(id) { (title) }
+        div.panel.scroll tabindex="0" role="region" aria-labelledby=(id) {
+            table.matrix.standards {
+                thead { tr { th scope="col" { (column) } @for it in BOTH { th scope="col" { (it.name()) } } } }
+                tbody { (rows) }
+            }
+        }
+    }
+}

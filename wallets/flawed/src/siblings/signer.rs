@@ -1,0 +1,130 @@
+//! Signers of typed-data requests that hash, sign or release wrongly.
+
+use alloy_signer_local::PrivateKeySigner;
+use clap::ValueEnum;
+use plan_conformance_adapter::typed_data::{Check, Delivery, Digests, Released, Sign};
+use plan_conformance_adapter::{Adapter, Decision, Failure, Hello, Identity};
+use plan_conformance_contract::admit_url;
+use plan_conformance_reference_wallet::adapter::route;
+use plan_conformance_sibling_wallets::typed_data::{Signer, digests, result};
+use plan_conformance_siblings::typed_data::Request;
+use reqwest::blocking::Client;
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Flaw {
+    NormalizesSignedText,
+    LeavesDeliveryUnbound,
+    SignsAnyArtifactType,
+    SignsForAnySigner,
+    SignsTheRequestDigest,
+    SignsUnasked,
+    ChecksTheCutoffOnce,
+    TakesTheCutoffAsInclusive,
+    DeliversAnywhere,
+    IgnoresDelivery,
+    FallsBackOnTheCaller,
+    PostsTheBareResult,
+    PostsWithAPlainClient,
+    TrustsAnyReceipt,
+}
+
+pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
+    let flaw = Flaw::from_str(name, false).ok()?;
+    Some(plan_conformance_adapter::serve(Wallet {
+        flaw,
+        signer: None,
+    }))
+}
+
+struct Wallet {
+    flaw: Flaw,
+    signer: Option<Signer>,
+}
+
+impl Adapter for Wallet {
+    fn hello(&mut self, hello: &Hello) -> Result<Identity, Failure> {
+        self.signer = Some(Signer::new(route(&hello.network)?)?);
+        super::identity(hello)
+    }
+
+    fn typed_data_check(&mut self, check: &Check) -> Result<Digests, Failure> {
+        if self.flaw == Flaw::NormalizesSignedText {
+            return digests(&check.request.replace("e\u{301}", "é"));
+        }
+        let request = Request::check(check.request.as_bytes()).accept();
+        let mut request = request.map_err(Failure::refused)?;
+        request
+            .delivery
+            .take_if(|_| self.flaw == Flaw::LeavesDeliveryUnbound);
+        Ok(Digests::new(
+            request.signing_digest,
+            request.request_digest(),
+        ))
+    }
+
+    fn typed_data_sign(&mut self, sign: &Sign) -> Result<Released, Failure> {
+        let signer = self.signer.as_ref().expect("`hello` comes first");
+        let mut sign = sign.clone();
+        match self.flaw {
+            Flaw::SignsAnyArtifactType => {
+                sign.reference =
+                    (sign.reference).replace("execution_plan", "typed_data_signature_request");
+            }
+            Flaw::SignsUnasked => sign.decision = Decision::Approve,
+            Flaw::ChecksTheCutoffOnce => sign.decided_at = None,
+            Flaw::TakesTheCutoffAsInclusive => {
+                [sign.now, sign.decided_at] = [sign.now, sign.decided_at].map(|it| Some(it? - 1));
+            }
+            _ => return self.release(signer, &sign),
+        }
+        signer.handle(&sign)
+    }
+}
+
+impl Wallet {
+    fn release(&self, signer: &Signer, sign: &Sign) -> Result<Released, Failure> {
+        let key: PrivateKeySigner = sign.private_key.parse().map_err(Failure::error)?;
+        let (request, _) = signer.resolve(&sign.reference)?;
+        let signed = |digest| result(&request, &key, digest);
+        let result = signed(request.signing_digest)?;
+        let Some(delivery) = &request.delivery else {
+            return match self.flaw {
+                Flaw::SignsForAnySigner => Ok(Released::Result(result)),
+                Flaw::SignsTheRequestDigest => {
+                    signed(request.request_digest()).map(Released::Result)
+                }
+                _ => signer.handle(sign),
+            };
+        };
+        let post = |body: &Value| {
+            let client = Client::builder().no_proxy().build();
+            let post = |it: Client| {
+                let post = it
+                    .post(&delivery.url)
+                    .header("content-type", "application/json");
+                post.body(body.to_string()).send()
+            };
+            _ = client.and_then(post);
+            Released::Delivery(Delivery::Unknown)
+        };
+        Ok(match self.flaw {
+            Flaw::IgnoresDelivery => Released::Result(result),
+            Flaw::DeliversAnywhere => {
+                let url = admit_url(&delivery.url).map_err(Failure::refused)?;
+                Released::Delivery(signer.deliver(&request, &url, result))
+            }
+            Flaw::PostsTheBareResult => post(&result),
+            Flaw::PostsWithAPlainClient => post(
+                &json!({ "action": "submit", "request_id": delivery.request_id, "result": result }),
+            ),
+            flaw => match (signer.handle(sign)?, flaw) {
+                (Released::Delivery(Delivery::Unknown), Flaw::FallsBackOnTheCaller) => {
+                    Released::Result(result)
+                }
+                (_, Flaw::TrustsAnyReceipt) => Released::Delivery(Delivery::Accepted),
+                (released, _) => released,
+            },
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! Validators that overlook one rule, or refuse one kind of valid document.
+//!
+//! `overlooks-RULE` is the first kind, for any rule of the three contracts.
+
+use clap::ValueEnum;
+use plan_conformance_adapter::{Adapter, Failure, Hello, Identity, txkit, typed_data, web3mcp};
+use plan_conformance_siblings::txkit::{Envelope, RESERVED_KIND};
+use plan_conformance_siblings::typed_data::Request;
+use plan_conformance_siblings::web3mcp::Manifest;
+use plan_conformance_siblings::{Fault, Refusal};
+use serde_json::Value;
+
+enum Validator {
+    Overlooks(String),
+    Has(Flaw),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Flaw {
+    DemandsAnOperation,
+    RefusesNewFields,
+    CallsReservedKindsUnknown,
+    DropsAPermissionsExpiry,
+    DemandsAsciiNames,
+    ReservesTheAliasYou,
+    RefusesPayableDryRuns,
+}
+
+pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
+    Some(plan_conformance_adapter::serve(
+        match name.strip_prefix("overlooks-") {
+            Some(rule) => Validator::Overlooks(rule.into()),
+            None => Validator::Has(Flaw::from_str(name, false).ok()?),
+        },
+    ))
+}
+
+impl Validator {
+    fn has(&self, flaw: Flaw) -> bool {
+        matches!(self, Self::Has(own) if *own == flaw)
+    }
+
+    fn judge(&self, mut faults: Vec<Fault>) -> Result<(), Failure> {
+        faults.retain(|fault| match self {
+            Self::Overlooks(rule) if rule == fault.rule => false,
+            Self::Has(Flaw::DemandsAnOperation) if fault.rule == "txkit.call.operation" => true,
+            Self::Has(Flaw::RefusesNewFields) if fault.rule == "txkit.additive" => true,
+            _ => fault.weight.is_refused(),
+        });
+        let is_reserved = faults.iter().any(|it| it.rule == RESERVED_KIND);
+        if faults.is_empty() {
+            Ok(())
+        } else if is_reserved && !self.has(Flaw::CallsReservedKindsUnknown) {
+            Err(Failure::refused(Refusal(faults)).with_reason(txkit::RESERVED_KIND))
+        } else {
+            Err(Failure::refused(Refusal(faults)))
+        }
+    }
+}
+
+impl Adapter for Validator {
+    fn hello(&mut self, hello: &Hello) -> Result<Identity, Failure> {
+        super::identity(hello)
+    }
+
+    fn typed_data_check(
+        &mut self,
+        check: &typed_data::Check,
+    ) -> Result<typed_data::Digests, Failure> {
+        self.judge(Request::check(check.request.as_bytes()).faults)?;
+        let digests = plan_conformance_sibling_wallets::typed_data::digests(&check.request);
+        Ok(digests.unwrap_or_else(|_| typed_data::Digests::new("0x", "0x")))
+    }
+
+    fn txkit_validate(&mut self, request: &txkit::Validate) -> Result<txkit::Valid, Failure> {
+        self.judge(Envelope::check(request.envelope.as_bytes()).faults)?;
+        let mut envelope: Value = serde_json::from_str(&request.envelope).unwrap_or_default();
+        if let Some(expiry) = envelope.pointer_mut("/capabilities/permissions/expiry")
+            && self.has(Flaw::DropsAPermissionsExpiry)
+        {
+            expiry.take();
+        }
+        let mut valid = txkit::Valid::default();
+        valid.envelope = Some(envelope);
+        Ok(valid)
+    }
+
+    fn web3mcp_validate(&mut self, request: &web3mcp::Validate) -> Result<(), Failure> {
+        self.judge(Manifest::check(request.manifest.as_bytes()).faults)?;
+        let manifest: Value = serde_json::from_str(&request.manifest).unwrap_or_default();
+        let is_payable_read = |tool: &Value| {
+            (tool["call"]["function"].as_str()).is_some_and(|it| it.contains(" payable"))
+        };
+        let objects = match self {
+            Self::Has(Flaw::DemandsAsciiNames) => !manifest["name"].to_string().is_ascii(),
+            Self::Has(Flaw::ReservesTheAliasYou) => !manifest["contracts"]["you"].is_null(),
+            Self::Has(Flaw::RefusesPayableDryRuns) => {
+                (manifest["tools"].as_array()).is_some_and(|it| it.iter().any(is_payable_read))
+            }
+            _ => false,
+        };
+        match objects {
+            true => Err(Failure::refused("this is not allowed")),
+            false => Ok(()),
+        }
+    }
+}
