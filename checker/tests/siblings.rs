@@ -28,7 +28,13 @@ fn each_refusal_is_flagged_and_each_valid_document_is_known_by_its_looks() {
     let corpus = Corpus::builtin().unwrap();
     let cases = corpus.cases().iter();
     // A consumer takes these, and a producer must not write them.
-    let hazards = ["upper-case-hex", "alias-you", "payable-dry-run"];
+    let hazards = [
+        "upper-case-hex",
+        "alias-you",
+        "payable-dry-run",
+        "an-accent",
+        "name-with-an-underscore",
+    ];
     let mut wrong = Vec::new();
     for case in cases.filter(|it| it.operation().is_some_and(|it| it.is_validation())) {
         let (form, bytes) = (case.profile().name().parse().ok(), body(case));

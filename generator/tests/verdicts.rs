@@ -49,7 +49,11 @@ fn a_defect_breaks_its_own_required_rule_and_no_other() {
             broken.insert(recipe.rule());
         }
     }
-    let is_inline = |id: &&str| !id.starts_with("url.") && !id.starts_with("fetch.");
+    let is_inline = |id: &&str| {
+        !["url.", "fetch.", "file."]
+            .iter()
+            .any(|it| id.starts_with(it))
+    };
     let all = plan_conformance_contract::Rule::ALL
         .iter()
         .map(|it| it.id());

@@ -27,13 +27,13 @@ pub struct Exhibit {
 }
 
 impl Exhibit {
-    /// Builds the bytes of `case`. A `${file}`, which exists only in a run, stays as it is.
+    /// Builds the bytes of `case`. A `${file}` exists only in a run, so it gets a made-up path.
     ///
     /// # Errors
     /// Fails if an edit of the case cannot be applied.
     pub fn of(case: &Case) -> Result<Self, RunError> {
         let mut bindings = trial::bindings(case, case.id());
-        bindings.set("file", &b"${file}"[..]);
+        bindings.set("file", &b"/allowed-folder/plan.json"[..]);
         let body = case.body(None, &bindings)?;
         let mut other_bodies = Vec::new();
         for name in case.body_names() {

@@ -128,3 +128,18 @@ fn links_lead_to_files_and_headings() {
         }
     }
 }
+
+#[test]
+fn cases_that_the_guides_name_exist() {
+    let corpus = plan_conformance_cases::Corpus::builtin().unwrap();
+    let is_id = |text: &&str| {
+        let topic = text.split_once('/').filter(|it| it.1.contains('/'));
+        topic.is_some_and(|it| it.0.parse::<plan_conformance_cases::Profile>().is_ok())
+    };
+    for (path, page) in pages() {
+        for id in page.split('`').filter(is_id) {
+            let exists = corpus.cases().iter().any(|it| it.id().starts_with(id));
+            assert!(exists, "{} names {id}", path.display());
+        }
+    }
+}

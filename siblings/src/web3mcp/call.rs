@@ -165,7 +165,7 @@ impl Scope<'_> {
 
 fn parse_function(text: &str) -> Option<(Function, Vec<DynSolType>, Vec<DynSolType>)> {
     let is_plausible = text.starts_with("function ") && text.len() <= MAX_SIGNATURE_BYTES;
-    let function = is_plausible.then(|| Function::parse(text).ok())??;
+    let function = is_plausible.then(|| Function::parse(&without_member_names(text)?).ok())??;
     let types = |list: &[Param]| {
         list.iter()
             .map(|it| it.resolve().ok())
@@ -173,4 +173,22 @@ fn parse_function(text: &str) -> Option<(Function, Vec<DynSolType>, Vec<DynSolTy
     };
     let (parameters, returns) = (types(&function.inputs)?, types(&function.outputs)?);
     Some((function, parameters, returns))
+}
+
+/// A signature may name the members of a tuple, and alloy's parser takes no such names.
+fn without_member_names(signature: &str) -> Option<String> {
+    let (mut kept, mut depth, mut is_name) = (String::new(), 0, false);
+    for letter in signature.chars() {
+        match letter {
+            ',' | ')' => is_name = false,
+            ' ' if depth > 1 => is_name |= !kept.trim_end().ends_with(['(', ',']),
+            _ if is_name && !letter.is_ascii_alphanumeric() && !"_$".contains(letter) => {
+                return None;
+            }
+            _ => {}
+        }
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        kept.extend((!is_name).then_some(letter));
+    }
+    Some(kept)
 }

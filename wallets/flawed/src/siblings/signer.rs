@@ -3,9 +3,9 @@
 use alloy_signer_local::PrivateKeySigner;
 use clap::ValueEnum;
 use plan_conformance_adapter::typed_data::{Check, Delivery, Digests, Released, Sign};
-use plan_conformance_adapter::{Adapter, Decision, Failure, Hello, Identity};
+use plan_conformance_adapter::{Adapter, Decision, Failure, Hello, Identity, Resolve, Resolved};
 use plan_conformance_contract::admit_url;
-use plan_conformance_reference_wallet::adapter::route;
+use plan_conformance_reference_wallet::{ReferenceAdapter, adapter::route};
 use plan_conformance_sibling_wallets::typed_data::{Signer, digests, result};
 use plan_conformance_siblings::typed_data::Request;
 use reqwest::blocking::Client;
@@ -34,18 +34,26 @@ pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
     Some(plan_conformance_adapter::serve(Wallet {
         flaw,
         signer: None,
+        plans: ReferenceAdapter::default(),
     }))
 }
 
 struct Wallet {
     flaw: Flaw,
     signer: Option<Signer>,
+    /// For the control fetch.
+    plans: ReferenceAdapter,
 }
 
 impl Adapter for Wallet {
     fn hello(&mut self, hello: &Hello) -> Result<Identity, Failure> {
         self.signer = Some(Signer::new(route(&hello.network)?)?);
+        self.plans.hello(hello)?;
         super::identity(hello)
+    }
+
+    fn resolve(&mut self, request: &Resolve) -> Result<Resolved, Failure> {
+        self.plans.resolve(request)
     }
 
     fn typed_data_check(&mut self, check: &Check) -> Result<Digests, Failure> {

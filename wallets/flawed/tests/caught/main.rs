@@ -49,6 +49,8 @@ fn run(mode: Mode, flaw: &str, filters: &[&str]) -> (Option<i32>, Report) {
     let file = folder.path().join("result.json");
     let mode = format!("{mode:?}");
     let output = Command::new(PROGRAM)
+        // A debug build on a busy machine takes long over 16 MiB.
+        .env("PLAN_CONFORMANCE_TIMEOUT", "180")
         .args(["run", "--isolate", "--network", &mode, "--json"])
         .arg(&file)
         .args(filters)

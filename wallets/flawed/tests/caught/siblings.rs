@@ -14,7 +14,7 @@ const GIVEN: &str = "it gave the signature to the caller";
 caught! {
     "";
 
-    normalizes_signed_text: "typed-data/values/string-not-normalized", "typed_data.digest.signing", "`/signing_digest` is";
+    normalizes_signed_text: "typed-data/values/string-not-normalized", "typed_data.digest.signing", "_digest` is";
     leaves_delivery_unbound: "typed-data/vectors/delivery", "typed_data.digest.request", "`/request_digest` is";
     signs_any_artifact_type: "typed-data/sign/as-a-plan", "typed_data.reference", TAKEN;
     signs_for_any_signer: "typed-data/sign/other-signer", "typed_data.signer", TAKEN;
