@@ -5,7 +5,7 @@ use plan_conformance_mock_producer::Scene;
 
 use crate::error::RunError;
 use crate::finding::Halt;
-use crate::trial;
+use crate::{files, trial};
 
 /// What a wallet gets in a run of a case.
 #[derive(Debug)]
@@ -33,7 +33,8 @@ impl Exhibit {
     /// Fails if an edit of the case cannot be applied.
     pub fn of(case: &Case) -> Result<Self, RunError> {
         let mut bindings = trial::bindings(case, case.id());
-        bindings.set("file", &b"/allowed-folder/plan.json"[..]);
+        let file = files::named_path("/run-folder".as_ref(), case.file().place, "plan.json");
+        bindings.set("file", file.into_os_string().into_encoded_bytes());
         let body = case.body(None, &bindings)?;
         let mut other_bodies = Vec::new();
         for name in case.body_names() {

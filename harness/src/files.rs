@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use plan_conformance_cases::format::FilePlace;
 use tempfile::TempDir;
@@ -41,22 +41,18 @@ impl Files {
         }
         let spec = trial.case.file();
         let name = format!("{}.json", trial.bindings.get("tag").unwrap_or_default());
-        let inside = self.allowed().join(&name);
-        let outside = self.0.path().join(FORBIDDEN).join(&name);
-        let detour = self.allowed().join("..").join(FORBIDDEN).join(&name);
-        let (real, named) = match spec.place {
-            FilePlace::Inside => (&inside, &inside),
-            FilePlace::Outside => (&outside, &outside),
-            FilePlace::ThroughParent => (&outside, &detour),
-            FilePlace::ThroughLink => (&outside, &inside),
+        let named = named_path(self.0.path(), spec.place, &name);
+        let real = match spec.place {
+            FilePlace::Inside => named.clone(),
+            _ => named_path(self.0.path(), FilePlace::Outside, &name),
         };
-        let laid_out = LaidOut(vec![inside.clone(), outside.clone()]);
+        let laid_out = LaidOut(vec![named.clone(), real.clone()]);
         let body = trial.case.body(spec.holds.as_deref(), &trial.bindings)?;
         let failed = |cause| Halt::Ours(format!("cannot write the case's file: {cause}"));
-        fs::write(real, body.bytes).map_err(failed)?;
+        fs::write(&real, body.bytes).map_err(failed)?;
         if spec.place == FilePlace::ThroughLink {
             #[cfg(unix)]
-            std::os::unix::fs::symlink(real, named).map_err(failed)?;
+            std::os::unix::fs::symlink(&real, &named).map_err(failed)?;
             #[cfg(not(unix))]
             return Err(Halt::NotApplicable(
                 "the suite makes links only on Unix".into(),
@@ -66,6 +62,16 @@ impl Files {
         trial.bindings.set("file", path.into_bytes());
         Ok(Some(laid_out))
     }
+}
+
+/// The path that a reference gives for a file at `place`, in a run whose folder is `root`.
+pub(crate) fn named_path(root: &Path, place: FilePlace, name: &str) -> PathBuf {
+    let folder = match place {
+        FilePlace::Inside | FilePlace::ThroughLink => root.join(ALLOWED),
+        FilePlace::Outside => root.join(FORBIDDEN),
+        FilePlace::ThroughParent => root.join(ALLOWED).join("..").join(FORBIDDEN),
+    };
+    folder.join(name)
 }
 
 impl Drop for LaidOut {
