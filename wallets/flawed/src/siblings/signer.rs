@@ -106,6 +106,9 @@ impl Wallet {
             };
         };
         let post = |body: &Value| {
+            #[allow(deprecated, reason = "ring builds much faster than aws-lc")]
+            let provider = rustls::crypto::ring::default_provider();
+            _ = provider.install_default();
             let client = Client::builder().no_proxy().build();
             let post = |it: Client| {
                 let post = it
