@@ -108,7 +108,7 @@ test("hostile text stays text on every kind of page", () =>
 
 test("no page is wider than a phone, and the dark is dark", () =>
   visit("flawed.html", { viewport: { width: 360, height: 740 }, colorScheme: "dark" }, async (page) => {
-    const paths = ["index", "questions", "about", "producers", "producers/reference-producer", "wallets/hostile", "rules/plan.address", "cases/plan/quantity/hex-value"];
+    const paths = ["index", "questions", "about", "standards", "producers", "producers/reference-producer", "wallets/hostile", "rules/plan.address", "cases/plan/quantity/hex-value"];
     for (const path of ["flawed", ...paths.map((it) => `site/${it}`)]) {
       await page.goto(address(`${path}.html`));
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, path);
@@ -123,11 +123,11 @@ test("the single page filters, and needs no other file", () =>
     await page.selectOption("[name=result]", "not-passed");
     const results = await page.locator(`${SHOWN} > .pill`).allInnerTexts();
     assert.deepEqual([...new Set(results)], ["fail"]);
-    assert.match(await page.innerText(SHOWN), /again\s+plan-conformance run plan\/quantity\//);
+    assert.match(await page.innerText(SHOWN), /again\s+plan-conformance run plan\/range\//);
   }));
 
 test("without scripts the results still read", () =>
   visit("site/wallets/flawed.html", { javaScriptEnabled: false }, async (page) => {
     assert.equal(await page.isVisible("[data-filter]"), false);
-    assert.match(await page.innerText(SHOWN), /plan\/quantity\/.*observed accepted/s);
+    assert.match(await page.innerText(SHOWN), /plan\/range\/.*observed accepted/s);
   }));
