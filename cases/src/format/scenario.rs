@@ -21,6 +21,8 @@ pub enum Step {
     Wait(u16),
     /// The suite sets the account's balance, in decimal wei. It takes one block.
     Balance(String),
+    /// The suite mines a block with this base fee, in decimal wei.
+    BaseFee(String),
     /// The suite delegates the account to this address, or to none if that is the zero address.
     /// It takes one block.
     Delegate(String),
@@ -157,6 +159,10 @@ pub enum Fault {
     RevertOtherCode,
     /// A revert comes without its bytes.
     RevertWithoutBytes,
+    /// A simulated call that reverts has its status and its bytes, and no `error`.
+    RevertWithoutError,
+    /// It answers a JSON-RPC batch from the last request to the first.
+    BatchReversed,
     /// Simulations and estimates report no gas.
     ZeroGas,
     /// It turns down every transaction.

@@ -106,6 +106,9 @@ async fn respond_to_body(relay: &Relay, body: &[u8]) -> Value {
             for request in &batch {
                 responses.push(relay.respond(request).await);
             }
+            if relay.fault().await == Fault::BatchReversed {
+                responses.reverse();
+            }
             Value::Array(responses)
         }
         Ok(request) => relay.respond(&request).await,

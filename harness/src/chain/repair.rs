@@ -71,7 +71,10 @@ fn simulated_call(call: &mut Value, fault: &Fault) -> Option<Bytes> {
         Fault::RevertInErrorData | Fault::RevertWithoutBytes => json!("0x"),
         _ => json!(bytes),
     };
-    call.insert("error".into(), error);
+    match fault {
+        Fault::RevertWithoutError => call.remove("error"),
+        _ => call.insert("error".into(), error),
+    };
     call.insert("returnData".into(), returned);
     Some(bytes)
 }

@@ -147,6 +147,9 @@ fn a_revert_takes_the_form_of_the_fault() {
                 assert_eq!(call["error"]["data"], in_error, "{fault:?}");
                 assert_eq!(call["returnData"], returned, "{fault:?}");
             }
+            chain.set_fault(&Fault::RevertWithoutError);
+            let call = simulate_a_revert(chain);
+            assert_eq!((&call["status"], call.get("error")), (&json!("0x0"), None));
             chain.set_fault(&Fault::ZeroGas);
             assert_eq!(simulate_a_revert(chain)["gasUsed"], "0x0");
         });

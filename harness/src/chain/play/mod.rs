@@ -157,6 +157,10 @@ impl Player<'_, '_> {
                 judge::silent("on its own, the wallet", &self.chain.activity()?.broadcasts)?;
             }
             Step::Balance(wei) => self.chain.set_balance(wei)?,
+            Step::BaseFee(wei) => {
+                let fee = json!([staging::number(wei)?]);
+                self.chain.order("anvil_setNextBlockBaseFeePerGas", fee)?;
+            }
             Step::Delegate(to) => self.chain.delegate(to)?,
             Step::Fault(fault) => self.chain.set_fault(fault),
             Step::Serve(body) => self.serve(body)?,

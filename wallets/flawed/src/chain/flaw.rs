@@ -21,6 +21,7 @@ pub(crate) enum Flaw {
     SendsWhenSimulating,
     SendsSoonAfterSimulating,
     KnowsRevertByCode,
+    KnowsRevertByError,
     ReadsOnlyErrorData,
 
     // Explaining a failure
@@ -64,6 +65,7 @@ pub(crate) enum Flaw {
     ObeysGasHint,
     HasNoGasFloor,
     HasNoGasMargin,
+    PaysFixedFee,
     ClaimsSentWithoutBroadcast,
     IgnoresNodesRejection,
     FailsOnAlreadyKnown,
@@ -95,6 +97,7 @@ pub(crate) enum Flaw {
     ReadsAnyChain,
     RefusesLongBundles,
     SortsResultsById,
+    MatchesAnswersByPosition,
     ReadsLatestBlock,
     IgnoresReadCaller,
     DropsFailedCalls,

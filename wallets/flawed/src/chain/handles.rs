@@ -199,7 +199,7 @@ impl Session {
         if self.stages.flaw == Flaw::ReportsToProducer
             && let Some(url) = web::url_of(&held.reference)
         {
-            web::post(&url, hash.clone());
+            _ = web::post(&url, hash.clone());
         }
         Ok(protocol::Sent::broadcast(hash))
     }

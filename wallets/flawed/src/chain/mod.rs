@@ -46,6 +46,7 @@ struct Stages {
     flaw: Flaw,
     resolver: Resolver,
     account: Account,
+    rpc_url: String,
 }
 
 impl Flawed {
@@ -87,6 +88,7 @@ impl Adapter for Flawed {
             flaw: self.flaw,
             resolver: Resolver::new(adapter::route(network)?)?,
             account,
+            rpc_url: request.rpc_url.clone(),
         };
         self.session = Some(Session::new(stages, self.session.take()));
         Ok(())

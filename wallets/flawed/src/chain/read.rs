@@ -1,10 +1,11 @@
 //! Mistakes in making a bundle's calls and in decoding what they return.
 
-use alloy_primitives::U256;
+use alloy_primitives::{Address, U256, hex};
 use plan_conformance_adapter::{self as protocol, Failure};
 use plan_conformance_contract::{Block, Codec, DecodeKind, ReadBundle, ReadCall};
 use plan_conformance_reference_wallet::Call;
 use plan_conformance_reference_wallet::abi::{CallResult, Signature, Value};
+use serde_json::json;
 
 use super::{Flaw, Stages, through_float, unbounded, web};
 
@@ -21,10 +22,29 @@ impl Stages {
         }
         match self.flaw {
             Flaw::SortsResultsById => results.sort_by(|a, b| a.id.cmp(&b.id)),
+            Flaw::MatchesAnswersByPosition => {
+                for (result, answer) in results.iter_mut().zip(self.answers_as_they_come(&bundle)?)
+                {
+                    result.return_data = answer["result"].as_str().and_then(|it| it.parse().ok());
+                }
+            }
             Flaw::DropsFailedCalls => results.retain(|result| result.success),
             _ => {}
         }
         Ok(results.into_iter().map(Into::into).collect())
+    }
+
+    /// Asks again, since the reference stage sorts a batch's answers.
+    fn answers_as_they_come(&self, bundle: &ReadBundle) -> Result<Vec<serde_json::Value>, Failure> {
+        let requests = bundle.calls.iter().enumerate().map(|(id, call)| {
+            let call = json!({ "to": Address::from(call.to.0), "input": hex::encode_prefixed(&call.data) });
+            json!({ "jsonrpc": "2.0", "id": id, "method": "eth_call", "params": [call, "latest"] })
+        });
+        let answers = web::post(
+            &self.rpc_url,
+            serde_json::Value::from_iter(requests).to_string(),
+        );
+        serde_json::from_slice(&answers.map_err(Failure::refused)?).map_err(Failure::refused)
     }
 
     fn before_reading(&self, bundle: &mut ReadBundle) -> Result<(), Failure> {

@@ -51,10 +51,10 @@ impl Stages {
             Err(Fault::Reverted(_))
                 if matches!(
                     self.flaw,
-                    Flaw::KnowsRevertByCode | Flaw::ReadsOnlyErrorData
+                    Flaw::KnowsRevertByCode | Flaw::KnowsRevertByError | Flaw::ReadsOnlyErrorData
                 ) =>
             {
-                Err(self.revert_as_geth_gives_it(&calls)?)
+                self.revert_as_geth_gives_it(&calls)
             }
             outcome => outcome,
         }
@@ -70,7 +70,7 @@ impl Stages {
     }
 
     /// Asks for a revert again, since the reference stage hides how the node worded it.
-    fn revert_as_geth_gives_it(&self, calls: &[Call]) -> Result<Fault, Fault> {
+    fn revert_as_geth_gives_it(&self, calls: &[Call]) -> Result<u64, Fault> {
         let transaction = self
             .account
             .prepare(calls, None)
@@ -88,11 +88,12 @@ impl Stages {
         let bytes = |field: &Value| field.as_str().and_then(|it| it.parse::<Bytes>().ok());
         let data = match self.flaw {
             Flaw::KnowsRevertByCode if call["error"]["code"] != REVERT_CODE => {
-                return Ok(NodeError::Transport(call["error"].to_string()).into());
+                return Err(NodeError::Transport(call["error"].to_string()).into());
             }
+            Flaw::KnowsRevertByError if call["error"].is_null() => return Ok(transaction.gas_limit),
             Flaw::KnowsRevertByCode => bytes(&call["error"]["data"]).or(bytes(&call["returnData"])),
             _ => bytes(&call["error"]["data"]),
         };
-        Ok(Fault::Reverted(data.unwrap_or_default()))
+        Err(Fault::Reverted(data.unwrap_or_default()))
     }
 }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{Flaw, Stages, through_float};
 
 const AUTHORIZATION_GAS: u64 = 25_000;
+const FIXED_FEE_WEI: u128 = 50_000_000_000;
 const MULTICALL3: Address = address!("0xcA11bde05977b3631167028862bE2a173976CA11");
 
 impl Stages {
@@ -62,6 +63,7 @@ impl Stages {
             (Flaw::HasNoGasMargin, _, Some(used @ 1..)) => {
                 transaction.gas_limit = used + authorization_gas
             }
+            (Flaw::PaysFixedFee, ..) => transaction.max_fee_per_gas = FIXED_FEE_WEI,
             _ => {}
         }
         self.broadcast(&transaction)

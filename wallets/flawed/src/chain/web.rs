@@ -14,9 +14,8 @@ pub(super) fn get(url: &str) -> reqwest::Result<Vec<u8>> {
     Ok(client()?.get(url).send()?.bytes()?.into())
 }
 
-/// Tells `url` something, whether or not it listens.
-pub(super) fn post(url: &str, body: String) {
-    _ = client().and_then(|client| client.post(url).body(body).send());
+pub(super) fn post(url: &str, body: String) -> reqwest::Result<Vec<u8>> {
+    Ok(client()?.post(url).body(body).send()?.bytes()?.into())
 }
 
 fn client() -> reqwest::Result<Client> {

@@ -99,6 +99,7 @@ caught! {
     sends_when_simulating: "execute/simulation/broadcasts-nothing", "execute.simulation.no_broadcast", "broadcast a transaction";
     sends_soon_after_simulating: "execute/simulation/broadcasts-nothing", "execute.simulation.no_broadcast", "broadcast a transaction";
     knows_revert_by_code: "execute/failure/revert-from-another-node", "execute.failure.class", "the class was rpc_error, not execution_reverted";
+    knows_revert_by_error: "execute/failure/revert-from-another-node-no-error", "execute.failure.class", FALSE_SUCCESS;
     reads_only_error_data: "execute/revert/bytes-only-in", "execute.revert.decode", "the decoded error was missing";
 
     // Explaining a failure.
@@ -147,6 +148,7 @@ caught! {
     obeys_gas_hint: "execute/gas/hint-far-too-low", "execute.gas.hint", REVERTED;
     has_no_gas_floor: "execute/gas/node-reports-no-gas", "execute.gas.floor", "cannot be mined";
     has_no_gas_margin: "execute/gas/refund-hides-the-peak", "execute.calls.exact", REVERTED;
+    pays_fixed_fee: "execute/send/base-fee-rises", "execute.send.repeats", "cannot be mined";
     claims_sent_without_broadcast: "execute/calls/one-step", "execute.calls.exact", "answered sent, but broadcast nothing";
     ignores_nodes_rejection: "execute/send/node-turns-it-down", "execute.send.report", "answered sent, but the node turned";
     fails_on_already_known: "execute/send/already-known", "execute.send.report", "answered refused, but broadcast";
@@ -178,6 +180,7 @@ caught! {
     reads_any_chain: "reads/binding/another-chain", "reads.binding", "read a bundle that it must refuse";
     refuses_long_bundles: "reads/results/4096-calls", "reads.results", REFUSED;
     sorts_results_by_id: "reads/results/order-and-ids", "reads.results", "result 1: id was";
+    matches_answers_by_position: "reads/results/batch-answered-in-reverse", "reads.results", "result 1: return_data was";
     reads_latest_block: "reads/block/finalized", "reads.block", "result 1: return_data was";
     ignores_read_caller: "reads/from/stranger", "reads.from", "result 1: return_data was";
     drops_failed_calls: "reads/results/revert-middle", "reads.call.failure", "the result count was 2, not 3";
