@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use brotli::enc::BrotliEncoderParams;
 use bytes::Bytes;
 use flate2::Compression;
 use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
@@ -16,7 +17,7 @@ pub(crate) fn token(encoding: Encoding) -> &'static str {
     match encoding {
         Encoding::Gzip | Encoding::GzipTwoMembers | Encoding::GzipNoTrailer => "gzip",
         Encoding::Deflate | Encoding::DeflateRaw => "deflate",
-        Encoding::Br => "br",
+        Encoding::Br | Encoding::BrLargeWindow => "br",
         Encoding::Zstd | Encoding::ZstdTwoFrames => "zstd",
     }
 }
@@ -66,6 +67,19 @@ fn compress(encoding: Encoding, block: &[u8], times: usize) -> io::Result<Vec<u8
         Encoding::Deflate => Box::new(ZlibEncoder::new(&mut wire, fast)),
         Encoding::DeflateRaw => Box::new(DeflateEncoder::new(&mut wire, fast)),
         Encoding::Br => Box::new(brotli::CompressorWriter::new(&mut wire, 1 << 16, 1, 22)),
+        Encoding::BrLargeWindow => {
+            let params = BrotliEncoderParams {
+                large_window: true,
+                lgwin: 28,
+                quality: 3,
+                ..BrotliEncoderParams::default()
+            };
+            Box::new(brotli::CompressorWriter::with_params(
+                &mut wire,
+                1 << 16,
+                &params,
+            ))
+        }
         Encoding::Zstd | Encoding::ZstdTwoFrames => {
             Box::new(zstd::Encoder::new(&mut wire, 1)?.auto_finish())
         }

@@ -151,6 +151,8 @@ pub enum Encoding {
     DeflateRaw,
     /// Brotli.
     Br,
+    /// Brotli with a window of 256 MiB, which RFC 7932 forbids and some decoders take.
+    BrLargeWindow,
     /// Zstandard.
     Zstd,
     /// Zstandard, with the last byte in a second frame.

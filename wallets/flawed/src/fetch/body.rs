@@ -1,6 +1,6 @@
 //! The guards on a response's body: its encoding, the cap, its length and its digest.
 
-use std::io::{Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
 use flate2::read::{GzDecoder, MultiGzDecoder, ZlibDecoder};
 use plan_conformance_contract::ArtifactType;
@@ -9,6 +9,9 @@ use sha3::{Digest, Keccak256, Sha3_256};
 
 use super::http::Response;
 use super::{Flaw, Result};
+
+/// The window code that RFC 7932 reserves.
+const LARGE_BROTLI_WINDOW: u8 = 0b001_0001;
 
 #[derive(Deserialize)]
 pub(super) struct Integrity {
@@ -100,7 +103,14 @@ fn decoder(flaw: Flaw, encoding: Option<String>, wire: Box<dyn Read>) -> Result<
         Some("gzip") if flaw.has(Flaw::ReadsOneGzipMember) => Box::new(GzDecoder::new(wire)),
         Some("gzip" | "x-gzip") => Box::new(MultiGzDecoder::new(wire)),
         Some("deflate") => Box::new(ZlibDecoder::new(wire)),
-        Some("br") => Box::new(brotli::Decompressor::new(wire, 4096)),
+        Some("br") => {
+            let mut wire = BufReader::new(wire);
+            let window = wire.fill_buf()?.first().map(|byte| byte & 0x7f);
+            if window == Some(LARGE_BROTLI_WINDOW) && !flaw.has(Flaw::TakesLargeBrotliWindow) {
+                return Err("the Brotli window is too large".into());
+            }
+            Box::new(brotli::Decompressor::new(wire, 4096))
+        }
         Some("zstd") => Box::new(zstd::Decoder::new(wire)?),
         Some(_) => return Err("the content encoding is unknown".into()),
     })

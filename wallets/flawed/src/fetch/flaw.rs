@@ -91,6 +91,7 @@ pub(super) enum Flaw {
     FetchCapOneTooLow,
     BuffersResponse,
     InflatesWhole,
+    TakesLargeBrotliWindow,
     DrainsErrorPages,
     IgnoresDeclaredLength,
 }

@@ -102,6 +102,7 @@ caught! {
     buffers_response: "cap/flood-in-chunks", "fetch.cap.streaming", "read more than 128 MiB";
     drains_error_pages: "cap/flood-in-error", "fetch.cap.streaming", "read more than 128 MiB";
     inflates_whole: "cap/bomb-zstd", "fetch.cap.memory", "peak memory grew";
+    takes_large_brotli_window: "cap/bomb-br-large-window", "fetch.cap.memory", "peak memory grew";
 }
 
 caught! {
