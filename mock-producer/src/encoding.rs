@@ -70,7 +70,7 @@ fn compress(encoding: Encoding, block: &[u8], times: usize) -> io::Result<Vec<u8
         Encoding::BrLargeWindow => {
             let params = BrotliEncoderParams {
                 large_window: true,
-                lgwin: 28,
+                lgwin: 22,
                 quality: 3,
                 ..BrotliEncoderParams::default()
             };
@@ -86,5 +86,9 @@ fn compress(encoding: Encoding, block: &[u8], times: usize) -> io::Result<Vec<u8
     };
     (0..times).try_for_each(|_| encoder.write_all(block))?;
     drop(encoder);
+    if encoding == Encoding::BrLargeWindow {
+        // Only the header claims 2^28 bytes, since an encoder with that window would fill it too.
+        wire[1] = wire[1] & 0xc0 | 28;
+    }
     Ok(wire)
 }
