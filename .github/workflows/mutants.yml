@@ -38,5 +38,5 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           path: shards
-      - run: mutation/score shards/* | tee "$GITHUB_STEP_SUMMARY"
+      - run: scripts/mutation/score shards/* | tee "$GITHUB_STEP_SUMMARY"
         shell: bash

@@ -19,7 +19,7 @@ use plan_conformance_reference_producer::{Delivery, Producer, TEST_CHAINS};
 use plan_conformance_reports::{CaseResult, Report};
 use serde_json::{Value, json};
 
-const CALLS: &str = include_str!("../../../producers/reference/calls.json");
+const CALLS: &str = include_str!("../../../reference/calls.json");
 
 /// A request to the producer, and the answer that it is about to give.
 struct Exchange {
