@@ -35,35 +35,18 @@
 )]
 
 #[cfg(feature = "chain")]
-mod chain;
-mod child;
-mod control;
+mod anvil;
+mod env;
 mod error;
-mod exhibit;
-mod files;
-mod finding;
 mod fuzzing;
-mod gate;
 mod interrupt;
-mod janitor;
 mod judge;
-mod known_failures;
-mod lab;
-mod memory;
-mod options;
-mod pin;
-mod place;
-mod pool;
-mod reading;
-mod resolve;
-mod result;
-mod runner;
-mod schedule;
-mod siblings;
+mod outcome;
+mod play;
+mod process;
+mod run;
 mod suite;
-mod trial;
 mod wallet;
-mod witness;
 
 pub use plan_conformance_adapter as adapter;
 pub use plan_conformance_cases::Profile;
@@ -72,12 +55,12 @@ pub use suite::Suite;
 /// What the `plan-conformance` program is built from. It may change in any release.
 #[doc(hidden)]
 pub mod driver {
+    pub use crate::env::exhibit::Exhibit;
+    pub use crate::env::namespace::{Place, in_place};
     pub use crate::error::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
-    pub use crate::exhibit::Exhibit;
     pub use crate::fuzzing::{Answer, Breakdown, Fuzzed, Probe, Question, read_output};
-    pub use crate::janitor::Contained;
-    pub use crate::options::{NetworkChoice, Options, Sources};
-    pub use crate::place::{Place, in_place};
-    pub use crate::pool::AdapterCommand;
-    pub use crate::runner::Runner;
+    pub use crate::process::Contained;
+    pub use crate::run::options::{NetworkChoice, Options, Sources};
+    pub use crate::run::runner::Runner;
+    pub use crate::wallet::pool::AdapterCommand;
 }

@@ -11,11 +11,11 @@ use plan_conformance_adapter::{Adapter, serve};
 use plan_conformance_cases::{Case, Corpus, Profile};
 use plan_conformance_reports::{CaseResult, Status, inert, terminal};
 
+use crate::env::namespace::{INSIDE, Place, in_place};
 use crate::error::{COULD_NOT_RUN, RunError, SUCCESS};
-use crate::options::Options;
-use crate::place::{INSIDE, Place, in_place};
-use crate::pool::AdapterCommand;
-use crate::runner::Runner;
+use crate::run::options::Options;
+use crate::run::runner::Runner;
+use crate::wallet::pool::AdapterCommand;
 
 /// Tells a copy of the test program to be the wallet.
 const SERVE: &str = "PLAN_CONFORMANCE_SERVE";
@@ -117,7 +117,7 @@ impl<A: Adapter, F: FnOnce() -> A> Suite<F> {
         });
         let mut options = parsed?.options;
         options.require.clone_from(&self.profiles);
-        if options.network == crate::options::NetworkChoice::None {
+        if options.network == crate::run::options::NetworkChoice::None {
             options.require.retain(|&it| it != Profile::Fetch);
         }
         match options.require[..] {

@@ -5,8 +5,8 @@ use std::sync::{Mutex, mpsc};
 use plan_conformance_adapter::Identity;
 
 use super::probe::{Answer, interpret};
-use crate::child::read_answers;
-use crate::wallet::{Reply, parse};
+use crate::wallet::child::read_answers;
+use crate::wallet::client::{Reply, parse};
 
 /// Reads `output` as an adapter's stdout, and gives what a user would be shown of each answer.
 pub fn read_output(output: &[u8]) -> Vec<String> {

@@ -13,11 +13,11 @@ use clap::{Args, FromArgMatches};
 pub use lines::read_output;
 pub use probe::{Answer, Breakdown, Probe, Question};
 
+use crate::env::environment::Lab;
+use crate::env::namespace::{INSIDE, Launcher, in_place};
 use crate::error::{COULD_NOT_RUN, RunError};
-use crate::lab::Lab;
-use crate::options::Options;
-use crate::place::{INSIDE, Launcher, in_place};
-use crate::pool::{AdapterCommand, Pool};
+use crate::run::options::Options;
+use crate::wallet::pool::{AdapterCommand, Pool};
 
 /// An adapter, of which any number of copies can be started.
 pub struct Fuzzed {

@@ -8,9 +8,9 @@ use plan_conformance_adapter::{Identity, Resolved};
 use serde_json::json;
 
 use crate::error::RunError;
-use crate::memory;
-use crate::pool::Pool;
-use crate::wallet::{Mishap, Reply, Wallet};
+use crate::wallet::client::{Mishap, Reply, Wallet};
+use crate::wallet::memory;
+use crate::wallet::pool::Pool;
 
 /// One answer may raise the wallet's peak memory by this much, and by a multiple of the body.
 const SPARE_BYTES: u64 = 256 << 20;

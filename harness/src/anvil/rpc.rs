@@ -1,0 +1,96 @@
+//! JSON-RPC to anvil.
+
+use std::error::Error;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http_body_util::{BodyExt, Full};
+use hyper::Request;
+use hyper::header::CONTENT_TYPE;
+use hyper_util::client::legacy::Client;
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::rt::TokioExecutor;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+/// The largest batch of the suite takes anvil about a second.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// What a node answers: a result, or an error object.
+pub(crate) type Reply = Result<Value, Value>;
+
+/// A client of one anvil.
+#[derive(Clone)]
+pub(crate) struct Rpc {
+    client: Client<HttpConnector, Full<Bytes>>,
+    url: String,
+}
+
+impl Rpc {
+    pub(crate) fn new(port: u16) -> Self {
+        let mut connector = HttpConnector::new();
+        connector.set_nodelay(true);
+        Self {
+            client: Client::builder(TokioExecutor::new()).build(connector),
+            url: format!("http://127.0.0.1:{port}/"),
+        }
+    }
+
+    /// Fails only if anvil gives no answer at all.
+    pub(crate) async fn ask(&self, method: &str, params: &Value) -> Result<Reply, String> {
+        let body = format!(r#"{{"jsonrpc":"2.0","id":1,"method":"{method}","params":{params}}}"#);
+        let answer = tokio::time::timeout(PATIENCE, self.post(body)).await;
+        let mut answer = answer
+            .map_err(|_| format!("anvil gave no answer in {} s", PATIENCE.as_secs()))?
+            .map_err(|cause| {
+                let root = std::iter::successors(Some(&*cause as &dyn Error), |&it| it.source());
+                format!(
+                    "anvil stopped answering: {}",
+                    root.last().unwrap_or(&*cause)
+                )
+            })?;
+        match (answer.remove("result"), answer.remove("error")) {
+            (_, Some(error)) => Ok(Err(error)),
+            (Some(result), None) => Ok(Ok(result)),
+            (None, None) => Err("anvil's answer is not JSON-RPC".into()),
+        }
+    }
+
+    /// A request of our own, which must succeed.
+    pub(crate) async fn call<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: Value,
+    ) -> Result<T, String> {
+        let result = (self.ask(method, &params).await?)
+            .map_err(|error| format!("anvil refused {method}: {}", message(&error)))?;
+        serde_json::from_value(result).map_err(|it| format!("anvil's answer to {method}: {it}"))
+    }
+
+    /// The same, for a request whose result says nothing.
+    pub(crate) async fn order(&self, method: &str, params: Value) -> Result<(), String> {
+        self.call::<Value>(method, params).await.map(drop)
+    }
+
+    async fn post(
+        &self,
+        body: String,
+    ) -> Result<serde_json::Map<String, Value>, Box<dyn Error + Send + Sync>> {
+        let request = Request::post(&self.url)
+            .header(CONTENT_TYPE, "application/json")
+            .body(Full::from(body))?;
+        let response = self.client.request(request).await?;
+        let body = response.into_body().collect().await?.to_bytes();
+        Ok(serde_json::from_slice(&body)?)
+    }
+}
+
+/// A JSON-RPC error object.
+pub(crate) fn error(code: i64, message: &str) -> Value {
+    json!({ "code": code, "message": message })
+}
+
+/// The message of a JSON-RPC error object.
+pub(crate) fn message(error: &Value) -> &str {
+    error["message"].as_str().unwrap_or("no message")
+}

@@ -1,0 +1,181 @@
+//! The chain as one case has it: the suite's own steps, and what the wallet did at the node.
+
+use std::collections::BTreeSet;
+
+use alloy_primitives::{Address, Bytes, U256};
+use plan_conformance_adapter::Predeploy;
+use plan_conformance_cases::format::Fault;
+use serde_json::{Value, json};
+use tokio::runtime::Handle;
+
+use super::MAX_BLOCKS_IN_A_CASE;
+use super::instance::Node;
+use super::ledger::Frame;
+use super::proxy::Proxy;
+use super::relay::{Notes, Reception};
+use super::rpc::{self, Rpc};
+use crate::judge::chain::{Broadcast, Fate};
+use crate::wallet::client::quote;
+
+/// Every `Err` here is the suite's fault or the case's, and never the wallet's.
+pub(crate) struct Staging<'a> {
+    pub(crate) account: Address,
+    /// The methods that the wallet called, and that no public node offers.
+    refused_methods: BTreeSet<String>,
+    rpc: &'a Rpc,
+    runtime: &'a Handle,
+    proxy: Proxy,
+    blocks: u32,
+}
+
+/// What the wallet did at the node during one step.
+pub(crate) struct Activity {
+    pub(crate) broadcasts: Vec<Broadcast>,
+    pub(crate) reverts: Vec<Bytes>,
+}
+
+impl<'a> Staging<'a> {
+    pub(crate) fn open(
+        node: &'a Node,
+        runtime: &'a Handle,
+        account: Address,
+        predeploys: &[Predeploy],
+    ) -> Result<Self, String> {
+        runtime.block_on(node.open(account, predeploys))?;
+        let proxy = runtime.block_on(Proxy::start(node.rpc.clone()));
+        Ok(Self {
+            account,
+            refused_methods: BTreeSet::new(),
+            rpc: &node.rpc,
+            runtime,
+            proxy: proxy.map_err(|cause| format!("cannot start the node's proxy: {cause}"))?,
+            blocks: 0,
+        })
+    }
+
+    pub(crate) fn url(&self) -> &str {
+        &self.proxy.url
+    }
+
+    /// Takes out of a finding what differs from run to run, and adds what the node refused.
+    pub(crate) fn explain(&self, observed: &str) -> String {
+        let authority = self.url().split('/').nth(2).unwrap_or(self.url());
+        let observed = (observed.replace(self.url(), "<node>")).replace(authority, "<node>");
+        match self.refused_methods.first() {
+            Some(method) => format!(
+                "{observed} (the node refused its call of {})",
+                quote(method)
+            ),
+            None => observed,
+        }
+    }
+
+    /// Changes the state by one of anvil's own methods. It takes one block.
+    pub(crate) fn order(&mut self, method: &str, params: Value) -> Result<(), String> {
+        self.runtime.block_on(self.rpc.order(method, params))?;
+        self.mine(1)
+    }
+
+    pub(crate) fn transact(
+        &mut self,
+        from: Option<&str>,
+        to: &str,
+        data: &str,
+    ) -> Result<(), String> {
+        self.spend(1)?;
+        self.runtime
+            .block_on(self.rpc.transact(from, to, data))
+            .map(drop)
+    }
+
+    pub(crate) fn mine(&mut self, blocks: u32) -> Result<(), String> {
+        self.spend(blocks)?;
+        self.runtime.block_on(self.rpc.mine(blocks))
+    }
+
+    /// Like every change of state it gets a block, since a wallet may cache by block number.
+    pub(crate) fn set_balance(&mut self, wei: &str) -> Result<(), String> {
+        self.runtime
+            .block_on(self.rpc.set_balance(self.account, number(wei)?))?;
+        self.mine(1)
+    }
+
+    pub(crate) fn delegate(&mut self, to: &str) -> Result<(), String> {
+        let code = match to.parse().map_err(|_| format!("{to:?} is no address"))? {
+            Address::ZERO => "0x".into(),
+            to => format!("0xef0100{to:x}"),
+        };
+        self.runtime
+            .block_on(self.rpc.set_code(&self.account.to_string(), &code))?;
+        self.mine(1)
+    }
+
+    pub(crate) fn set_fault(&self, fault: &Fault) {
+        self.runtime
+            .block_on(self.proxy.relay.set_fault(fault.clone()));
+    }
+
+    /// The one number that a call returns.
+    pub(crate) fn view(&self, to: &str, data: &str) -> Result<U256, String> {
+        let call = json!([{ "to": to, "data": data }, "latest"]);
+        let reply = self.runtime.block_on(self.rpc.ask("eth_call", &call))?;
+        let returned = reply.map_err(|it| format!("the call failed: {}", rpc::message(&it)))?;
+        let word = returned.as_str().filter(|it| it.len() == 66);
+        number(word.ok_or("the call does not return one word")?)
+    }
+
+    /// The traces of a stranger who repeats those of these transactions that call the account.
+    pub(crate) fn replays(&self, broadcasts: &[Broadcast]) -> Result<Vec<Frame>, String> {
+        (broadcasts.iter().filter_map(Broadcast::mined))
+            .filter(|it| it.trace.to == Some(self.account))
+            .map(|it| self.runtime.block_on(self.rpc.replay(&it.trace)))
+            .collect()
+    }
+
+    /// What the wallet did since the last look.
+    pub(crate) fn activity(&mut self) -> Result<Activity, String> {
+        self.examine(self.runtime.block_on(self.proxy.relay.take_notes()))
+    }
+
+    /// The same, for the last time: no transaction gets through after this.
+    pub(crate) fn close(&mut self) -> Result<Activity, String> {
+        self.examine(self.runtime.block_on(self.proxy.relay.close()))
+    }
+
+    fn examine(&mut self, notes: Notes) -> Result<Activity, String> {
+        notes.broken.map_or(Ok(()), Err)?;
+        self.refused_methods.extend(notes.refused);
+        let mut broadcasts = Vec::new();
+        for offer in notes.offers {
+            let fate = match offer.reception {
+                Reception::Taken => {
+                    let mined = self.runtime.block_on(self.rpc.mined(offer.hash))?;
+                    mined.map(Box::new).map_or(Fate::Stuck, Fate::Mined)
+                }
+                Reception::TurnedDown(cause) => Fate::TurnedDown(cause),
+            };
+            let hash = offer.hash;
+            broadcasts.push(Broadcast { hash, fate });
+        }
+        let reverts = notes.reverts;
+        Ok(Activity {
+            broadcasts,
+            reverts,
+        })
+    }
+
+    fn spend(&mut self, blocks: u32) -> Result<(), String> {
+        self.blocks = self.blocks.saturating_add(blocks);
+        if self.blocks > MAX_BLOCKS_IN_A_CASE {
+            return Err(format!(
+                "a case may mine at most {MAX_BLOCKS_IN_A_CASE} blocks"
+            ));
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn number(text: &str) -> Result<U256, String> {
+    text.parse()
+        .map_err(|_| format!("{text:?} is no number below 2^256"))
+}

@@ -1,0 +1,82 @@
+//! Judges the answer to `read`.
+
+use plan_conformance_adapter::{CallResult, DecodeStatus};
+use plan_conformance_cases::format::ExpectedResult;
+
+use super::{brief, field, values};
+use crate::outcome::Finding;
+
+/// Holds results, or the message of a refusal, against those that the step expects.
+pub(crate) fn read(
+    answer: Result<&[CallResult], &str>,
+    expected: Option<&[ExpectedResult]>,
+    count: Option<usize>,
+    may_refuse: bool,
+) -> Result<(), Finding> {
+    let wanted = "the results that the chain holds";
+    match (answer, expected) {
+        (Err(_), _) if may_refuse || expected.is_none() => Ok(()),
+        (Err(message), _) => Err(Finding::divergence(wanted, format!("refused: {message}"))),
+        (Ok(_), None) => Err(Finding::divergence(
+            "a refusal",
+            "read a bundle that it must refuse",
+        )),
+        (Ok(given), Some(expected)) => {
+            list("result", given, expected, count).map_err(|fault| match may_refuse {
+                // Where the choice is to refuse or to be right, no case forgives a third way.
+                true => Finding::misreading(format!("{wanted}, or a refusal"), fault),
+                false => Finding::divergence(wanted, fault),
+            })
+        }
+    }
+}
+
+fn list(
+    noun: &str,
+    given: &[CallResult],
+    expected: &[ExpectedResult],
+    count: Option<usize>,
+) -> Result<(), String> {
+    let count = count.unwrap_or(expected.len());
+    if given.len() != count {
+        return Err(format!("the {noun} count was {}, not {count}", given.len()));
+    }
+    let expected = expected.iter().chain(expected.last().into_iter().cycle());
+    (given.iter().zip(expected).zip(1..)).try_for_each(|((given, expected), number)| {
+        result(given, expected).map_err(|fault| format!("{noun} {number}: {fault}"))
+    })
+}
+
+fn result(given: &CallResult, expected: &ExpectedResult) -> Result<(), String> {
+    // An id is the producer's own text, even where it looks like hex.
+    if expected.id.is_some() && given.id != expected.id {
+        let show = |id: &Option<String>| id.as_deref().map_or("missing".into(), brief);
+        let (given, expected) = (show(&given.id), show(&expected.id));
+        return Err(format!("id was {given}, not {expected}"));
+    }
+    if expected.success.is_some_and(|it| it != given.success) {
+        return Err(format!(
+            "success was {}, not {}",
+            given.success, !given.success
+        ));
+    }
+    let (bytes, wanted) = (given.return_data.as_ref(), expected.return_data.as_ref());
+    field("return_data", bytes, wanted)?;
+    let status = String::from(match given.decode_status {
+        DecodeStatus::Decoded => "decoded",
+        DecodeStatus::Failed => "failed",
+        _ => "not_requested",
+    });
+    field(
+        "decode_status",
+        Some(&status),
+        expected.decode_status.as_ref(),
+    )?;
+    values(
+        "values",
+        given.values.as_deref(),
+        expected.values.as_deref(),
+    )?;
+    let children = given.children.as_deref().unwrap_or_default();
+    (expected.children.as_deref()).map_or(Ok(()), |it| list("child", children, it, None))
+}

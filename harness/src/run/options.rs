@@ -1,0 +1,168 @@
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::builder::FalseyValueParser;
+use plan_conformance_cases::{CaseError, Corpus, Profile, Standard};
+
+use crate::error::RunError;
+use crate::run::pin::Pin;
+
+/// The settings of a run. Each is a flag of the program, and a variable under `cargo test`.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Options {
+    /// Write the results to this file
+    #[arg(long, value_name = "FILE", env = "PLAN_CONFORMANCE_JSON")]
+    pub json: Option<PathBuf>,
+
+    /// Let advisory cases fail the run too
+    #[arg(long, env = "PLAN_CONFORMANCE_STRICT", value_parser = FalseyValueParser::new())]
+    pub strict: bool,
+
+    /// Let the failures that this file lists pass the run
+    #[arg(long, value_name = "FILE", env = "PLAN_CONFORMANCE_KNOWN_FAILURES")]
+    pub known_failures: Option<PathBuf>,
+
+    /// Write the run's failures to a new file, as a start for --known-failures
+    #[arg(
+        long,
+        value_name = "FILE",
+        env = "PLAN_CONFORMANCE_WRITE_KNOWN_FAILURES"
+    )]
+    pub write_known_failures: Option<PathBuf>,
+
+    /// Score only the cases that this version of the suite had
+    #[arg(long, value_name = "VERSION", env = "PLAN_CONFORMANCE_PIN")]
+    pub pin: Option<Pin>,
+
+    /// Stop at the first case that fails the run
+    #[arg(long, env = "PLAN_CONFORMANCE_FAIL_FAST", value_parser = FalseyValueParser::new())]
+    pub fail_fast: bool,
+
+    /// End with status 2 unless the wallet claims this profile
+    #[arg(long, value_name = "PROFILE", value_delimiter = ',')]
+    pub require: Vec<Profile>,
+
+    /// The edition of the contract to score: ekubo or erc-8410
+    #[arg(long, default_value = "ekubo", env = "PLAN_CONFORMANCE_STANDARD")]
+    pub standard: Standard,
+
+    /// How the wallet reaches the test hosts
+    #[arg(
+        long,
+        value_name = "MODE",
+        value_enum,
+        ignore_case = true,
+        default_value = "auto"
+    )]
+    #[arg(env = "PLAN_CONFORMANCE_NETWORK")]
+    pub network: NetworkChoice,
+
+    /// Run in a namespace with no link out, in routed mode and with no network too
+    #[arg(long, env = "PLAN_CONFORMANCE_ISOLATE", value_parser = FalseyValueParser::new())]
+    pub isolate: bool,
+
+    /// How many copies of the adapter work at once [default: the number of cores, 2 to 8]
+    #[arg(long, value_name = "N", env = "PLAN_CONFORMANCE_JOBS")]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// How long to wait for any answer
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    #[arg(env = "PLAN_CONFORMANCE_TIMEOUT")]
+    pub timeout: Duration,
+
+    /// The anvil program to use [default: from PATH, or the pinned build in the user's cache]
+    #[arg(long, value_name = "FILE", env = "PLAN_CONFORMANCE_ANVIL")]
+    pub anvil: Option<PathBuf>,
+
+    /// Never download anvil
+    #[arg(long, env = "PLAN_CONFORMANCE_NO_INSTALL", value_parser = FalseyValueParser::new())]
+    pub no_install: bool,
+
+    #[command(flatten)]
+    #[expect(
+        missing_docs,
+        reason = "clap would show a comment here as the command's own"
+    )]
+    pub sources: Sources,
+}
+
+/// Where cases come from.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Sources {
+    /// Add the case files in this folder
+    #[arg(long, value_name = "DIR", env = "PLAN_CONFORMANCE_CASES")]
+    pub cases: Vec<PathBuf>,
+
+    /// Leave out the suite's own cases
+    #[arg(long, requires = "cases")]
+    pub no_builtin: bool,
+}
+
+/// The network mode that the user asks for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum NetworkChoice {
+    /// Sealed where the system allows it, and else routed
+    Auto,
+    /// In a namespace of its own, where the wallet needs no change
+    Sealed,
+    /// Through a DNS server and a SOCKS5 gateway on loopback
+    Routed,
+    /// Leave out the cases that need test hosts
+    None,
+}
+
+impl Options {
+    /// Finds a mistyped path now, and not after the whole run.
+    pub(crate) fn check_outputs(&self) -> Result<(), RunError> {
+        let check = |path: &Path, may_exist: bool| {
+            let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
+            let cause = if path.is_dir() {
+                "it is a folder"
+            } else if folder.is_some_and(|it| !it.is_dir()) {
+                "its folder does not exist"
+            } else if path.exists() && !may_exist {
+                "it exists, and may hold your reasons; name a new file"
+            } else {
+                return Ok(());
+            };
+            let path = path.display();
+            Err(RunError::Setup(format!("cannot write {path}: {cause}")))
+        };
+        self.json.iter().try_for_each(|it| check(it, true))?;
+        (self.write_known_failures.iter()).try_for_each(|it| check(it, false))
+    }
+
+    pub(crate) fn jobs(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(2, |it| it.get().clamp(2, 8));
+        self.jobs.map_or_else(cores, NonZeroUsize::get)
+    }
+}
+
+impl Sources {
+    /// Loads the cases.
+    ///
+    /// # Errors
+    /// Names the file and the place of the first fault.
+    pub fn load(&self) -> Result<Corpus, CaseError> {
+        let start = if self.no_builtin {
+            Corpus::default()
+        } else {
+            Corpus::builtin()?
+        };
+        self.cases
+            .iter()
+            .try_fold(start, |corpus, folder| corpus.with_folder(folder))
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|it| (0.001..=86_400.0).contains(it));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| "give from 0.001 to 86400 seconds".into())
+}

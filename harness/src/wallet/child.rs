@@ -1,0 +1,190 @@
+//! An adapter's process: lines in, lines out, and never a wait without end.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use plan_conformance_adapter::MAX_LINE_BYTES;
+
+use crate::interrupt;
+use crate::process::Contained;
+
+const LOG_TAIL_BYTES: usize = 4096;
+const LOG_TAIL_LINES: usize = 20;
+const MAX_LOG_BYTES: usize = 256 << 20;
+const POLL: Duration = Duration::from_millis(50);
+/// How long a process gets to exit once one of its pipes has closed.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub(crate) struct Child {
+    contained: Contained,
+    requests: Option<Sender<Vec<u8>>>,
+    answers: Receiver<Result<Vec<u8>, Silence>>,
+    log: Arc<Mutex<Log>>,
+    stderr_reader: JoinHandle<()>,
+}
+
+/// Why no answer came.
+#[derive(Debug)]
+pub(crate) enum Silence {
+    Exited(ExitStatus),
+    ClosedStdout,
+    TimedOut,
+    LineTooLong,
+    LogTooLong,
+    Interrupted,
+}
+
+impl Child {
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut contained = Contained::spawn(command)?;
+        let process = &mut contained.process;
+        let pipes = (
+            process.stdin.take(),
+            process.stdout.take(),
+            process.stderr.take(),
+        );
+        let (Some(mut stdin), Some(stdout), Some(mut stderr)) = pipes else {
+            unreachable!("all three are piped");
+        };
+
+        // A thread of its own, since a child that does not read would block the write.
+        let (requests, to_write) = mpsc::channel::<Vec<u8>>();
+        thread::spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(&line)));
+        let log = Arc::<Mutex<Log>>::default();
+        let (to_judge, answers) = mpsc::sync_channel(0);
+        let (stdout_log, stderr_log) = (Arc::clone(&log), Arc::clone(&log));
+        thread::spawn(move || read_answers(stdout, &to_judge, &stdout_log));
+        let stderr_reader = thread::spawn(move || {
+            let mut block = [0; 8192];
+            while let Ok(length @ 1..) = stderr.read(&mut block) {
+                lock(&stderr_log).append(&block[..length]);
+            }
+        });
+        Ok(Self {
+            contained,
+            requests: Some(requests),
+            answers,
+            log,
+            stderr_reader,
+        })
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.contained.process.id()
+    }
+
+    /// Writes one line, and waits for the next line that starts with `{`.
+    pub(crate) fn exchange(
+        &mut self,
+        line: Vec<u8>,
+        timeout: Duration,
+    ) -> Result<Vec<u8>, Silence> {
+        lock(&self.log).written = 0;
+        // If the write fails the child is gone, which the wait below finds out.
+        let _ = self.requests.as_ref().map(|it| it.send(line));
+        let start = Instant::now();
+        let mut exited_at = None;
+        loop {
+            match self.answers.recv_timeout(POLL) {
+                Ok(answer) => return answer,
+                Err(RecvTimeoutError::Disconnected) => return Err(self.wait_for_exit()),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            // A grandchild can hold the pipe open after the child has gone.
+            if exited_at.is_none() && matches!(self.contained.process.try_wait(), Ok(Some(_))) {
+                exited_at = Some(Instant::now());
+            }
+            if interrupt::is_requested() {
+                return Err(Silence::Interrupted);
+            } else if exited_at.is_some_and(|it| it.elapsed() > GRACE) {
+                return Err(self.wait_for_exit());
+            } else if lock(&self.log).written > MAX_LOG_BYTES {
+                return Err(Silence::LogTooLong);
+            } else if start.elapsed() > timeout {
+                return Err(Silence::TimedOut);
+            }
+        }
+    }
+
+    /// The end of what the child has logged since the last call.
+    pub(crate) fn take_log(&self) -> String {
+        let tail = Vec::from(std::mem::take(&mut lock(&self.log).tail));
+        let tail = String::from_utf8_lossy(&tail);
+        let lines: Vec<_> = tail.lines().filter(|it| !it.trim().is_empty()).collect();
+        lines[lines.len().saturating_sub(LOG_TAIL_LINES)..].join("\n")
+    }
+
+    /// Closes stdin, and gives the child a moment to exit by itself.
+    pub(crate) fn dismiss(mut self) {
+        self.requests = None;
+        self.wait_for_exit();
+    }
+
+    fn wait_for_exit(&mut self) -> Silence {
+        let start = Instant::now();
+        loop {
+            let status = self.contained.process.try_wait().ok().flatten();
+            // Its last words on stderr say why it ended.
+            if start.elapsed() > GRACE || (status.is_some() && self.stderr_reader.is_finished()) {
+                return status.map_or(Silence::ClosedStdout, Silence::Exited);
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+}
+
+pub(crate) fn read_answers(
+    stdout: impl Read,
+    answers: &SyncSender<Result<Vec<u8>, Silence>>,
+    log: &Mutex<Log>,
+) {
+    let mut stdout = BufReader::with_capacity(64 << 10, stdout);
+    loop {
+        let mut line = Vec::new();
+        let limit = MAX_LINE_BYTES as u64 + 1;
+        let Ok(1..) = stdout.by_ref().take(limit).read_until(b'\n', &mut line) else {
+            return;
+        };
+        let answer = if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            Err(Silence::LineTooLong)
+        } else if line.starts_with(b"{") {
+            Ok(line)
+        } else {
+            lock(log).append(&line);
+            continue;
+        };
+        if answers.send(answer).is_err() {
+            return;
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Log {
+    tail: VecDeque<u8>,
+    /// The bytes logged since the present request.
+    written: usize,
+}
+
+impl Log {
+    fn append(&mut self, bytes: &[u8]) {
+        self.written += bytes.len();
+        self.tail
+            .extend(&bytes[bytes.len().saturating_sub(LOG_TAIL_BYTES)..]);
+        self.tail
+            .drain(..self.tail.len().saturating_sub(LOG_TAIL_BYTES));
+    }
+}
+
+fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
+    log.lock().unwrap_or_else(PoisonError::into_inner)
+}
