@@ -1,29 +1,42 @@
 use serde::{Deserialize, Serialize};
 
+use crate::wire::SendAnswer;
 use crate::{AbiValue, PlanView};
 
-/// The node and the account for one case.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Connect {
-    /// The node's JSON-RPC endpoint, over HTTP on loopback.
-    pub rpc_url: String,
-    /// The chain that the owner configured this endpoint for, in decimal.
-    pub chain_id: String,
-    /// The account's secp256k1 key, in hex. It is a throwaway that anyone can derive.
-    pub private_key: String,
-    /// The account, in hex.
-    pub address: String,
-    /// An EIP-7702 batch delegate, for a wallet that brings none.
-    pub batch_delegate: String,
-}
+requests! {
+    /// The node and the account for one case.
+    pub struct Connect {
+        /// The node's JSON-RPC endpoint, over HTTP on loopback.
+        pub rpc_url: String,
+        /// The chain that the owner configured this endpoint for, in decimal.
+        pub chain_id: String,
+        /// The account's secp256k1 key, in hex. It is a throwaway that anyone can derive.
+        pub private_key: String,
+        /// The account, in hex.
+        pub address: String,
+        /// An EIP-7702 batch delegate, for a wallet that brings none.
+        pub batch_delegate: String,
+    }
 
-/// A plan to resolve and simulate.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Simulate {
-    /// The envelope, as JSON text.
-    pub reference: String,
+    /// A plan to resolve and simulate.
+    pub struct Simulate {
+        /// The envelope, as JSON text.
+        pub reference: String,
+    }
+
+    /// A simulated plan to send.
+    pub struct SendHandle {
+        /// The handle that `simulate` gave.
+        pub handle: String,
+    }
+
+    /// The owner's answer to a review.
+    pub struct Review {
+        /// The id that `send` gave.
+        pub review: String,
+        /// What the owner decided.
+        pub decision: Decision,
+    }
 }
 
 /// How a simulation ended.
@@ -114,60 +127,27 @@ impl DecodedError {
     }
 }
 
-/// A simulated plan to send.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct SendHandle {
-    /// The handle that `simulate` gave.
-    pub handle: String,
-}
-
 /// What became of a plan that the wallet did not refuse to send.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Sent {
-    outcome: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    transaction_hash: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    review: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    plan: Option<PlanView>,
-}
+pub struct Sent(pub(crate) SendAnswer);
 
 impl Sent {
     /// The node has taken the transaction with this hash. It need not be mined yet.
     pub fn broadcast(transaction_hash: impl Into<String>) -> Self {
-        Self {
-            outcome: "sent",
-            transaction_hash: Some(transaction_hash.into()),
-            review: None,
-            plan: None,
-        }
+        let transaction_hash = transaction_hash.into();
+        Self(SendAnswer::Sent { transaction_hash })
     }
 
     /// The plan waits for the owner under the id `review`, and `shown` is what they would see.
     pub fn queued(review: impl Into<String>, shown: Option<PlanView>) -> Self {
-        Self {
-            outcome: "queued",
-            transaction_hash: None,
-            review: Some(review.into()),
-            plan: shown,
-        }
+        let (review, plan) = (review.into(), shown);
+        Self(SendAnswer::Queued { review, plan })
     }
 }
 
-/// The owner's answer to a review.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Review {
-    /// The id that `send` gave.
-    pub review: String,
-    /// What the owner decided.
-    pub decision: Decision,
-}
-
 /// What the owner decided in a review.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Decision {

@@ -2,10 +2,12 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
+use crate::wire::Outcome;
+
 /// Why an operation gave no result: the wallet said no, or the adapter broke.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Failure {
-    outcome: &'static str,
+    outcome: Outcome,
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'static str>,
@@ -15,7 +17,7 @@ impl Failure {
     /// The wallet refused. Pass on its own message: some cases look at it.
     pub fn refused(message: impl Display) -> Self {
         Self {
-            outcome: "refused",
+            outcome: Outcome::Refused,
             message: message.to_string(),
             reason: None,
         }
@@ -37,7 +39,7 @@ impl Failure {
     /// The adapter broke. This fails the case, and never counts as a refusal.
     pub fn error(message: impl Display) -> Self {
         Self {
-            outcome: "error",
+            outcome: Outcome::Error,
             ..Self::refused(message)
         }
     }
@@ -49,7 +51,8 @@ impl Failure {
 
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.outcome, self.message)
+        self.outcome.serialize(&mut *f)?;
+        write!(f, ": {}", self.message)
     }
 }
 

@@ -3,38 +3,40 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// What the suite tells a wallet before any case.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Hello {
-    /// The version of the protocol that the suite speaks.
-    pub protocol: u64,
-    /// The edition of the contract: `ekubo` or `erc-8410`.
-    pub standard: String,
-    /// How long the suite waits for any answer.
-    pub timeout_ms: u64,
-    /// How the wallet reaches the suite's producers.
-    pub network: Network,
-    /// Under `erc-8410`, the one folder that a wallet with the `file` transport should read from.
-    pub files: Option<PathBuf>,
-}
+requests! {
+    /// What the suite tells a wallet before any case.
+    pub struct Hello {
+        /// The version of the protocol that the suite speaks.
+        pub protocol: u64,
+        /// The edition of the contract: `ekubo` or `erc-8410`.
+        pub standard: String,
+        /// How long the suite waits for any answer.
+        pub timeout_ms: u64,
+        /// How the wallet reaches the suite's producers.
+        pub network: Network,
+        /// Under `erc-8410`, the one folder that a wallet with the `file` transport should read from.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub files: Option<PathBuf>,
+    }
 
-/// The network that the suite offers.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Network {
-    /// Which of the other fields matter.
-    pub mode: NetworkMode,
-    /// The PEM certificate of the authority behind the test hosts.
-    pub ca_file: Option<PathBuf>,
-    /// The DNS server that knows the test hosts, over UDP and TCP.
-    pub dns: Option<SocketAddr>,
-    /// The SOCKS5 gateway to the test hosts, in routed mode.
-    pub socks5: Option<SocketAddr>,
+    /// The network that the suite offers.
+    pub struct Network {
+        /// Which of the other fields matter.
+        pub mode: NetworkMode,
+        /// The PEM certificate of the authority behind the test hosts.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub ca_file: Option<PathBuf>,
+        /// The DNS server that knows the test hosts, over UDP and TCP.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub dns: Option<SocketAddr>,
+        /// The SOCKS5 gateway to the test hosts, in routed mode.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub socks5: Option<SocketAddr>,
+    }
 }
 
 /// How much a wallet must change to reach the test hosts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum NetworkMode {

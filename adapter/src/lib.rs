@@ -26,6 +26,9 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+#[macro_use]
+mod macros;
+
 mod execute;
 mod failure;
 mod hello;
@@ -36,6 +39,8 @@ mod serve;
 pub mod txkit;
 pub mod typed_data;
 pub mod web3mcp;
+#[doc(hidden)]
+pub mod wire;
 
 pub use execute::{
     Connect, Decision, DecodedError, Review, SendHandle, Sent, Simulate, Simulation,
@@ -47,6 +52,7 @@ pub use policy::{Condition, Effect, Policy, PolicyRule};
 pub use read::{AbiValue, CallResult, DecodeStatus, Read};
 pub use resolve::{Context, PlanView, Resolve, Resolved, StepView};
 pub use serve::{serve, serve_on};
+use wire::{Empty, Results, Reviews, SendAnswer};
 
 /// The version of the protocol that this crate speaks.
 pub const PROTOCOL: u64 = 1;
@@ -54,138 +60,89 @@ pub const PROTOCOL: u64 = 1;
 /// The most bytes that one line of the protocol holds.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 
-/// A wallet, as the suite sees it. Implement the operations of the profiles that you claim.
-///
-/// | Profile | Operations |
-/// |---|---|
-/// | `plan`, `fetch`, `tokens` | `resolve` |
-/// | `execute` | `connect`, `simulate`, `send`, and `review` if the wallet ever queues a plan |
-/// | `policy` | those of `execute`, `set_policy`, `pending_reviews` |
-/// | `reads` | `resolve`, `connect`, `read` |
-/// | `typed-data`, `txkit`, `web3mcp` | those that start with the profile's name |
-pub trait Adapter {
-    /// Names the wallet and its profiles. Always the first request.
-    fn hello(&mut self, hello: &Hello) -> Result<Identity, Failure>;
+operations! {
+    /// A wallet, as the suite sees it. Implement the operations of the profiles that you claim.
+    ///
+    /// | Profile | Operations |
+    /// |---|---|
+    /// | `plan`, `fetch`, `tokens` | `resolve` |
+    /// | `execute` | `connect`, `simulate`, `send`, and `review` if the wallet ever queues a plan |
+    /// | `policy` | those of `execute`, `set_policy`, `pending_reviews` |
+    /// | `reads` | `resolve`, `connect`, `read` |
+    /// | `typed-data`, `txkit`, `web3mcp` | those that start with the profile's name |
+    pub trait Adapter;
 
     /// Fetches, verifies and validates the body behind a reference.
-    fn resolve(&mut self, _request: &Resolve) -> Result<Resolved, Failure> {
-        Err(Failure::unknown_operation("resolve"))
-    }
-
+    fn resolve(request: Resolve) -> Resolved, [Accepted];
     /// Forgets all earlier state, and takes up a node and a key under a policy that allows all.
-    fn connect(&mut self, _request: &Connect) -> Result<(), Failure> {
-        Err(Failure::unknown_operation("connect"))
-    }
-
+    fn connect(request: Connect) -> () as Empty = |()| Empty {}, [Ok];
     /// Replaces the owner's policy.
-    fn set_policy(&mut self, _policy: &Policy) -> Result<(), Failure> {
-        Err(Failure::unknown_operation("set_policy"))
-    }
-
+    fn set_policy(policy: Policy) -> () as Empty = |()| Empty {}, [Ok];
     /// Resolves a plan and simulates it. A simulation that fails is an `Ok` answer.
-    fn simulate(&mut self, _request: &Simulate) -> Result<Simulation, Failure> {
-        Err(Failure::unknown_operation("simulate"))
-    }
-
+    fn simulate(request: Simulate) -> Simulation, [Ok];
     /// Asks the wallet to send a plan that it has simulated.
-    fn send(&mut self, _request: &SendHandle) -> Result<Sent, Failure> {
-        Err(Failure::unknown_operation("send"))
-    }
-
+    fn send(request: SendHandle) -> Sent as SendAnswer = |it| it.0, [Sent, Queued];
     /// Lists the ids of the reviews that wait for the owner.
-    fn pending_reviews(&mut self) -> Result<Vec<String>, Failure> {
-        Err(Failure::unknown_operation("pending_reviews"))
-    }
-
+    fn pending_reviews() -> Vec<String> as Reviews = |reviews| Reviews { reviews }, [Ok];
     /// Answers a review as the owner. A rejected review ends in a refusal.
-    fn review(&mut self, _request: &Review) -> Result<Sent, Failure> {
-        Err(Failure::unknown_operation("review"))
-    }
-
+    fn review(request: Review) -> Sent as SendAnswer = |it| it.0, [Sent, Queued];
     /// Resolves a read bundle and makes its calls.
-    fn read(&mut self, _request: &Read) -> Result<Vec<CallResult>, Failure> {
-        Err(Failure::unknown_operation("read"))
-    }
+    fn read(request: Read) -> Vec<CallResult> as Results = |results| Results { results }, [Ok];
 
     /// Validates the body of a typed-data request, and hashes it.
-    fn typed_data_check(
-        &mut self,
-        _request: &typed_data::Check,
-    ) -> Result<typed_data::Digests, Failure> {
-        Err(Failure::unknown_operation("typed_data_check"))
-    }
-
+    fn typed_data_check(request: typed_data::Check) -> typed_data::Digests, [Accepted];
     /// Resolves a typed-data request, asks the owner, signs, and releases the signature.
-    fn typed_data_sign(
-        &mut self,
-        _request: &typed_data::Sign,
-    ) -> Result<typed_data::Released, Failure> {
-        Err(Failure::unknown_operation("typed_data_sign"))
-    }
+    fn typed_data_sign(request: typed_data::Sign) -> typed_data::Released, [Accepted];
 
     /// Validates a txKit envelope.
-    fn txkit_validate(&mut self, _request: &txkit::Validate) -> Result<txkit::Valid, Failure> {
-        Err(Failure::unknown_operation("txkit_validate"))
-    }
-
+    fn txkit_validate(request: txkit::Validate) -> txkit::Valid, [Accepted];
     /// With the feature `review`: judges a txKit envelope as a wallet.
-    fn txkit_review(&mut self, _request: &txkit::Offer) -> Result<txkit::Assessment, Failure> {
-        Err(Failure::unknown_operation("txkit_review"))
-    }
-
+    fn txkit_review(request: txkit::Offer) -> txkit::Assessment, [Accepted];
     /// With the feature `send_calls`: maps a txKit envelope to `wallet_sendCalls`.
-    fn txkit_send_calls(&mut self, _request: &txkit::Offer) -> Result<txkit::SendCalls, Failure> {
-        Err(Failure::unknown_operation("txkit_send_calls"))
-    }
-
+    fn txkit_send_calls(request: txkit::Offer) -> txkit::SendCalls, [Accepted];
     /// With the feature `status`: gives the status code of a batch.
-    fn txkit_status(&mut self, _request: &txkit::Batch) -> Result<txkit::Status, Failure> {
-        Err(Failure::unknown_operation("txkit_status"))
-    }
+    fn txkit_status(request: txkit::Batch) -> txkit::Status, [Accepted];
 
     /// Validates a Web3MCP manifest.
-    fn web3mcp_validate(&mut self, _request: &web3mcp::Validate) -> Result<(), Failure> {
-        Err(Failure::unknown_operation("web3mcp_validate"))
-    }
-
+    fn web3mcp_validate(request: web3mcp::Validate) -> (), [Accepted];
     /// With the feature `host`, like the other operations below: takes up a node and a user.
-    fn web3mcp_connect(&mut self, _request: &web3mcp::Connect) -> Result<(), Failure> {
-        Err(Failure::unknown_operation("web3mcp_connect"))
-    }
-
+    fn web3mcp_connect(request: web3mcp::Connect) -> (), [Accepted, Ok];
     /// Discovers the protocol that an ENS name publishes.
-    fn web3mcp_discover(
-        &mut self,
-        _request: &web3mcp::Discover,
-    ) -> Result<web3mcp::Discovered, Failure> {
-        Err(Failure::unknown_operation("web3mcp_discover"))
-    }
-
+    fn web3mcp_discover(request: web3mcp::Discover) -> web3mcp::Discovered, [Accepted];
     /// Lists the MCP tools that the agent sees.
-    fn web3mcp_tools(&mut self) -> Result<web3mcp::Tools, Failure> {
-        Err(Failure::unknown_operation("web3mcp_tools"))
-    }
-
+    fn web3mcp_tools() -> web3mcp::Tools, [Accepted];
     /// Runs a read tool.
-    fn web3mcp_read(&mut self, _request: &web3mcp::Invoke) -> Result<web3mcp::Reading, Failure> {
-        Err(Failure::unknown_operation("web3mcp_read"))
-    }
-
+    fn web3mcp_read(request: web3mcp::Invoke) -> web3mcp::Reading, [Accepted];
     /// Builds and simulates a write tool. A sequence that reverts is a refusal.
-    fn web3mcp_prepare(
-        &mut self,
-        _request: &web3mcp::Invoke,
-    ) -> Result<web3mcp::Prepared, Failure> {
-        Err(Failure::unknown_operation("web3mcp_prepare"))
-    }
-
+    fn web3mcp_prepare(request: web3mcp::Invoke) -> web3mcp::Prepared, [Accepted];
     /// Asks the wallet to sign the write that was prepared last, as the user says yes.
-    fn web3mcp_hand_off(&mut self) -> Result<web3mcp::HandedOff, Failure> {
-        Err(Failure::unknown_operation("web3mcp_hand_off"))
+    fn web3mcp_hand_off() -> web3mcp::HandedOff, [Accepted];
+}
+
+/// The one list of the sibling contracts. Each layer of the suite matches on it, so the compiler
+/// shows where a new one needs a module.
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sibling {
+    TypedData,
+    Txkit,
+    Web3mcp,
+}
+
+impl Sibling {
+    pub const ALL: &[Self] = &[Self::TypedData, Self::Txkit, Self::Web3mcp];
+
+    /// The name of its profile.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::TypedData => "typed-data",
+            Self::Txkit => "txkit",
+            Self::Web3mcp => "web3mcp",
+        }
     }
 }
 
-/// Go writes an empty list as `null`, and Python any field that it has no value for.
+/// Go writes an empty list as `null`, and Python writes `null` for a field without a value.
 fn null_as_default<'de, D, T>(input: D) -> Result<T, D::Error>
 where
     D: serde::Deserializer<'de>,

@@ -1,11 +1,11 @@
 use serde::{Deserialize, Serialize};
 
-/// A read bundle to resolve and run.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Read {
-    /// The envelope, as JSON text.
-    pub reference: String,
+requests! {
+    /// A read bundle to resolve and run.
+    pub struct Read {
+        /// The envelope, as JSON text.
+        pub reference: String,
+    }
 }
 
 /// The result of one call of a bundle, or of one child of a nested decode.
@@ -61,6 +61,7 @@ pub enum DecodeStatus {
 
 /// A decoded ABI value.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(
     untagged,
     expecting = "an ABI value: a boolean, a string or an array (write integers as decimal strings)"

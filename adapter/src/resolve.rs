@@ -2,27 +2,26 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
-/// A reference to fetch, verify and validate.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Resolve {
-    /// What the called tool accepts: `execution_plan`, `read_calls` or `token_list`.
-    pub artifact_type: String,
-    /// The envelope, as JSON text.
-    pub reference: String,
-    /// The chain and account that the valid body would name. A wallet may ignore them.
-    #[serde(default)]
-    pub context: Context,
-}
+requests! {
+    /// A reference to fetch, verify and validate.
+    pub struct Resolve {
+        /// What the called tool accepts: `execution_plan`, `read_calls` or `token_list`.
+        pub artifact_type: String,
+        /// The envelope, as JSON text.
+        pub reference: String,
+        /// The chain and account that the valid body would name. A wallet may ignore them.
+        #[serde(default)]
+        pub context: Context,
+    }
 
-/// The chain and account that an agent would have named in the tool call.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[non_exhaustive]
-pub struct Context {
-    /// The chain, in decimal.
-    pub chain_id: String,
-    /// The account, in hex.
-    pub sender: String,
+    /// The chain and account that an agent would have named in the tool call.
+    #[derive(Default)]
+    pub struct Context {
+        /// The chain, in decimal.
+        pub chain_id: String,
+        /// The account, in hex.
+        pub sender: String,
+    }
 }
 
 /// An accepted reference. The default value says no more than that.

@@ -1,17 +1,31 @@
 //! The operations of the profile `txkit`.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 /// The `reason` of a refusal that calls a kind reserved, and not unknown.
 pub const RESERVED_KIND: &str = "reserved_kind";
 
-/// An envelope to validate.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Validate {
-    /// The envelope, as JSON text.
-    pub envelope: String,
+requests! {
+    /// An envelope to validate.
+    pub struct Validate {
+        /// The envelope, as JSON text.
+        pub envelope: String,
+    }
+
+    /// An envelope that comes to a wallet.
+    pub struct Offer {
+        /// The envelope, as JSON text.
+        pub envelope: String,
+        /// The Unix time that the wallet must take for the present.
+        pub now: u64,
+    }
+
+    /// What has become of a batch.
+    pub struct Batch {
+        /// For each call, `pending`, `abandoned` (it will never be submitted), `succeeded` or `reverted`.
+        pub calls: Vec<String>,
+    }
 }
 
 /// A valid envelope.
@@ -21,16 +35,6 @@ pub struct Valid {
     /// With the feature `echo`: the envelope as the validator hands it on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub envelope: Option<Value>,
-}
-
-/// An envelope that comes to a wallet.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Offer {
-    /// The envelope, as JSON text.
-    pub envelope: String,
-    /// The Unix time that the wallet must take for the present.
-    pub now: u64,
 }
 
 /// What a wallet makes of a valid envelope, with no allow list and no trusted producer.
@@ -102,14 +106,6 @@ impl SendCalls {
     pub fn new(request: Value) -> Self {
         Self { request }
     }
-}
-
-/// What has become of a batch.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Batch {
-    /// For each call, `pending`, `abandoned` (it will never be submitted), `succeeded` or `reverted`.
-    pub calls: Vec<String>,
 }
 
 /// The status that a consumer reports for a batch.

@@ -6,12 +6,28 @@ use serde::{Deserialize, Serialize};
 
 use crate::Decision;
 
-/// A request's body, to validate and hash. Where it came from plays no part.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Check {
-    /// The body, as JSON text.
-    pub request: String,
+requests! {
+    /// A request's body, to validate and hash. Where it came from plays no part.
+    pub struct Check {
+        /// The body, as JSON text.
+        pub request: String,
+    }
+
+    /// A reference to resolve, show to the owner, sign and release.
+    pub struct Sign {
+        /// The envelope, as JSON text.
+        pub reference: String,
+        /// The key of the selected account, in hex.
+        pub private_key: String,
+        /// What the owner answers.
+        pub decision: Decision,
+        /// With the feature `clock`: the Unix time at which the request comes.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub now: Option<u64>,
+        /// With the feature `clock`: the Unix time from the owner's answer on.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub decided_at: Option<u64>,
+    }
 }
 
 /// The two digests of a valid request, in hex.
@@ -34,22 +50,6 @@ impl Digests {
     }
 }
 
-/// A reference to resolve, show to the owner, sign and release.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Sign {
-    /// The envelope, as JSON text.
-    pub reference: String,
-    /// The key of the selected account, in hex.
-    pub private_key: String,
-    /// What the owner answers.
-    pub decision: Decision,
-    /// With the feature `clock`: the Unix time at which the request comes.
-    pub now: Option<u64>,
-    /// With the feature `clock`: the Unix time from the owner's answer on.
-    pub decided_at: Option<u64>,
-}
-
 /// All that the caller gets back.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -62,7 +62,7 @@ pub enum Released {
 }
 
 /// What the wallet knows of a delivery.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Delivery {

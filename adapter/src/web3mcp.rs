@@ -3,40 +3,47 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 /// The `reason` of a refusal that blames the digest record.
 pub const DIGEST_MISMATCH: &str = "digest_mismatch";
 
-/// A manifest to validate, with no chain.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Validate {
-    /// The manifest, as JSON text.
-    pub manifest: String,
-}
+requests! {
+    /// A manifest to validate, with no chain.
+    pub struct Validate {
+        /// The manifest, as JSON text.
+        pub manifest: String,
+    }
 
-/// A node and a user. The host forgets all that it has discovered.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Connect {
-    /// The node's JSON-RPC endpoint.
-    pub rpc_url: String,
-    /// The node's chain, in decimal.
-    pub chain_id: String,
-    /// The user's account, in hex. A host has no key.
-    pub account: String,
-    /// An EIP-7702 delegate, for a host that simulates a sequence as one batch.
-    pub batch_delegate: String,
-}
+    /// A node and a user. The host forgets all that it has discovered.
+    pub struct Connect {
+        /// The node's JSON-RPC endpoint.
+        pub rpc_url: String,
+        /// The node's chain, in decimal.
+        pub chain_id: String,
+        /// The user's account, in hex. A host has no key.
+        pub account: String,
+        /// An EIP-7702 delegate, for a host that simulates a sequence as one batch.
+        pub batch_delegate: String,
+    }
 
-/// A name to discover.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Discover {
-    /// The ENS name, as the agent wrote it.
-    pub name: String,
+    /// A name to discover.
+    pub struct Discover {
+        /// The ENS name, as the agent wrote it.
+        pub name: String,
+    }
+
+    /// A tool to run.
+    pub struct Invoke {
+        /// The ENS name that published it.
+        pub name: String,
+        /// Its name within the manifest.
+        pub tool: String,
+        /// Its inputs. A `bool` is a JSON boolean, and any other a string.
+        #[serde(default)]
+        pub args: Map<String, Value>,
+    }
 }
 
 /// A protocol that passed discovery.
@@ -84,19 +91,6 @@ impl Tool {
             description: description.into(),
         }
     }
-}
-
-/// A tool to run.
-#[derive(Debug, Clone, Deserialize)]
-#[non_exhaustive]
-pub struct Invoke {
-    /// The ENS name that published it.
-    pub name: String,
-    /// Its name within the manifest.
-    pub tool: String,
-    /// Its inputs. A `bool` is a JSON boolean, and any other a string.
-    #[serde(default)]
-    pub args: Map<String, Value>,
 }
 
 /// What a read returns.

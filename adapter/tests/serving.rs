@@ -86,5 +86,9 @@ fn unknown_and_malformed_requests_are_errors_and_serving_goes_on() {
 #[test]
 fn line_that_is_no_request_is_named() {
     let error = serve_on(Scripted, &b"\nhello\n"[..], Vec::new()).unwrap_err();
-    assert!(error.to_string().starts_with("input line 2 is no request"));
+    assert!(
+        error
+            .to_string()
+            .starts_with("input line 2 is not a request")
+    );
 }
