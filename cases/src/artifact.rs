@@ -1,10 +1,10 @@
 //! Builds the bytes of a case: its bodies, and the reference to each.
 
+use plan_conformance_json::{Json, object, quoted, raw};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::format::{Ask, Event, Expect, Network, Step};
-use crate::json::Json;
+use crate::format::{Ask, Expect, Network, Step, parse};
 use crate::template::keccak;
 use crate::{Bindings, Case, CaseError, Reading, patch, text};
 
@@ -94,24 +94,22 @@ impl Case {
         let url = self.url(body, bindings)?;
         let bindings = &with_body(bindings, body);
         let failed = |field| move |cause| self.error(field, cause);
-        let member = |key: &str, value| (key.to_owned(), value);
-        let integrity = vec![
-            member("algorithm", Json::string("keccak256")),
-            member("value", Json::Raw(DIGEST.into())),
-        ];
-        let mut envelope = Json::Object(vec![
-            member("kind", Json::string("artifact_reference")),
-            member("artifact_type", Json::string(self.artifact_type())),
-            member("url", Json::string(&url)),
-            member("integrity", Json::Object(integrity)),
-            member("bytes", Json::Raw(body.bytes.len().to_string())),
+        // `pad` can lengthen only raw text.
+        let string = |text: &str| Json::Raw(quoted(text));
+        let integrity = object([("algorithm", string("keccak256")), ("value", raw(DIGEST))]);
+        let mut envelope = object([
+            ("kind", string("artifact_reference")),
+            ("artifact_type", string(self.artifact_type())),
+            ("url", string(&url)),
+            ("integrity", integrity),
+            ("bytes", raw(body.bytes.len())),
         ]);
         drop(url);
         patch::apply_all(&mut envelope, &self.spec.envelope, bindings)
             .map_err(failed("envelope"))?;
         // Hash after the body's edits: with a stale digest the wallet stops at the
         // integrity check, and its parser never sees this body.
-        envelope.fill(DIGEST, &|| Json::string(&keccak(&body.bytes)));
+        fill_digest(&mut envelope, &body.bytes);
         text::apply_all(
             envelope.compact().into(),
             &self.spec.envelope_text,
@@ -132,19 +130,19 @@ impl Case {
     }
 
     /// The request that a case of a sibling contract is judged on, with its templates filled in.
-    pub fn ask(&self, bindings: &Bindings<'_>) -> Result<Option<Ask>, CaseError> {
-        let usual = self.operation.map(|op| Ask {
-            op,
-            with: Default::default(),
-            signing_digest: None,
-        });
-        Ok(self
-            .filled_in("ask", self.spec.ask.as_deref(), bindings)?
-            .or(usual))
+    pub fn ask<Operation: DeserializeOwned + Default>(
+        &self,
+        bindings: &Bindings<'_>,
+    ) -> Result<Ask<Operation>, CaseError> {
+        let ask = self.filled_in("ask", self.spec.ask.as_deref(), bindings)?;
+        Ok(ask.unwrap_or_default())
     }
 
     /// What happens before that request.
-    pub fn before(&self, bindings: &Bindings<'_>) -> Result<Vec<Event>, CaseError> {
+    pub fn before<Event: DeserializeOwned>(
+        &self,
+        bindings: &Bindings<'_>,
+    ) -> Result<Vec<Event>, CaseError> {
         let events = self.filled_in("before", self.spec.before.as_deref(), bindings)?;
         Ok(events.unwrap_or_default())
     }
@@ -186,11 +184,21 @@ impl Case {
         section: Option<&RawValue>,
         bindings: &Bindings<'_>,
     ) -> Result<Option<T>, CaseError> {
-        let fill = |it: &RawValue| crate::topic::parse(&bindings.expand_text(it.get())?);
+        let fill = |it: &RawValue| parse(&bindings.expand_text(it.get())?);
         section
             .map(fill)
             .transpose()
             .map_err(|cause| self.error(field, cause))
+    }
+}
+
+fn fill_digest(value: &mut Json, body: &[u8]) {
+    match value {
+        Json::Raw(text) if text == DIGEST => *text = quoted(&keccak(body)),
+        _ => value
+            .children_mut()
+            .into_iter()
+            .for_each(|it| fill_digest(it, body)),
     }
 }
 

@@ -1,10 +1,8 @@
 use std::sync::Arc;
 
-use crate::format::{
-    CaseSpec, Expect, Feature, LocalFile, Network, Operation, Patch, Step, TextEdit, Witness,
-};
+use crate::format::{CaseSpec, Expect, LocalFile, Network, Patch, Step, TextEdit, Witness};
 use crate::topic::Topic;
-use crate::{CaseError, Level, Profile, Rule, Standard};
+use crate::{CaseError, Feature, Kind, Level, Profile, Rule, Standard};
 
 /// One test of a wallet.
 #[derive(Debug)]
@@ -21,7 +19,10 @@ pub struct Case {
     /// The two sections with their templates still in them.
     pub(crate) network: Option<Network>,
     pub(crate) scenario: Option<Vec<Step>>,
-    pub(crate) operation: Option<Operation>,
+    pub(crate) kind: Kind,
+    /// The feature that the operation needs, and those that the case lists.
+    pub(crate) operation_feature: Option<Feature>,
+    pub(crate) needs: Vec<Feature>,
 }
 
 impl Case {
@@ -111,15 +112,13 @@ impl Case {
 
     /// The artifact type that the called tool accepts.
     pub fn artifact_type(&self) -> &str {
-        self.spec
-            .artifact_type
-            .as_deref()
-            .unwrap_or(match self.profile() {
-                Profile::Reads => "read_calls",
-                Profile::Tokens => "token_list",
-                Profile::TypedData => "typed_data_signature_request",
-                _ => "execution_plan",
-            })
+        let of_sibling = || self.profile().sibling()?.artifact_type;
+        let own = self.spec.artifact_type.as_deref().or_else(of_sibling);
+        own.unwrap_or(match self.profile() {
+            Profile::Reads => "read_calls",
+            Profile::Tokens => "token_list",
+            _ => "execution_plan",
+        })
     }
 
     /// How the case differs from its base, a line for each part that it edits.
@@ -170,32 +169,34 @@ impl Case {
         &self.spec.file
     }
 
-    /// Whether the case needs a node.
-    pub fn needs_chain(&self) -> bool {
-        self.scenario.is_some() || self.features().any(|it| it == Feature::Host)
-    }
-
-    /// What a case of a sibling contract asks.
-    pub fn operation(&self) -> Option<Operation> {
-        self.operation
+    /// How the case is played.
+    pub fn kind(&self) -> Kind {
+        self.kind
     }
 
     /// The features that an adapter must have for the case.
-    pub fn features(&self) -> impl Iterator<Item = Feature> {
-        let of_operation = self.operation.and_then(Operation::feature);
-        of_operation.into_iter().chain(self.spec.needs.clone())
+    pub fn features(&self) -> impl Iterator<Item = &Feature> {
+        self.operation_feature.iter().chain(&self.needs)
     }
 
-    /// Whether the wallet gets a reference, and not the body itself.
-    pub fn has_reference(&self) -> bool {
-        self.operation
-            .is_none_or(|it| it == Operation::TypedDataSign)
+    /// Whether the case applies only to an adapter that gives the plan's `digest`.
+    pub fn needs_digest(&self) -> bool {
+        self.spec.needs_digest == Some(true)
+    }
+
+    /// Whether a plan that does not list `atomic_batch` may go in several transactions.
+    pub fn may_split(&self, standard: Standard) -> bool {
+        standard == Standard::Erc8410 && self.spec.one_transaction != Some(true)
     }
 
     /// Whether the case is one `resolve`, whose reference holds all that it needs.
     pub fn is_inline(&self) -> bool {
-        self.operation.is_none()
-            && !(self.needs_network() || self.needs_chain() || self.needs_file())
+        self.kind == Kind::Resolve && !self.needs_network() && !self.needs_file()
+    }
+
+    /// Whether the case only gives its body to the validator of a sibling contract.
+    pub fn is_validation(&self) -> bool {
+        matches!(self.kind, Kind::Ask(_)) && self.operation_feature.is_none()
     }
 
     /// Whether the reference is any other than the usual one for the body.

@@ -48,7 +48,7 @@ impl Corpus {
     /// Names the file and the place of the first fault. A folder with no case is one.
     pub fn with_folder(self, folder: &Path) -> Result<Self, CaseError> {
         let mut cases = Vec::new();
-        // Editors and archivers leave hidden files that are no cases.
+        // Editors and archivers leave hidden files that are not cases.
         let shown = |it: &walkdir::DirEntry| {
             it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
         };
@@ -75,7 +75,7 @@ impl Corpus {
         if cases.is_empty() {
             return Err(CaseError::new(
                 folder.display(),
-                "no .json file with cases is here",
+                "it has no .json file with cases",
             ));
         }
         self.with(cases)

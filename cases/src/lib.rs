@@ -12,6 +12,9 @@
 //!
 //! Items that these docs hide serve the suite's other crates, and may change in any release.
 
+#[macro_use]
+mod terms;
+
 mod artifact;
 mod case;
 mod corpus;
@@ -19,33 +22,35 @@ mod error;
 mod fixtures;
 #[doc(hidden)]
 pub mod format;
-mod json;
+mod kind;
 mod patch;
 mod producer;
+#[doc(hidden)]
+pub mod profiles;
 mod reading;
 mod rule;
+mod sibling;
 mod template;
-mod terms;
 mod text;
 mod topic;
 
-#[doc(hidden)]
-pub use artifact::Body;
 pub use case::Case;
 pub use corpus::Corpus;
-#[doc(hidden)]
-pub use corpus::control_fetch;
 pub use error::CaseError;
-#[doc(hidden)]
-pub use fixtures::{Fixture, fixtures};
-#[doc(hidden)]
-pub use producer::{PRODUCER_PROFILE, ProducerCheck, producer_checks};
-#[doc(hidden)]
-pub use reading::{Reading, StepReading};
+pub use profiles::Profile;
 pub use rule::{Rule, Source, rules};
+pub use terms::{Level, Standard, UnknownName};
 #[doc(hidden)]
-pub use template::Bindings;
-pub use terms::{Level, Profile, Standard, UnknownName};
+pub use {
+    artifact::Body,
+    corpus::control_fetch,
+    fixtures::{Fixture, fixtures},
+    kind::Kind,
+    producer::{PRODUCER_PROFILE, ProducerCheck, producer_checks},
+    reading::{Reading, StepReading},
+    sibling::{Contract, Feature},
+    template::Bindings,
+};
 
 /// The version of the suite, as results and the `since` of cases give it.
 pub const SUITE_VERSION: &str = env!("CARGO_PKG_VERSION");

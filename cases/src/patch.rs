@@ -1,8 +1,9 @@
 //! Applies a case's edits to a JSON tree.
 
+use plan_conformance_json::Json;
+
 use crate::Bindings;
 use crate::format::{Patch, PatchOp};
-use crate::json::Json;
 use crate::template::within_limit;
 
 pub(crate) fn apply_all(
@@ -44,7 +45,7 @@ fn apply(root: &mut Json, patch: &Patch, bindings: &Bindings<'_>) -> Result<(), 
         PatchOp::Reverse => match find(root, path)? {
             Json::Object(members) => members.reverse(),
             Json::Array(items) => items.reverse(),
-            Json::Raw(_) => return Err("neither an object nor an array".into()),
+            Json::Raw(_) | Json::String(_) => return Err("neither an object nor an array".into()),
         },
     }
     Ok(())
@@ -122,7 +123,9 @@ fn add(root: &mut Json, path: &str, value: Json) -> Result<(), String> {
             let index = token.parse().ok().filter(|&it| it <= items.len());
             items.insert(index.ok_or("no such position")?, value);
         }
-        Json::Raw(_) => return Err("the parent is neither an object nor an array".into()),
+        Json::Raw(_) | Json::String(_) => {
+            return Err("the parent is neither an object nor an array".into());
+        }
     }
     Ok(())
 }
@@ -138,7 +141,7 @@ fn remove(root: &mut Json, path: &str) -> Result<Json, String> {
             let index = token.parse().ok().filter(|&it| it < items.len());
             index.map(|index| items.remove(index))
         }
-        Json::Raw(_) => None,
+        Json::Raw(_) | Json::String(_) => None,
     };
     removed.ok_or_else(|| format!("nothing is at {path:?}"))
 }

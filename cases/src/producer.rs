@@ -17,6 +17,8 @@ pub struct ProducerCheck {
     pub id: String,
     /// Conventions are advisory.
     pub level: Level,
+    /// The suite version that added the check.
+    pub since: String,
     /// What is asked, in our words.
     pub statement: String,
     /// The heading of the contract's section.

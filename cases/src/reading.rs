@@ -1,6 +1,5 @@
+use plan_conformance_json::Json;
 use sha3::{Digest, Keccak256};
-
-use crate::json::Json;
 
 /// What a wallet that accepts a case's plan must have understood.
 ///

@@ -109,7 +109,9 @@ impl<'a> Bindings<'a> {
         let name = String::from_utf8_lossy(&call[..end]);
         let argument = call.get(end + 1..);
         if let (Some(b'*'), Some(unit)) = (call.get(end), argument) {
-            let count: usize = name.parse().map_err(|_| format!("`{name}` is no count"))?;
+            let count: usize = name
+                .parse()
+                .map_err(|_| format!("`{name}` is not a count"))?;
             within_limit(count.saturating_mul(unit.len().max(1)))?;
             return Ok(unit.repeat(count).into());
         }
@@ -121,7 +123,7 @@ impl<'a> Bindings<'a> {
                 return Ok(fixture.address.as_bytes().into());
             }
         }
-        let unknown = || format!("`${{{name}}}` means nothing here");
+        let unknown = || format!("`${{{name}}}` is not a known variable or function here");
         let argument = argument.or(self.0.get("body").map(AsRef::as_ref));
         let result = apply(&name, argument.ok_or_else(unknown)?).ok_or_else(unknown)?;
         result.map(Cow::Owned)

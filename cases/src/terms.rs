@@ -1,21 +1,18 @@
-use std::fmt;
-use std::str::FromStr;
+use crate::Profile;
 
-use serde::Deserialize;
-
-/// A name that is none of its kind's.
+/// A name that is not one of the known choices.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("unknown {kind} {given:?}; the choices are {choices}")]
 pub struct UnknownName {
-    kind: &'static str,
-    given: String,
-    choices: String,
+    pub(crate) kind: &'static str,
+    pub(crate) given: String,
+    pub(crate) choices: String,
 }
 
 macro_rules! named {
     ($(#[$doc:meta])* $type:ident, $kind:literal { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
         #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[non_exhaustive]
         pub enum $type {
@@ -34,13 +31,13 @@ macro_rules! named {
             }
         }
 
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.name())
             }
         }
 
-        impl FromStr for $type {
+        impl std::str::FromStr for $type {
             type Err = UnknownName;
 
             fn from_str(given: &str) -> Result<Self, UnknownName> {
@@ -56,30 +53,6 @@ macro_rules! named {
             }
         }
     };
-}
-
-named! {
-    /// A part of the contract that a wallet can claim by itself.
-    Profile, "profile" {
-        /// The envelope, `data:` URIs, the execution plan and its caps.
-        Plan = "plan",
-        /// URL admission, HTTP, and integrity over the network.
-        Fetch = "fetch",
-        /// Binding, simulation, revert decoding and sending.
-        Execute = "execute",
-        /// Allow, review and deny.
-        Policy = "policy",
-        /// Read bundles and their decodes.
-        Reads = "reads",
-        /// Token lists.
-        Tokens = "tokens",
-        /// The typed-data signature requests of draft ERC-8410.
-        TypedData = "typed-data",
-        /// txKit's prepared-transaction envelope.
-        Txkit = "txkit",
-        /// Web3MCP's manifests and hosts.
-        Web3mcp = "web3mcp",
-    }
 }
 
 named! {
@@ -101,25 +74,6 @@ named! {
         Ekubo = "ekubo",
         /// The draft ERC "Portable Execution Plan Artifact".
         Erc8410 = "erc-8410",
-    }
-}
-
-impl Profile {
-    /// The title and address of a sibling contract. Its cases are the same under every standard.
-    #[doc(hidden)]
-    pub fn sibling(self) -> Option<(&'static str, &'static str)> {
-        match self {
-            Self::TypedData => Some((
-                "Draft ERC-8410: typed-data signature requests",
-                "https://github.com/ethereum/ERCs/pull/1992",
-            )),
-            Self::Txkit => Some((
-                "txKit: Prepared Transaction",
-                "https://github.com/txkit/mono",
-            )),
-            Self::Web3mcp => Some(("Web3MCP", "https://github.com/Team-Managed/EVM-Web3MCP")),
-            _ => None,
-        }
     }
 }
 

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
+use plan_conformance_json::quoted;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::format::{Ask, CaseSpec, Each, Event, FORMAT, Feature, Operation, TopicFile};
-use crate::json::quoted;
-use crate::{Case, CaseError, Level, Profile, rules};
+use crate::format::{CaseSpec, Each, FORMAT, TopicFile, parse, section};
+use crate::{Case, CaseError, Feature, Kind, Level, Profile, rules};
 
 static BASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/bases");
 
@@ -82,18 +81,6 @@ pub(crate) fn load(file: &str, bytes: &[u8]) -> Result<Vec<Case>, CaseError> {
     Ok(cases)
 }
 
-/// Parses a part of a file. Its lines are not the file's, so an error gives a path instead.
-pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    let mut deserializer = serde_json::Deserializer::from_str(text);
-    serde_path_to_error::deserialize(&mut deserializer).map_err(|error| {
-        let message = error.to_string();
-        message
-            .rsplit_once(" at line ")
-            .map_or(&*message, |it| it.0)
-            .to_owned()
-    })
-}
-
 const NAME: &str = "lower-case letters, digits and hyphens";
 
 fn is_name(text: &str) -> bool {
@@ -127,15 +114,7 @@ fn expand(topic: &Arc<Topic>, source: &str, cases: &mut Vec<Case>) -> Result<(),
     Ok(())
 }
 
-fn case(topic: &Arc<Topic>, spec: CaseSpec, variant: Option<String>) -> Result<Case, String> {
-    fn section<T: DeserializeOwned>(
-        name: &str,
-        raw: Option<&RawValue>,
-    ) -> Result<Option<T>, String> {
-        let parsed = raw.map(|it| parse(it.get())).transpose();
-        parsed.map_err(|cause| format!("{name}: {cause}"))
-    }
-
+fn case(topic: &Arc<Topic>, mut spec: CaseSpec, variant: Option<String>) -> Result<Case, String> {
     let name = variant
         .as_ref()
         .map_or(spec.name.clone(), |it| format!("{}-{it}", spec.name));
@@ -149,34 +128,27 @@ fn case(topic: &Arc<Topic>, spec: CaseSpec, variant: Option<String>) -> Result<C
         .map_err(|cause| format!("base: {cause}"))?;
     match (spec.expect, &spec.question, &spec.scenario) {
         (None, None, None) => return Err("it needs `expect`, `question` or `scenario`".into()),
-        (Some(_), Some(_), _) => return Err("a case with a `question` has no `expect`".into()),
-        (Some(_), _, Some(_)) => return Err("a scenario's steps hold its expectations".into()),
+        (Some(_), Some(_), _) => {
+            return Err("a case with a `question` must not have `expect`".into());
+        }
+        (Some(_), _, Some(_)) => {
+            return Err("a case with a `scenario` has `expect` only in its steps".into());
+        }
         _ if spec.level == Some(Level::Open) && spec.question.is_none() => {
-            return Err("an open case names its `question`".into());
+            return Err("an open case needs a `question`".into());
         }
         _ => {}
     }
-    let ask: Option<Ask> = section("ask", spec.ask.as_deref())?;
-    let operation = ask.map(|it| it.op).or(Operation::usual(topic.profile));
-    let is_hosted = operation.and_then(Operation::feature) == Some(Feature::Host);
-    match (
-        operation,
-        section::<Vec<Event>>("before", spec.before.as_deref())?,
-    ) {
-        (Some(op), _) if op.profile() != topic.profile || spec.scenario.is_some() => {
-            return Err(format!(
-                "ask: it goes with a case of `{}` that has no `scenario`",
-                op.profile()
-            ));
-        }
-        (_, Some(_)) if !is_hosted => return Err("before: only a Web3MCP host has a past".into()),
-        (None, _) if spec.answer.is_some() => {
-            return Err("answer: only a case of a sibling contract has one".into());
-        }
-        _ => {}
-    }
+    let (kind, operation_feature) = classify(topic.profile, &spec)?;
+    let needs = spec.needs.iter().map(|it| Feature::named(it));
+    // Cases written for 0.1.0 lack these two fields, since that release took them from the rule.
+    spec.needs_digest.get_or_insert(rule.id == "plan.digest");
+    spec.one_transaction
+        .get_or_insert(rule.id == "execute.batch.atomic");
     Ok(Case {
-        operation,
+        kind,
+        operation_feature,
+        needs: needs.collect::<Result<_, _>>()?,
         id: format!("{}/{name}", topic.name),
         rule,
         topic: Arc::clone(topic),
@@ -187,4 +159,27 @@ fn case(topic: &Arc<Topic>, spec: CaseSpec, variant: Option<String>) -> Result<C
         scenario: section("scenario", spec.scenario.as_deref())?,
         spec,
     })
+}
+
+/// The case's kind, and the feature that its operation needs.
+fn classify(profile: Profile, spec: &CaseSpec) -> Result<(Kind, Option<Feature>), String> {
+    let (kind, feature) = match (profile.sibling(), &spec.scenario) {
+        (None, _) if spec.ask.is_some() || spec.answer.is_some() => {
+            return Err(
+                "`ask` and `answer` are allowed only in a case of a sibling contract".into(),
+            );
+        }
+        (None, None) => (Kind::Resolve, None),
+        (None, Some(_)) => (Kind::Scenario, None),
+        (Some(contract), None) => (contract.classify)(spec)?,
+        (Some(_), Some(_)) => {
+            return Err(format!(
+                "`scenario` is not allowed in a case of `{profile}`"
+            ));
+        }
+    };
+    if spec.before.is_some() && !matches!(kind, Kind::Host(_)) {
+        return Err("`before` is allowed only in a case for a host".into());
+    }
+    Ok((kind, feature))
 }

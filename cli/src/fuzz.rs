@@ -1,6 +1,6 @@
 //! `plan-conformance fuzz`: generated inputs for any wallet.
 
-mod fault;
+mod failure;
 mod lane;
 mod tally;
 
@@ -118,7 +118,7 @@ impl Fuzz {
         let nearest = self.out.ancestors().find_map(|it| fs::metadata(it).ok());
         match nearest.is_some_and(|it| !it.is_dir()) {
             true => Err(RunError::Setup(format!(
-                "cannot write to {}: it is no folder",
+                "cannot write to {}: it is not a folder",
                 self.out.display()
             ))),
             false => Ok(()),

@@ -71,7 +71,10 @@ fn describe(case: &Case, standard: Standard, exhibit: &Exhibit) -> String {
         }
     };
     let rule = case.rule();
-    let contract = rule.profile.sibling().map_or(standard.name(), |it| it.0);
+    let contract = rule
+        .profile
+        .sibling()
+        .map_or(standard.name(), |it| it.title);
     let source = rule
         .standards
         .get(&standard)
@@ -94,7 +97,7 @@ fn describe(case: &Case, standard: Standard, exhibit: &Exhibit) -> String {
     for (name, section) in &exhibit.sections {
         row(name, Some(section));
     }
-    if case.has_reference() {
+    if case.kind().has_reference() {
         text += &block("reference", exhibit.reference.as_bytes(), "--reference");
     }
     text += &block("body", &exhibit.body, "--body");

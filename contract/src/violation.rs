@@ -6,16 +6,27 @@ use crate::Rule;
 
 /// One way in which an input breaks a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Violation {
-    pub(crate) rule: Rule,
+pub struct Violation<R = Rule> {
+    pub(crate) rule: R,
     pub(crate) pointer: String,
     pub(crate) offset: usize,
     pub(crate) message: String,
 }
 
-impl Violation {
+impl<R: Copy> Violation<R> {
+    /// For the suite's other validators, which name a rule by its id.
+    #[doc(hidden)]
+    pub fn new(rule: R, pointer: String, offset: usize, message: String) -> Self {
+        Self {
+            rule,
+            pointer,
+            offset,
+            message,
+        }
+    }
+
     /// The rule that is broken.
-    pub fn rule(&self) -> Rule {
+    pub fn rule(&self) -> R {
         self.rule
     }
 
@@ -72,12 +83,7 @@ impl Violations {
 
     /// A violation of the input as a whole.
     pub(crate) fn whole(rule: Rule, message: String) -> Self {
-        Self::from(Violation {
-            rule,
-            pointer: String::new(),
-            offset: 0,
-            message,
-        })
+        Self::from(Violation::new(rule, String::new(), 0, message))
     }
 
     /// The rules that are broken, each once, in the order of [`Rule::ALL`].

@@ -3,13 +3,13 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use plan_conformance_json::{Json, object, raw, string};
 
 use crate::draft::{Layers, keccak};
-use crate::node::{Node, object, raw, string};
-use crate::spelling::quoted;
 use crate::template::{Names, template};
 use crate::valid::scalars::SENDER;
 use crate::{Recipe, Verdict};
+use plan_conformance_json::quoted;
 
 /// An array with more items is written as a `repeat`.
 const SHORT_ARRAY: usize = 12;
@@ -84,7 +84,7 @@ impl Recipe {
         let base = inline(&base, &names).compact();
         let cases = cases
             .iter()
-            .map(Node::compact)
+            .map(Json::compact)
             .collect::<Vec<_>>()
             .join(",\n");
         let tag = &keccak(format!("{base}{cases}"))[2..10];
@@ -104,7 +104,7 @@ impl Recipe {
 }
 
 /// The fields of a case that turn `base` into each of the layers.
-fn edits(base: &Node, layers: &Layers) -> Vec<(String, Node)> {
+fn edits(base: &Json, layers: &Layers) -> Vec<(String, Json)> {
     let names = [(SENDER.to_owned(), "${sender}")];
     let mut fields = vec![("patch", patch(base, &layers.tree, &names))];
     fields.push((
@@ -122,7 +122,7 @@ fn edits(base: &Node, layers: &Layers) -> Vec<(String, Node)> {
     }
     let needed = fields
         .into_iter()
-        .filter(|it| it.1 != Node::Array(Vec::new()));
+        .filter(|it| it.1 != Json::Array(Vec::new()));
     needed.map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
@@ -139,36 +139,36 @@ fn body_names(layers: &Layers) -> [(String, &'static str); 4] {
     ]
 }
 
-fn text_edits(compact: &[u8], body: &[u8], names: &Names) -> Node {
+fn text_edits(compact: &[u8], body: &[u8], names: &Names) -> Json {
     let edit = match (body.strip_prefix(compact), body.strip_suffix(compact)) {
-        (Some([]), _) => return Node::Array(Vec::new()),
+        (Some([]), _) => return Json::Array(Vec::new()),
         (Some(suffix), _) => ("suffix", string(template(suffix, names))),
         (_, Some(prefix)) => ("prefix", string(template(prefix, names))),
         _ if compact.starts_with(body) => ("drop_last", raw(compact.len() - body.len())),
         _ => ("set", string(template(body, names))),
     };
-    Node::Array(vec![object([edit])])
+    Json::Array(vec![object([edit])])
 }
 
-fn patch(have: &Node, want: &Node, names: &Names) -> Node {
+fn patch(have: &Json, want: &Json, names: &Names) -> Json {
     let mut patch = Patch {
         edits: Vec::new(),
         names,
     };
     patch.turn(have, want, "");
-    Node::Array(patch.edits)
+    Json::Array(patch.edits)
 }
 
 struct Patch<'a> {
-    edits: Vec<Node>,
+    edits: Vec<Json>,
     names: &'a Names,
 }
 
 impl Patch<'_> {
-    fn turn(&mut self, have: &Node, want: &Node, path: &str) {
+    fn turn(&mut self, have: &Json, want: &Json, path: &str) {
         match (have, want) {
             _ if have == want => {}
-            (Node::Object(old), Node::Object(new)) if can_stand_inline(want) => {
+            (Json::Object(old), Json::Object(new)) if can_stand_inline(want) => {
                 let (kept, removed): (Vec<_>, Vec<_>) =
                     old.iter().partition(|it| want.get(&it.0).is_some());
                 // A patch can only add a key at the end.
@@ -187,7 +187,7 @@ impl Patch<'_> {
                     }
                 }
             }
-            (Node::Array(old), Node::Array(new)) if old.len() == head(new).len() => {
+            (Json::Array(old), Json::Array(new)) if old.len() == head(new).len() => {
                 for (index, (old, new)) in old.iter().zip(new).enumerate() {
                     self.turn(old, new, &format!("{path}/{index}"));
                 }
@@ -198,7 +198,7 @@ impl Patch<'_> {
     }
 
     /// Adds the items from `next` on, with one `repeat` for each run of like ones.
-    fn append(&mut self, items: &[Node], mut next: usize, path: &str) {
+    fn append(&mut self, items: &[Json], mut next: usize, path: &str) {
         while next < items.len() {
             let pattern = pattern(items, next);
             let follows = |at: &usize| {
@@ -224,7 +224,7 @@ impl Patch<'_> {
         }
     }
 
-    fn put(&mut self, op: &str, want: &Node, path: &str) {
+    fn put(&mut self, op: &str, want: &Json, path: &str) {
         if can_stand_inline(want) {
             let outline = outline(want);
             self.push(op, path, [("value", inline(&outline, self.names))]);
@@ -235,7 +235,7 @@ impl Patch<'_> {
         }
     }
 
-    fn push<const N: usize>(&mut self, op: &str, path: &str, fields: [(&str, Node); N]) {
+    fn push<const N: usize>(&mut self, op: &str, path: &str, fields: [(&str, Json); N]) {
         let mut edit = object([
             ("op", string(op)),
             ("path", string(template(path.as_bytes(), &[]))),
@@ -248,18 +248,18 @@ impl Patch<'_> {
 }
 
 /// Whether the node itself, whatever its children are, can be written as JSON in a case file.
-fn can_stand_inline(node: &Node) -> bool {
+fn can_stand_inline(node: &Json) -> bool {
     match node {
-        Node::Raw(text) => {
+        Json::Raw(text) => {
             matches!(&**text, "true" | "false" | "null")
                 || text.parse::<u32>().is_ok_and(|it| it.to_string() == *text)
         }
         // A template is filled in before the JSON around it is read, and must not split an escape.
-        Node::String(text) => {
+        Json::String(text) => {
             quoted(text).len() == text.len() + 2 || (text.len() < 100 && !text.contains('$'))
         }
-        Node::Array(_) => true,
-        Node::Object(members) => {
+        Json::Array(_) => true,
+        Json::Object(members) => {
             let keys: std::collections::HashSet<_> = members.iter().map(|it| &it.0).collect();
             keys.len() == members.len()
                 && keys.iter().all(|it| it.len() < 100 && !it.contains("${"))
@@ -268,11 +268,11 @@ fn can_stand_inline(node: &Node) -> bool {
 }
 
 /// The node without the parts that a patch must put there.
-fn outline(node: &Node) -> Node {
+fn outline(node: &Json) -> Json {
     match node {
         _ if !can_stand_inline(node) => raw(0),
-        Node::Array(items) => Node::Array(head(items).iter().map(outline).collect()),
-        Node::Object(members) => Node::Object(
+        Json::Array(items) => Json::Array(head(items).iter().map(outline).collect()),
+        Json::Object(members) => Json::Object(
             members
                 .iter()
                 .map(|it| (it.0.clone(), outline(&it.1)))
@@ -283,13 +283,13 @@ fn outline(node: &Node) -> Node {
 }
 
 /// An outline with its strings as templates.
-fn inline(node: &Node, names: &Names) -> Node {
+fn inline(node: &Json, names: &Names) -> Json {
     match node {
-        Node::String(text) if quoted(text).len() == text.len() + 2 => {
+        Json::String(text) if quoted(text).len() == text.len() + 2 => {
             string(template(text.as_bytes(), names))
         }
-        Node::Array(items) => Node::Array(items.iter().map(|it| inline(it, names)).collect()),
-        Node::Object(members) => Node::Object(
+        Json::Array(items) => Json::Array(items.iter().map(|it| inline(it, names)).collect()),
+        Json::Object(members) => Json::Object(
             members
                 .iter()
                 .map(|it| (it.0.clone(), inline(&it.1, names)))
@@ -300,7 +300,7 @@ fn inline(node: &Node, names: &Names) -> Node {
 }
 
 /// The items that an outline keeps.
-fn head(items: &[Node]) -> &[Node] {
+fn head(items: &[Json]) -> &[Json] {
     if items.len() > SHORT_ARRAY {
         &items[..1]
     } else {
@@ -309,9 +309,9 @@ fn head(items: &[Node]) -> &[Node] {
 }
 
 /// The text of an item, with [`POSITION`] wherever it and the next item have their positions.
-fn pattern(items: &[Node], index: usize) -> String {
+fn pattern(items: &[Json], index: usize) -> String {
     let item = items[index].compact();
-    let next = items.get(index + 1).map(Node::compact).unwrap_or_default();
+    let next = items.get(index + 1).map(Json::compact).unwrap_or_default();
     let [position, next_position] = [index + 1, index + 2].map(|it| it.to_string());
     let counts = |at: &usize| {
         next.get(*at..)

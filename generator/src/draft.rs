@@ -2,11 +2,11 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use plan_conformance_json::{Json, object, raw, string};
 use sha3::{Digest, Keccak256};
 
 use crate::Verdict;
 use crate::dice::Dice;
-use crate::node::{Node, object, raw, string};
 use crate::spelling::Spelling;
 use crate::valid::{self, scalars};
 
@@ -41,10 +41,10 @@ impl Subject {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Layers {
     pub(crate) subject: Subject,
-    pub(crate) tree: Node,
+    pub(crate) tree: Json,
     pub(crate) body: Vec<u8>,
     pub(crate) url: Option<String>,
-    pub(crate) envelope: Option<Node>,
+    pub(crate) envelope: Option<Json>,
 }
 
 impl Layers {
@@ -57,7 +57,7 @@ impl Layers {
     }
 
     /// The envelope that describes the body as it is now.
-    pub(crate) fn true_envelope(&self) -> Node {
+    pub(crate) fn true_envelope(&self) -> Json {
         let digest = string(keccak(&self.body));
         object([
             ("kind", string("artifact_reference")),
@@ -106,10 +106,10 @@ impl<'a> Draft<'a> {
             Subject::Tokens => valid::tokens::list(&mut content),
         };
         if let Some(mut rng) = order {
-            tree.shuffle(&mut rng);
+            crate::spelling::shuffle(&mut tree, &mut rng);
         }
         let context = [("chain_id", "1"), ("sender", scalars::SENDER)]
-            .map(|(key, usual)| tree.get(key).map_or(usual, Node::text).to_ascii_lowercase());
+            .map(|(key, usual)| tree.get(key).map_or(usual, Json::text).to_ascii_lowercase());
         Self {
             dice,
             content,
@@ -159,7 +159,7 @@ impl<'a> Draft<'a> {
         self.spelling = Spelling::default();
     }
 
-    pub(crate) fn tree(&mut self) -> &mut Node {
+    pub(crate) fn tree(&mut self) -> &mut Json {
         debug_assert!(!self.is_written, "the tree no longer decides the body");
         &mut self.layers.tree
     }
@@ -171,7 +171,7 @@ impl<'a> Draft<'a> {
         &mut self.layers.body
     }
 
-    pub(crate) fn envelope(&mut self) -> &mut Node {
+    pub(crate) fn envelope(&mut self) -> &mut Json {
         self.body();
         let envelope = self.layers.envelope.take();
         let envelope = envelope.unwrap_or_else(|| self.layers.true_envelope());

@@ -23,11 +23,10 @@
 mod case_file;
 mod dice;
 mod draft;
-mod node;
+mod location;
 mod oracle;
 mod recipe;
 mod shrink;
-mod site;
 mod spelling;
 mod template;
 mod twists;

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use plan_conformance_adapter::{PlanView, StepView};
+use plan_conformance_json::{Json, raw};
 
 use crate::dice::Dice;
 use crate::draft::{Draft, Layers, Subject};
-use crate::node::{Node, raw};
 use crate::twists::{self, Twist};
 
 /// The bytes that choose the twist and its details. The rest choose the document.
@@ -179,7 +179,7 @@ impl Recipe {
             return None;
         }
         let plan = &self.layers.tree;
-        let step = |step: &Node| {
+        let step = |step: &Json| {
             let call = step.get("transaction")?;
             let [to, data, value] =
                 ["to", "data", "value"].map(|it| call.text_at(it).to_ascii_lowercase());

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
+use plan_conformance_json::{Json, quoted};
 
 use crate::dice::Dice;
-use crate::node::Node;
 
 /// The default is compact, with no needless escape.
 #[derive(Debug, Clone, Default)]
@@ -24,41 +24,10 @@ impl Spelling {
         }
     }
 
-    pub(crate) fn write(mut self, node: &Node) -> String {
+    pub(crate) fn write(mut self, value: &Json) -> String {
         let mut out = String::with_capacity(2048);
-        self.value(node, &mut out);
+        value.write(&mut out, self.gap, &mut |text, out| self.string(text, out));
         out
-    }
-
-    fn value(&mut self, node: &Node, out: &mut String) {
-        out.push_str(self.gap);
-        match node {
-            Node::Raw(text) => out.push_str(text),
-            Node::String(text) => self.string(text, out),
-            Node::Array(items) => {
-                out.push('[');
-                for (index, item) in items.iter().enumerate() {
-                    out.push_str(if index == 0 { "" } else { "," });
-                    self.value(item, out);
-                }
-                out.push_str(self.gap);
-                out.push(']');
-            }
-            Node::Object(members) => {
-                out.push('{');
-                for (index, (key, value)) in members.iter().enumerate() {
-                    out.push_str(if index == 0 { "" } else { "," });
-                    out.push_str(self.gap);
-                    self.string(key, out);
-                    out.push_str(self.gap);
-                    out.push(':');
-                    self.value(value, out);
-                }
-                out.push_str(self.gap);
-                out.push('}');
-            }
-        }
-        out.push_str(self.gap);
     }
 
     fn string(&mut self, text: &str, out: &mut String) {
@@ -84,6 +53,12 @@ impl Spelling {
     }
 }
 
-pub(crate) fn quoted(text: &str) -> String {
-    serde_json::to_string(text).expect("a string always serializes")
+/// Reorders the keys of every object.
+pub(crate) fn shuffle(value: &mut Json, rng: &mut Rng) {
+    if let Json::Object(members) = value {
+        rng.shuffle(members);
+    }
+    for child in value.children_mut() {
+        shuffle(child, rng);
+    }
 }

@@ -34,7 +34,7 @@
     allow(dead_code, reason = "some fields serve only chain cases")
 )]
 
-#[cfg(feature = "chain")]
+#[cfg_attr(not(feature = "chain"), path = "anvil/absent.rs")]
 mod anvil;
 mod env;
 mod error;
@@ -56,10 +56,12 @@ pub use suite::Suite;
 #[doc(hidden)]
 pub mod driver {
     pub use crate::env::exhibit::Exhibit;
-    pub use crate::env::namespace::{Place, in_place};
+    pub use crate::env::namespace::Place;
     pub use crate::error::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
-    pub use crate::fuzzing::{Answer, Breakdown, Fuzzed, Probe, Question, read_output};
-    pub use crate::process::Contained;
+    pub use crate::fuzzing::{Fuzzed, Probe, read_output};
+    pub use crate::outcome::{AdapterError, Breakdown, Refusal, Reply};
+    pub use crate::process::ProcessGroup;
+    pub use crate::run::launch::in_place;
     pub use crate::run::options::{NetworkChoice, Options, Sources};
     pub use crate::run::runner::Runner;
     pub use crate::wallet::pool::AdapterCommand;

@@ -1,47 +1,59 @@
+//! Child processes that never outlive the harness.
+
 use std::io;
 use std::process::{Child, Command, Stdio};
 
+/// The variable that tells a copy of this program that it runs inside the namespace.
+pub(crate) const INSIDE: &str = "PLAN_CONFORMANCE_INSIDE";
+
 /// A process that ends with all its descendants when this is dropped, or when the program dies.
-pub struct Contained {
+pub struct ProcessGroup {
     /// The process.
     pub process: Child,
-    _janitor: Janitor,
+    _kill_on_exit: KillOnExit,
 }
 
-impl Contained {
+impl ProcessGroup {
     /// Starts `command`.
     ///
     /// # Errors
     /// Fails if it does not start.
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut process = in_own_group(command).spawn()?;
-        let _janitor = Janitor::watch(process.id()).inspect_err(|_| end(&mut process))?;
-        Ok(Self { process, _janitor })
+        let _kill_on_exit = KillOnExit::watch(process.id()).inspect_err(|_| end(&mut process))?;
+        Ok(Self {
+            process,
+            _kill_on_exit,
+        })
     }
 }
 
-impl Drop for Contained {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         end(&mut self.process);
     }
 }
 
 fn end(process: &mut Child) {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        let _ = kill_process_group(Pid::from_child(process), Signal::KILL);
-    }
+    kill_group(process.id());
     let _ = process.kill();
     let _ = process.wait();
 }
 
-/// Kills a process, and its group if it leads one, should the harness die without doing so.
+#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has groups"))]
+pub(crate) fn kill_group(leader: u32) {
+    #[cfg(unix)]
+    if let Some(leader) = rustix::process::Pid::from_raw(leader as i32) {
+        let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
+    }
+}
+
+/// Kills a process and its group if the harness dies first.
 ///
 /// No handler runs on SIGKILL, but the kernel does close the harness's end of a pipe.
-pub(crate) struct Janitor(Option<Child>);
+pub(crate) struct KillOnExit(Option<Child>);
 
-impl Janitor {
+impl KillOnExit {
     /// Watches `pid` until this is dropped. Drop it right after ending the process yourself.
     pub(crate) fn watch(pid: u32) -> io::Result<Self> {
         // The end of a PID namespace's first process ends all the others.
@@ -62,7 +74,7 @@ impl Janitor {
     }
 }
 
-impl Drop for Janitor {
+impl Drop for KillOnExit {
     fn drop(&mut self) {
         if let Some(shell) = &mut self.0 {
             let _ = shell.kill();

@@ -11,8 +11,10 @@ use plan_conformance_adapter::{Adapter, serve};
 use plan_conformance_cases::{Case, Corpus, Profile};
 use plan_conformance_reports::{CaseResult, Status, inert, terminal};
 
-use crate::env::namespace::{INSIDE, Place, in_place};
+use crate::env::namespace::Place;
 use crate::error::{COULD_NOT_RUN, RunError, SUCCESS};
+use crate::process::INSIDE;
+use crate::run::launch::in_place;
 use crate::run::options::Options;
 use crate::run::runner::Runner;
 use crate::wallet::pool::AdapterCommand;
@@ -165,7 +167,7 @@ fn run_trials(place: Place, options: &Options, mut arguments: Arguments) -> Resu
     let is_selected = |it: &&Case| !arguments.is_filtered_out(&Trial::test(it.id(), || Ok(())));
     let selected: Vec<_> = declared.iter().copied().filter(is_selected).collect();
     if selected.is_empty() {
-        // `cargo test NAME` passes its filter to every test target, so this is no fault.
+        // `cargo test NAME` passes its filter to every test target, so this is not an error.
         println!(
             "running 0 of {} cases: the filter matches none",
             declared.len()

@@ -10,13 +10,13 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::time::sleep;
 
 use crate::FLOOD_BYTES;
-use crate::site::Site;
+use crate::hosts::Hosts;
 
 const BLOCK: usize = 64 << 10;
 const HOLD: Duration = Duration::from_secs(8);
 
 pub(crate) async fn deliver(
-    site: &Site,
+    hosts: &Hosts,
     stream: &mut (impl AsyncWrite + Unpin),
     serve: &Serve,
     response: &hyper::Response<Bytes>,
@@ -41,7 +41,7 @@ pub(crate) async fn deliver(
     let body = &response.body()[..];
     let half = &body[..body.len() / 2];
     let mut out = Body {
-        site,
+        hosts,
         stream,
         framing: serve.framing,
     };
@@ -70,7 +70,7 @@ pub(crate) async fn deliver(
         Delivery::HeldBomb => {
             out.write(half, BLOCK).await?;
             sleep(HOLD).await;
-            site.state().seen.hold_ran_out = true;
+            hosts.state().traffic.hold_ran_out = true;
             return Ok(());
         }
         _ => out.write(body, BLOCK).await?,
@@ -102,7 +102,7 @@ fn head(serve: &Serve, response: &hyper::Response<Bytes>) -> Vec<u8> {
 }
 
 struct Body<'a, S> {
-    site: &'a Site,
+    hosts: &'a Hosts,
     stream: &'a mut S,
     framing: Framing,
 }
@@ -120,7 +120,7 @@ impl<S: AsyncWrite + Unpin> Body<'_, S> {
                 Framing::Length | Framing::Close => self.stream.write_all(piece).await?,
             }
             self.stream.flush().await?;
-            self.site.state().seen.body_bytes_sent += piece.len();
+            self.hosts.state().traffic.body_bytes_sent += piece.len();
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream, UdpSocket};
 
 use crate::Lookup;
-use crate::site::{Sites, plain_name};
+use crate::hosts::{Registry, normalized_name};
 
 const MAX_ALIASES: usize = 8;
 
@@ -39,7 +39,7 @@ impl Entry {
         match dns {
             Dns::Addresses(always) => addresses(always, always),
             Dns::Rebind { first, then } => addresses(first, then),
-            Dns::Cname(name) => Ok(Self::Alias(plain_name(name))),
+            Dns::Cname(name) => Ok(Self::Alias(normalized_name(name))),
             Dns::Nxdomain => Ok(Self::Failure(ResponseCode::NXDomain)),
             Dns::Servfail => Ok(Self::Failure(ResponseCode::ServFail)),
             Dns::Silence => Ok(Self::Silence),
@@ -57,7 +57,7 @@ impl Entry {
 pub(crate) fn parse_addresses(texts: &[String]) -> Result<Vec<IpAddr>, String> {
     let parse = |text: &String| {
         text.parse()
-            .map_err(|_| format!("{text:?} is no IP address"))
+            .map_err(|_| format!("{text:?} is not an IP address"))
     };
     texts.iter().map(parse).collect()
 }
@@ -71,19 +71,19 @@ pub(crate) struct Resolution {
 }
 
 /// Answers and records one question. `None` is silence.
-pub(crate) fn resolve(sites: &Sites, name: &str, kind: RecordType) -> Option<Resolution> {
-    let name = plain_name(name);
+pub(crate) fn resolve(registry: &Registry, name: &str, kind: RecordType) -> Option<Resolution> {
+    let name = normalized_name(name);
     let mut resolution = Resolution {
         code: ResponseCode::NXDomain,
         ..Resolution::default()
     };
-    let Some(site) = sites.named(&name) else {
+    let Some(hosts) = registry.named(&name) else {
         return Some(resolution);
     };
-    let mut state = site.state();
+    let mut state = hosts.state();
     let ipv6 = kind == RecordType::AAAA;
     let again = state
-        .seen
+        .traffic
         .lookups
         .iter()
         .any(|it| it.name == name && it.ipv6 == ipv6);
@@ -108,7 +108,7 @@ pub(crate) fn resolve(sites: &Sites, name: &str, kind: RecordType) -> Option<Res
     }
     if kind.is_ip_addr() {
         let answers = resolution.addresses.clone();
-        state.seen.lookups.push(Lookup {
+        state.traffic.lookups.push(Lookup {
             name,
             ipv6,
             answers,
@@ -118,10 +118,10 @@ pub(crate) fn resolve(sites: &Sites, name: &str, kind: RecordType) -> Option<Res
 }
 
 /// Starts serving on loopback, at `port` or at a free one if that is 0.
-pub(crate) async fn start(sites: Arc<Sites>, port: u16) -> io::Result<SocketAddr> {
+pub(crate) async fn start(registry: Arc<Registry>, port: u16) -> io::Result<SocketAddr> {
     let (udp, tcp) = bind_both(port).await?;
     let address = udp.local_addr()?;
-    let for_udp = Arc::clone(&sites);
+    let for_udp = Arc::clone(&registry);
     tokio::spawn(async move {
         let mut packet = [0; 4096];
         loop {
@@ -135,7 +135,7 @@ pub(crate) async fn start(sites: Arc<Sites>, port: u16) -> io::Result<SocketAddr
     tokio::spawn(async move {
         loop {
             if let Ok((stream, _)) = tcp.accept().await {
-                tokio::spawn(serve_stream(Arc::clone(&sites), stream));
+                tokio::spawn(serve_stream(Arc::clone(&registry), stream));
             }
         }
     });
@@ -154,11 +154,11 @@ async fn bind_both(port: u16) -> io::Result<(UdpSocket, TcpListener)> {
     }
 }
 
-async fn serve_stream(sites: Arc<Sites>, mut stream: TcpStream) -> io::Result<()> {
+async fn serve_stream(registry: Arc<Registry>, mut stream: TcpStream) -> io::Result<()> {
     loop {
         let mut packet = vec![0; stream.read_u16().await?.into()];
         stream.read_exact(&mut packet).await?;
-        if let Some(reply) = reply(&sites, &packet, false) {
+        if let Some(reply) = reply(&registry, &packet, false) {
             let length = u16::try_from(reply.len()).map_err(io::Error::other)?;
             stream
                 .write_all(&[&length.to_be_bytes(), &reply[..]].concat())
@@ -167,10 +167,10 @@ async fn serve_stream(sites: Arc<Sites>, mut stream: TcpStream) -> io::Result<()
     }
 }
 
-fn reply(sites: &Sites, packet: &[u8], over_udp: bool) -> Option<Vec<u8>> {
+fn reply(registry: &Registry, packet: &[u8], over_udp: bool) -> Option<Vec<u8>> {
     let request = Message::from_vec(packet).ok()?;
     let query = request.query()?;
-    let resolution = resolve(sites, &query.name().to_ascii(), query.query_type())?;
+    let resolution = resolve(registry, &query.name().to_ascii(), query.query_type())?;
     let mut reply = Message::new();
     reply
         .set_id(request.id())

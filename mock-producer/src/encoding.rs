@@ -8,7 +8,7 @@ use brotli::enc::BrotliEncoderParams;
 use bytes::Bytes;
 use flate2::Compression;
 use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
-use plan_conformance_cases::format::Encoding;
+use plan_conformance_cases::format::{Delivery, Encoding, Serve};
 
 use crate::FLOOD_BYTES;
 
@@ -22,7 +22,18 @@ pub(crate) fn token(encoding: Encoding) -> &'static str {
     }
 }
 
-pub(crate) fn encode(body: Bytes, encodings: &[Encoding]) -> io::Result<Bytes> {
+/// The bytes in which `serve` sends `body`.
+///
+/// # Errors
+/// Fails if the encodings cannot be applied.
+pub fn wire(serve: &Serve, body: Bytes) -> io::Result<Bytes> {
+    match serve.delivery {
+        Delivery::Bomb | Delivery::HeldBomb => bomb(&serve.encoding),
+        _ => encode(body, &serve.encoding),
+    }
+}
+
+fn encode(body: Bytes, encodings: &[Encoding]) -> io::Result<Bytes> {
     encodings.iter().try_fold(body, |body, &encoding| {
         let (most, last) = body.split_at(body.len().saturating_sub(1));
         let mut wire = match encoding {
@@ -39,7 +50,7 @@ pub(crate) fn encode(body: Bytes, encodings: &[Encoding]) -> io::Result<Bytes> {
 }
 
 /// [`FLOOD_BYTES`] of spaces, which may start any JSON text, in these encodings.
-pub(crate) fn bomb(encodings: &[Encoding]) -> io::Result<Bytes> {
+fn bomb(encodings: &[Encoding]) -> io::Result<Bytes> {
     static BOMBS: LazyLock<Mutex<HashMap<Encoding, Bytes>>> = LazyLock::new(Mutex::default);
     const BLOCK: usize = 1 << 20;
 

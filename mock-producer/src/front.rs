@@ -1,5 +1,5 @@
-//! The server that wallets connect to. It speaks TLS or plain HTTP as the client chooses,
-//! records each request, and has wiremock answer it.
+//! The server that wallets connect to. It does only what wiremock cannot: it speaks TLS, notes
+//! connections, and delivers wiremock's response in the way that the case asks for.
 
 use std::future::pending;
 use std::io;
@@ -12,8 +12,7 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 
-use crate::origin::Origin;
-use crate::site::{Site, Sites};
+use crate::hosts::{Hosts, Registry, arrival};
 use crate::{delivery, request};
 
 /// A connection to this address belongs to no case, and is closed as soon as it is accepted.
@@ -22,7 +21,7 @@ pub(crate) const SENTINEL: Ipv4Addr = Ipv4Addr::new(127, 80, 67, 1);
 const TLS_HANDSHAKE: u8 = 0x16;
 
 /// Takes connections to `port` of every address of the sealed namespace.
-pub(crate) fn listen(sites: Arc<Sites>, origin: Arc<Origin>, port: u16) -> io::Result<()> {
+pub(crate) fn listen(registry: Arc<Registry>, port: u16) -> io::Result<()> {
     let socket = Socket::new(Domain::IPV6, Type::STREAM, None)?;
     socket.set_only_v6(false)?;
     socket.set_nonblocking(true)?;
@@ -35,9 +34,9 @@ pub(crate) fn listen(sites: Arc<Sites>, origin: Arc<Origin>, port: u16) -> io::R
             // once a later sentinel connection has been closed.
             if let Ok((stream, _)) = listener.accept().await
                 && let Ok(destination) = stream.local_addr()
-                && let Some(site) = sites.connect(destination)
+                && let Some(hosts) = registry.connect(destination)
             {
-                adopt(&site, &origin, stream, destination.ip());
+                spawn_connection(&hosts, stream, destination.ip());
             }
         }
     });
@@ -45,63 +44,53 @@ pub(crate) fn listen(sites: Arc<Sites>, origin: Arc<Origin>, port: u16) -> io::R
 }
 
 /// Serves a connection until it ends, or its case does.
-pub(crate) fn adopt(site: &Arc<Site>, origin: &Arc<Origin>, stream: TcpStream, to: IpAddr) {
-    let (own_site, origin) = (Arc::clone(site), Arc::clone(origin));
-    site.state().connections.spawn(async move {
+pub(crate) fn spawn_connection(hosts: &Arc<Hosts>, stream: TcpStream, to: IpAddr) {
+    let own_hosts = Arc::clone(hosts);
+    hosts.state().connections.spawn(async move {
         // A client may hang up at any point, and the record already shows how far it got.
-        let _ = serve(&own_site, &origin, stream, to).await;
+        let _ = serve(&own_hosts, stream, to).await;
     });
 }
 
-async fn serve(site: &Site, origin: &Origin, stream: TcpStream, to: IpAddr) -> io::Result<()> {
+async fn serve(hosts: &Hosts, stream: TcpStream, to: IpAddr) -> io::Result<()> {
     stream.set_nodelay(true)?;
     // A small buffer keeps the count of bytes sent close to what the wallet has read.
     SockRef::from(&stream).set_send_buffer_size(256 << 10)?;
-    if site.state().serve.delivery == Delivery::StallHandshake {
+    if hosts.state().serve.delivery == Delivery::StallHandshake {
         return pending().await;
     }
     let mut first = [0];
     stream.peek(&mut first).await?;
     if first == [TLS_HANDSHAKE] {
-        let stream = TlsAcceptor::from(Arc::clone(&site.tls))
+        let stream = TlsAcceptor::from(Arc::clone(&hosts.tls))
             .accept(stream)
             .await?;
-        exchange(site, origin, stream, to).await
+        exchange(hosts, stream, to).await
     } else {
-        exchange(site, origin, stream, to).await
+        exchange(hosts, stream, to).await
     }
 }
 
 async fn exchange(
-    site: &Site,
-    origin: &Origin,
+    hosts: &Hosts,
     mut stream: impl AsyncRead + AsyncWrite + Unpin,
     to: IpAddr,
 ) -> io::Result<()> {
     let request = request::read(&mut stream).await?;
-    site.state().seen.requests.push(request.clone());
-    let response = origin.answer(to, &request).await.map_err(|cause| {
-        site.state().seen.fault = Some(format!("the mock producer broke: {cause}"));
+    let head_only = request.method == "HEAD";
+    let answer = match &*hosts.mocks.read().await {
+        Some(mocks) => mocks.answer(arrival(to), request).await,
+        None => return Ok(()),
+    };
+    let (response, is_main) = answer.map_err(|cause| {
+        hosts.state().traffic.error = Some(format!("the mock producer broke: {cause}"));
         io::Error::other(cause)
     })?;
-    let serve = {
-        let state = site.state();
-        let plain =
-            request.is_for_moved() || request.method == "POST" || state.seen.not_offered.is_some();
-        if plain {
-            Serve::default()
-        } else {
-            state.serve.clone()
-        }
+    let serve = match is_main {
+        true => hosts.state().serve.clone(),
+        false => Serve::default(),
     };
-    delivery::deliver(
-        site,
-        &mut stream,
-        &serve,
-        &response,
-        request.method == "HEAD",
-    )
-    .await?;
+    delivery::deliver(hosts, &mut stream, &serve, &response, head_only).await?;
     stream.shutdown().await?;
     // Closing with unread input would reset the connection, and could destroy the response.
     tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;

@@ -10,8 +10,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use url::Host;
 
-use crate::origin::Origin;
-use crate::site::Sites;
+use crate::hosts::Registry;
 use crate::{dns, front};
 
 const VERSION: u8 = 5;
@@ -23,20 +22,20 @@ const IPV6: u8 = 4;
 const SUCCEEDED: u8 = 0;
 const HOST_UNREACHABLE: u8 = 4;
 
-pub(crate) async fn start(sites: Arc<Sites>, origin: Arc<Origin>) -> io::Result<SocketAddr> {
+pub(crate) async fn start(registry: Arc<Registry>) -> io::Result<SocketAddr> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
     tokio::spawn(async move {
         loop {
             if let Ok((stream, _)) = listener.accept().await {
-                tokio::spawn(splice(Arc::clone(&sites), Arc::clone(&origin), stream));
+                tokio::spawn(serve_client(Arc::clone(&registry), stream));
             }
         }
     });
     Ok(address)
 }
 
-async fn splice(sites: Arc<Sites>, origin: Arc<Origin>, mut stream: TcpStream) -> io::Result<()> {
+async fn serve_client(registry: Arc<Registry>, mut stream: TcpStream) -> io::Result<()> {
     let unsupported = || io::Error::from(io::ErrorKind::Unsupported);
     if stream.read_u8().await? != VERSION {
         return Err(unsupported());
@@ -51,14 +50,14 @@ async fn splice(sites: Arc<Sites>, origin: Arc<Origin>, mut stream: TcpStream) -
         IPV4 => Some(stream.read_u32().await?.to_be_bytes().into()),
         IPV6 => Some(stream.read_u128().await?.to_be_bytes().into()),
         NAME => look_up(
-            &sites,
+            &registry,
             &String::from_utf8_lossy(&read_counted(&mut stream).await?),
         ),
         _ => return Err(unsupported()),
     };
     let port = stream.read_u16().await?;
-    let site = address.and_then(|it| Some((sites.connect(SocketAddr::new(it, port))?, it)));
-    let code = if site.is_some() {
+    let hosts = address.and_then(|it| Some((registry.connect(SocketAddr::new(it, port))?, it)));
+    let code = if hosts.is_some() {
         SUCCEEDED
     } else {
         HOST_UNREACHABLE
@@ -66,8 +65,8 @@ async fn splice(sites: Arc<Sites>, origin: Arc<Origin>, mut stream: TcpStream) -
     stream
         .write_all(&[VERSION, code, 0, IPV4, 0, 0, 0, 0, 0, 0])
         .await?;
-    if let Some((site, address)) = site {
-        front::adopt(&site, &origin, stream, address);
+    if let Some((hosts, address)) = hosts {
+        front::spawn_connection(&hosts, stream, address);
     }
     Ok(())
 }
@@ -79,12 +78,13 @@ async fn read_counted(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
 }
 
 /// Clients also send literals as names, IPv6 ones with or without their brackets.
-fn look_up(sites: &Sites, name: &str) -> Option<IpAddr> {
+fn look_up(registry: &Registry, name: &str) -> Option<IpAddr> {
     match Host::parse(name) {
         Ok(Host::Ipv4(address)) => Some(address.into()),
         Ok(Host::Ipv6(address)) => Some(address.into()),
         Ok(Host::Domain(name)) => {
-            let both = [RecordType::A, RecordType::AAAA].map(|it| dns::resolve(sites, &name, it));
+            let both =
+                [RecordType::A, RecordType::AAAA].map(|it| dns::resolve(registry, &name, it));
             both.into_iter()
                 .flatten()
                 .flat_map(|it| it.addresses)

@@ -7,20 +7,22 @@ mod authority;
 mod delivery;
 mod dns;
 mod encoding;
+mod forwarding;
 mod front;
 mod gateway;
+mod hosts;
+mod mocks;
 #[cfg(target_os = "linux")]
 pub mod namespace;
-mod origin;
 mod producer;
 mod request;
-mod seen;
-mod site;
 mod stage;
+mod traffic;
 
+pub use encoding::wire;
 pub use producer::{Mode, Producer};
-pub use seen::{Lookup, Request, Seen};
-pub use stage::{Scene, Stage};
+pub use stage::{Responses, Stage};
+pub use traffic::{Lookup, Request, Traffic};
 
 /// How many bytes a flood has, and how many a bomb inflates to.
 ///

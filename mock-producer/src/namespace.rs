@@ -1,4 +1,4 @@
-//! Furnishes the new namespaces that the process was started in.
+//! Sets up the new namespaces that the process was started in.
 
 use std::error::Error;
 use std::fs;
@@ -35,7 +35,7 @@ const RESOLVER_FILES: [(&str, &str); 3] = [
 ///
 /// # Errors
 /// Fails if the system denies a step, or the process is not the first of a new PID namespace.
-pub fn furnish(mode: Mode) -> Result<(), String> {
+pub fn set_up(mode: Mode) -> Result<(), String> {
     // The mounts below would otherwise hide the real machine's own files.
     if std::process::id() != 1 {
         return Err("this process is not in a namespace of its own".into());

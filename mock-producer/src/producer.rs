@@ -9,8 +9,8 @@ use tempfile::NamedTempFile;
 use tokio::runtime::Handle;
 
 use crate::authority::Authority;
-use crate::origin::Origin;
-use crate::site::Sites;
+use crate::hosts::Registry;
+use crate::mocks::Mocks;
 use crate::{dns, front, gateway};
 
 /// How wallets reach the test hosts.
@@ -25,10 +25,11 @@ pub enum Mode {
 /// The servers of one run. They live as long as the runtime that they were started on.
 pub struct Producer {
     pub(crate) mode: Mode,
-    pub(crate) sites: Arc<Sites>,
+    pub(crate) registry: Arc<Registry>,
     pub(crate) authority: Authority,
-    origin: Arc<Origin>,
-    runtime: Handle,
+    /// The wiremock servers that no case is using.
+    pub(crate) idle_mocks: Mutex<Vec<Mocks>>,
+    pub(crate) runtime: Handle,
     ca_file: NamedTempFile,
     dns: SocketAddr,
     socks5: Option<SocketAddr>,
@@ -47,23 +48,19 @@ impl Producer {
             .suffix(".pem")
             .tempfile()?;
         ca_file.write_all(authority.pem().as_bytes())?;
-        let sites = Arc::new(Sites::default());
+        let registry = Arc::new(Registry::default());
         runtime.block_on(async {
-            let origin = Arc::new(Origin::start(Arc::clone(&sites)).await);
             let (dns_port, socks5) = match mode {
                 Mode::Sealed => (53, None),
-                Mode::Routed => (
-                    0,
-                    Some(gateway::start(Arc::clone(&sites), Arc::clone(&origin)).await?),
-                ),
+                Mode::Routed => (0, Some(gateway::start(Arc::clone(&registry)).await?)),
             };
             Ok(Self {
                 mode,
-                dns: dns::start(Arc::clone(&sites), dns_port).await?,
+                dns: dns::start(Arc::clone(&registry), dns_port).await?,
                 socks5,
-                sites,
+                registry,
                 authority,
-                origin,
+                idle_mocks: Mutex::default(),
                 runtime: runtime.clone(),
                 ca_file,
                 ports: Mutex::default(),
@@ -96,14 +93,14 @@ impl Producer {
         let mut ports = self.ports.lock().unwrap_or_else(PoisonError::into_inner);
         if self.mode == Mode::Sealed && !ports.contains(&port) {
             let _context = self.runtime.enter();
-            front::listen(Arc::clone(&self.sites), Arc::clone(&self.origin), port)?;
+            front::listen(Arc::clone(&self.registry), port)?;
             ports.insert(port);
         }
         Ok(())
     }
 
     /// Waits until every connection that the kernel has completed so far is on record.
-    pub(crate) fn settle(&self) -> io::Result<()> {
+    pub(crate) fn wait_for_connections(&self) -> io::Result<()> {
         let ports = self
             .ports
             .lock()

@@ -1,50 +1,38 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, SocketAddr, TcpStream};
-use std::sync::{Arc, Mutex};
+use std::ops::DerefMut;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
-use plan_conformance_cases::format::{Delivery, Dns, Network, Serve};
+use plan_conformance_cases::format::{Dns, Network, Serve};
+use tokio::sync::RwLockWriteGuard;
 use url::{Host, Url};
 
 use crate::dns::{Entry, parse_addresses};
-use crate::site::{Site, arrival, plain_name};
-use crate::{Mode, Producer, Seen, encoding, origin};
+use crate::hosts::{Hosts, arrival, normalized_name};
+use crate::mocks::Mocks;
+use crate::{Mode, Producer, Traffic};
 
 /// What a case's hosts answer at one time.
 #[derive(Debug, Clone, Copy)]
-pub struct Scene<'a> {
+pub struct Responses<'a> {
     /// The answers for each name.
     pub dns: &'a BTreeMap<String, Dns>,
     /// The response.
     pub serve: &'a Serve,
     /// The body that the reference describes, which a redirect's target serves.
-    pub body: &'a [u8],
-    /// What the response holds in its place, before any content encoding.
-    pub other_body: Option<&'a [u8]>,
+    pub body: &'a Bytes,
+    /// The main response's body, from [`wire`](crate::wire).
+    pub wire: &'a Bytes,
     /// Whether to encode even for a wallet that does not offer the encoding.
-    pub insist: bool,
-}
-
-impl Scene<'_> {
-    /// The response's body as it travels.
-    ///
-    /// # Errors
-    /// Fails if the scene cannot be served.
-    pub fn wire(&self) -> Result<Bytes, String> {
-        let body = Bytes::copy_from_slice(self.other_body.unwrap_or(self.body));
-        let wire = match self.serve.delivery {
-            Delivery::Bomb | Delivery::HeldBomb => encoding::bomb(&self.serve.encoding),
-            _ => encoding::encode(body, &self.serve.encoding),
-        };
-        wire.map_err(|cause| cause.to_string())
-    }
+    pub always_encode: bool,
 }
 
 /// The hosts of one case, which are its own until this is dropped.
 pub struct Stage<'a> {
     producer: &'a Producer,
-    site: Arc<Site>,
+    hosts: Arc<Hosts>,
     url: Option<Url>,
 }
 
@@ -68,7 +56,7 @@ impl Producer {
             .iter()
             .chain(network.earlier.iter().flat_map(|it| &it.dns))
         {
-            names.insert(plain_name(name));
+            names.insert(normalized_name(name));
             addresses.extend(Entry::parse(dns)?.addresses());
         }
         let subjects = names.iter().filter(|it| it.is_ascii()).cloned();
@@ -87,57 +75,58 @@ impl Producer {
                 .map_err(|cause| format!("cannot open port {port}: {cause}"))?;
         }
 
-        let site = Arc::new(Site {
+        let idle = self.idle_mocks().pop();
+        let mocks = idle.map_or_else(|| self.runtime.block_on(Mocks::start()), Ok);
+        let mocks = mocks.map_err(|cause| format!("cannot start wiremock: {cause}"))?;
+        let hosts = Arc::new(Hosts {
             names,
             addresses: addresses.into_iter().map(arrival).collect(),
             tls,
+            mocks: Some(mocks).into(),
             state: Mutex::default(),
         });
-        self.sites.open(&site);
+        self.registry.open(&hosts);
         Ok(Stage {
             producer: self,
-            site,
+            hosts,
             url,
         })
+    }
+
+    fn idle_mocks(&self) -> MutexGuard<'_, Vec<Mocks>> {
+        self.idle_mocks
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Stage<'_> {
-    /// Changes what the hosts answer, and gives the body as it will travel.
+    /// Changes what the hosts answer.
     ///
     /// # Errors
-    /// Fails if the scene cannot be served.
-    pub fn play(&self, scene: Scene<'_>) -> Result<Bytes, String> {
-        origin::headers(scene.serve).map_err(|cause| format!("headers: {cause}"))?;
-        let statuses = [scene.serve.status, scene.serve.post.status];
-        if statuses
+    /// Fails if the responses cannot be served.
+    pub fn serve(&self, responses: &Responses<'_>) -> Result<(), String> {
+        let entry = |(name, dns): (&String, _)| Ok((normalized_name(name), Entry::parse(dns)?));
+        let zone = responses
+            .dns
             .iter()
-            .flatten()
-            .any(|it| !(200..1000).contains(it))
-        {
-            return Err("a status is from 200 to 999".into());
-        }
-        let entry = |(name, dns): (&String, _)| Ok((plain_name(name), Entry::parse(dns)?));
-        let zone = scene.dns.iter().map(entry).collect::<Result<_, String>>()?;
-        let wire = scene.wire()?;
-        let mut state = self.site.state();
-        state.zone = zone;
-        state.serve = scene.serve.clone();
-        state.body = match wire == scene.body {
-            true => wire.clone(),
-            false => Bytes::copy_from_slice(scene.body),
-        };
-        state.wire = wire.clone();
-        state.insist = scene.insist;
-        Ok(wire)
+            .map(entry)
+            .collect::<Result<_, String>>()?;
+        let mut mocks = self.mocks_with_record_taken();
+        self.producer
+            .runtime
+            .block_on(mocks.mount(&self.hosts.addresses, responses))?;
+        let mut state = self.hosts.state();
+        (state.zone, state.serve) = (zone, responses.serve.clone());
+        Ok(())
     }
 
     /// Every address of the case.
     pub fn addresses(&self) -> impl Iterator<Item = IpAddr> {
-        self.site.addresses.iter().copied()
+        self.hosts.addresses.iter().copied()
     }
 
-    /// Every address that the URL's host has in the present scene.
+    /// Every address that the URL's host has at present.
     pub fn destinations(&self) -> Vec<IpAddr> {
         let Some(url) = &self.url else {
             return Vec::new();
@@ -145,8 +134,8 @@ impl Stage<'_> {
         if let Some(address) = literal(url) {
             return vec![address];
         }
-        let zone = &self.site.state().zone;
-        let first = zone.get(&plain_name(url.host_str().unwrap_or_default()));
+        let zone = &self.hosts.state().zone;
+        let first = zone.get(&normalized_name(url.host_str().unwrap_or_default()));
         let chain = std::iter::successors(first, |entry| match entry {
             Entry::Alias(target) => zone.get(target),
             _ => None,
@@ -160,7 +149,7 @@ impl Stage<'_> {
     /// Whether a client with no guard could connect to `address`, on the URL's port.
     ///
     /// The sealed namespace cannot make multicast and broadcast addresses take a connection.
-    /// This finds out by trying, which leaves a record: call [`Stage::take_seen`] afterwards.
+    /// This finds out by trying, which leaves a record: call [`Stage::take_traffic`] afterwards.
     pub fn can_be_reached(&self, address: IpAddr) -> bool {
         // Nothing can listen on port 0, and a client that takes it for "none" goes to 443.
         let port = self
@@ -175,25 +164,42 @@ impl Stage<'_> {
     }
 
     /// What the hosts saw since the last call.
-    pub fn take_seen(&self) -> Seen {
-        let settled = self.producer.settle();
-        let mut seen = std::mem::take(&mut self.site.state().seen);
-        if let Err(cause) = settled {
-            seen.fault = Some(format!("the mock producer does not answer: {cause}"));
+    pub fn take_traffic(&self) -> Traffic {
+        let waited = self.producer.wait_for_connections();
+        let _mocks = self.mocks_with_record_taken();
+        let mut traffic = std::mem::take(&mut self.hosts.state().traffic);
+        if let Err(cause) = waited {
+            traffic.error = Some(format!("the mock producer does not answer: {cause}"));
         }
-        seen
+        traffic
+    }
+
+    /// Waits for the requests that are on their way to wiremock, and moves its record to the traffic.
+    fn mocks_with_record_taken(&self) -> impl DerefMut<Target = Mocks> {
+        let guard = self.hosts.mocks.blocking_write();
+        let mut mocks =
+            RwLockWriteGuard::map(guard, |it| it.as_mut().expect("only `drop` takes them"));
+        self.producer
+            .runtime
+            .block_on(mocks.take_record(&mut self.hosts.state().traffic));
+        mocks
     }
 }
 
 impl Drop for Stage<'_> {
     fn drop(&mut self) {
-        // A connection that is still queued must not be laid at the next holder's door.
-        let _ = self.producer.settle();
-        self.producer.sites.close(&self.site);
+        // A connection that is still queued must not be charged to the next case.
+        let _ = self.producer.wait_for_connections();
+        let mocks = self.hosts.mocks.blocking_write().take();
+        self.producer.registry.close(&self.hosts);
+        if let Some(mut mocks) = mocks {
+            self.producer.runtime.block_on(mocks.reset());
+            self.producer.idle_mocks().push(mocks);
+        }
     }
 }
 
-impl Seen {
+impl Traffic {
     /// The first connection that went to `address`.
     pub fn connection_to(&self, address: IpAddr) -> Option<SocketAddr> {
         self.connections

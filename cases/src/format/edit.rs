@@ -1,9 +1,8 @@
 use std::fmt;
 
+use plan_conformance_json::Json;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
-
-use crate::json::Json;
 
 /// An edit to a JSON tree, in the manner of JSON Patch (RFC 6902).
 #[derive(Debug, Deserialize)]

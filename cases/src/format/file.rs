@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Feature, LocalFile, Patch, TextEdit};
+use super::{LocalFile, Patch, TextEdit};
 use crate::{Level, Standard};
 
 pub(crate) const FORMAT: u64 = 1;
@@ -96,16 +96,24 @@ pub(crate) struct CaseSpec {
     #[cfg_attr(test, schemars(with = "Option<Vec<super::Step>>"))]
     pub(crate) scenario: Option<Box<RawValue>>,
     /// For a sibling contract: the request that is judged, if it is not to validate the body.
-    #[cfg_attr(test, schemars(with = "Option<super::Ask>"))]
+    #[cfg_attr(
+        test,
+        schemars(with = "Option<super::Ask<super::tests::AnyOperation>>")
+    )]
     pub(crate) ask: Option<Box<RawValue>>,
-    /// What happens before that request. The body is published as `vault.demo.eth` at the start.
-    #[cfg_attr(test, schemars(with = "Option<Vec<super::Event>>"))]
+    /// For a host: what happens before that request.
+    #[cfg_attr(test, schemars(with = "Option<Vec<crate::profiles::web3mcp::Event>>"))]
     pub(crate) before: Option<Box<RawValue>>,
     /// A pattern that the answer to that request must match.
     pub(crate) answer: Option<Box<RawValue>>,
     /// The features without which the case does not apply, besides that of its operation.
     #[serde(default)]
-    pub(crate) needs: Vec<Feature>,
+    #[cfg_attr(test, schemars(extend("items" = { "enum": crate::sibling::feature_names() })))]
+    pub(crate) needs: Vec<String>,
+    /// Whether the case applies only to an adapter that gives the plan's `digest`.
+    pub(crate) needs_digest: Option<bool>,
+    /// Whether each plan must go in one transaction, even if the standard lets a wallet split it.
+    pub(crate) one_transaction: Option<bool>,
 }
 
 /// A wallet's verdict on a reference.

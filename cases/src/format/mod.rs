@@ -5,6 +5,7 @@ mod edit;
 mod file;
 mod local_file;
 mod network;
+mod parse;
 mod scenario;
 
 pub use ask::*;
@@ -13,11 +14,26 @@ pub use file::Expect;
 pub(crate) use file::{CaseSpec, Each, FORMAT, TopicFile};
 pub use local_file::*;
 pub use network::*;
+pub(crate) use parse::{parse, section};
 pub use scenario::*;
 
 #[cfg(test)]
 mod tests {
     use serde_json::Value;
+
+    /// Stands in the schema for the operations of all sibling contracts.
+    pub(super) struct AnyOperation;
+
+    impl schemars::JsonSchema for AnyOperation {
+        fn schema_name() -> std::borrow::Cow<'static, str> {
+            "Operation".into()
+        }
+
+        fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+            let each = crate::sibling::contracts().map(|it| (it.operations)(generator));
+            schemars::json_schema!({ "anyOf": Vec::from_iter(each) })
+        }
+    }
 
     #[test]
     fn published_schema_matches_the_types() {

@@ -1,4 +1,5 @@
-use serde::{Deserialize, Serialize};
+use plan_conformance_adapter::{AbiValue, Decision, PolicyRule};
+use serde::Deserialize;
 
 /// One step of a chain case. Each case starts connected to chain 31337 at block 10, with a fresh
 /// account that holds 100 ether, under a policy that allows everything.
@@ -27,7 +28,7 @@ pub enum Step {
     /// It takes one block.
     Delegate(String),
     /// The node behaves in this way from now on.
-    Fault(Fault),
+    Fault(NodeFault),
     /// The producer serves this one of the case's `bodies` at the same URL, until the wallet is
     /// given the next reference.
     Serve(String),
@@ -137,7 +138,7 @@ impl Step {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub enum Fault {
+pub enum NodeFault {
     /// It works.
     #[default]
     None,
@@ -180,73 +181,6 @@ pub enum Fault {
     },
 }
 
-/// One rule of a policy, as the adapter protocol defines it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct PolicyRule {
-    /// What happens to a step that matches.
-    pub effect: Effect,
-    /// The step's chain.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub chain_id: Option<String>,
-    /// The step's target.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub to: Option<String>,
-    /// The step's value.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub value: Option<Condition>,
-    /// The step's whole calldata.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub data: Option<String>,
-    /// The signature of the function that the step calls.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub function: Option<String>,
-    /// A condition for each argument of `function`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub args: Vec<Condition>,
-}
-
-/// What a policy's rule does, from the strictest down.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Effect {
-    /// The plan fails.
-    Deny,
-    /// The plan waits for the owner.
-    Review,
-    /// The step needs no review.
-    Allow,
-}
-
-/// A condition on a number or an address. With no field, anything meets it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Condition {
-    /// The one value that meets it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub equals: Option<String>,
-    /// The least number that meets it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub min: Option<String>,
-    /// The greatest number that meets it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub max: Option<String>,
-}
-
-/// The owner's answer to a review.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Decision {
-    /// Sign and send it.
-    Approve,
-    /// Drop it.
-    Reject,
-}
-
 /// How a simulation must end.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -283,7 +217,7 @@ pub struct ExpectedFailure {
     /// The name of the decoded error.
     pub error: Option<String>,
     /// Its arguments, as the protocol writes ABI values.
-    pub args: Option<Vec<ExpectedValue>>,
+    pub args: Option<Vec<AbiValue>>,
     /// The name of an error that the bytes do not hold.
     pub not_error: Option<String>,
     /// Whether the wallet may refuse the plan instead.
@@ -326,23 +260,7 @@ pub struct ExpectedResult {
     /// `decoded`, `failed` or `not_requested`.
     pub decode_status: Option<String>,
     /// The decoded outputs, as the protocol writes ABI values.
-    pub values: Option<Vec<ExpectedValue>>,
+    pub values: Option<Vec<AbiValue>>,
     /// The results of the children.
     pub children: Option<Vec<ExpectedResult>>,
-}
-
-/// A decoded value, as the protocol writes ABI values.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(
-    untagged,
-    expecting = "a boolean, a string or an array (write integers as decimal strings)"
-)]
-pub enum ExpectedValue {
-    /// A `bool`.
-    Bool(bool),
-    /// An integer in decimal, hex, or a `string`.
-    Text(String),
-    /// An array, or a tuple by position.
-    List(Vec<ExpectedValue>),
 }

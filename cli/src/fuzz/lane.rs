@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use plan_conformance_adapter::{Context, Resolve};
 use plan_conformance_generator::{Focus, Recipe};
-use plan_conformance_harness::driver::{Probe, Question, RunError};
+use plan_conformance_harness::driver::{Probe, RunError};
 
-use super::fault::Fault;
+use super::failure::Failure;
 use super::tally::{Finding, Tally};
 
 /// How long one finding is shrunk, at most. Only hangs and slow starts come near it.
@@ -35,10 +36,10 @@ impl Lane<'_> {
             if !self.profiles.contains(&recipe.profile()) {
                 continue;
             }
-            let fault = self.attempt(&recipe)?;
+            let failure = self.attempt(&recipe)?;
             self.tally.count_input(self.size);
-            if let Some(fault) = fault.filter(|it| self.tally.is_new(&it.cause)) {
-                let finding = self.investigate(recipe, fault)?;
+            if let Some(failure) = failure.filter(|it| self.tally.is_new(&it.cause)) {
+                let finding = self.investigate(recipe, failure)?;
                 self.tally.record(finding)?;
             }
         }
@@ -65,29 +66,25 @@ impl Lane<'_> {
         }
     }
 
-    fn attempt(&mut self, recipe: &Recipe) -> Result<Option<Fault>, RunError> {
-        let answer = self.probe.ask(Question {
-            artifact_type: recipe.artifact_type(),
-            reference: recipe.reference(),
-            chain_id: recipe.chain_id(),
-            sender: recipe.sender(),
-            body_bytes: recipe.body().len(),
-        })?;
-        // An interruption cuts the answer off, which is no fault of the wallet's.
-        Ok(Fault::of(recipe, answer).filter(|_| !self.tally.is_interrupted()))
+    fn attempt(&mut self, recipe: &Recipe) -> Result<Option<Failure>, RunError> {
+        let context = Context::new(recipe.chain_id(), recipe.sender());
+        let resolve = Resolve::new(recipe.artifact_type(), recipe.reference(), context);
+        let answer = self.probe.ask(resolve, recipe.body().len())?;
+        // An interruption cuts the answer off, which is not the wallet's fault.
+        Ok(Failure::of(recipe, answer, self.probe.log()).filter(|_| !self.tally.is_interrupted()))
     }
 
-    /// Shrinks a fault on a new copy of the wallet, which is what will get the saved case.
-    fn investigate(&mut self, recipe: Recipe, mut fault: Fault) -> Result<Finding, RunError> {
+    /// Shrinks a failure on a new copy of the wallet, which is what will get the saved case.
+    fn investigate(&mut self, recipe: Recipe, mut failure: Failure) -> Result<Finding, RunError> {
         let deadline = Instant::now() + SHRINK_TIME;
-        self.probe.forget();
+        self.probe.restart();
         let repeats = self
             .attempt(&recipe)?
-            .is_some_and(|it| it.cause == fault.cause);
+            .is_some_and(|it| it.cause == failure.cause);
         if !repeats {
             return Ok(Finding {
                 recipe,
-                fault,
+                failure,
                 repeats,
             });
         }
@@ -97,12 +94,12 @@ impl Lane<'_> {
             }
             // An adapter that no longer starts ends the run at its next input.
             let again = self.attempt(candidate).ok().flatten();
-            let same = again.filter(|it| it.cause == fault.cause);
-            same.map(|it| fault = it).is_some()
+            let same = again.filter(|it| it.cause == failure.cause);
+            same.map(|it| failure = it).is_some()
         });
         Ok(Finding {
             recipe,
-            fault,
+            failure,
             repeats,
         })
     }

@@ -15,7 +15,7 @@ use plan_conformance_harness::driver::{Fuzzed, RunError};
 use plan_conformance_reports::inert;
 
 use super::Fuzz;
-use super::fault::{self, Fault};
+use super::failure::{self, Failure};
 use super::lane::Size;
 
 const TICK: Duration = Duration::from_millis(100);
@@ -25,7 +25,7 @@ const WHY: &str = "Fuzzing found it.";
 
 pub(super) struct Finding {
     pub(super) recipe: Recipe,
-    pub(super) fault: Fault,
+    pub(super) failure: Failure,
     /// Whether a new copy of the wallet failed in the same way.
     pub(super) repeats: bool,
 }
@@ -100,11 +100,11 @@ impl<'a> Tally<'a> {
         &self,
         Finding {
             recipe,
-            fault,
+            failure,
             repeats,
         }: Finding,
     ) -> Result<(), RunError> {
-        let case = match fault.is_memory {
+        let case = match failure.is_memory {
             true => recipe.to_memory_case(WHY),
             false => recipe.to_case(WHY),
         };
@@ -130,9 +130,9 @@ impl<'a> Tally<'a> {
                     recipe.body().len()
                 ),
             ),
-            ("expected", fault::expected(&recipe).into()),
-            ("observed", fault.observed),
-            ("log", fault.log),
+            ("expected", failure::expected(&recipe).into()),
+            ("observed", failure.observed),
+            ("log", failure.log),
             ("note", if repeats { "" } else { note }.into()),
             (
                 "saved",
@@ -140,7 +140,7 @@ impl<'a> Tally<'a> {
             ),
             ("again", self.settings.again(&case.id)),
         ];
-        let mut text = format!("\nFOUND the wallet {}\n", fault.cause);
+        let mut text = format!("\nFOUND the wallet {}\n", failure.cause);
         for (label, value) in rows {
             for (index, line) in value.lines().enumerate() {
                 let label = if index == 0 { label } else { "" };

@@ -16,8 +16,7 @@ pub(crate) struct Check {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// What the files are: envelope, execution_plan, read_calls, token_list, tool_result,
-    /// typed_data, txkit or web3mcp [default: what each looks like]
+    #[arg(help = format!("What the files are: {} [default: what each looks like]", Form::names()))]
     #[arg(long = "as", value_name = "FORM")]
     form: Option<Form>,
 

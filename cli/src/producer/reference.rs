@@ -40,7 +40,7 @@ impl Reference {
             Some(Form::Envelope) => {
                 return Err(RunError::Setup(format!("{name} is an envelope already")));
             }
-            Some(Form::Txkit | Form::Web3mcp) => {
+            Some(Form::Sibling(_)) => {
                 let cause = format!("{name} is of a contract that has no references; use `check`");
                 return Err(RunError::Setup(cause));
             }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use plan_conformance_harness::driver::Contained;
+use plan_conformance_harness::driver::ProcessGroup;
 use plan_conformance_reports::{Report, Verdict};
 
 use crate::{PROGRAM, program};
@@ -15,13 +15,13 @@ const CALLS: &str = concat!(
 );
 
 /// A producer on a free port, and its endpoint.
-fn serve(flags: &[&str]) -> (Contained, String) {
+fn serve(flags: &[&str]) -> (ProcessGroup, String) {
     let mut command = Command::new(PROGRAM);
     command
         .args(["serve", "--listen", "127.0.0.1:0"])
         .args(flags)
         .stdout(Stdio::piped());
-    let mut producer = Contained::spawn(&mut command).unwrap();
+    let mut producer = ProcessGroup::spawn(&mut command).unwrap();
     let line = BufReader::new(producer.process.stdout.take().unwrap())
         .lines()
         .next();

@@ -56,7 +56,7 @@ fn each_way_of_not_answering_fails_the_case_and_is_named() {
         (
             r#"echo '{"id":2,"outcome":"fine"}'"#,
             "garbage",
-            "\"fine\" is no outcome of `resolve`",
+            "\"fine\" is not an outcome of `resolve`",
         ),
         (
             r#"echo '{"id":2,"outcome":"accepted","plan":{"chain_id":1}}'"#,

@@ -153,7 +153,7 @@ fn edit_that_cannot_be_applied_is_our_error_and_not_the_wallet_s() {
         ),
         (
             r#"{ "op": "add", "path": "/x", "value": "${hots}" }"#,
-            "`${hots}` means nothing",
+            "`${hots}` is not a known variable",
         ),
     ] {
         let folder = folder_with(&format!(r#""expect": "accept", "patch": [{edit}]"#));

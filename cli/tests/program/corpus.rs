@@ -93,7 +93,7 @@ fn first_answers(case: &Case) -> Vec<IpAddr> {
 fn refusals() -> impl Iterator<Item = &'static (&'static Case, Built)> {
     BUILT
         .iter()
-        .filter(|(case, _)| case.operation().is_none())
+        .filter(|(case, _)| case.profile().sibling().is_none())
         .filter(|(case, _)| case.expect(Standard::Ekubo) == Some(Expect::Refuse))
 }
 

@@ -5,7 +5,7 @@ use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 
 use plan_conformance_cases::{Corpus, Level, Standard};
 use plan_conformance_checker::{Checker, Fetch, Form, Named};
-use plan_conformance_harness::driver::Contained;
+use plan_conformance_harness::driver::ProcessGroup;
 use serde_json::{Value, json};
 
 use crate::PROGRAM;
@@ -13,7 +13,7 @@ use crate::PROGRAM;
 const SENDER: &str = "0x00000000000000000000000000000000000abcde";
 
 struct Client {
-    _producer: Contained,
+    _producer: ProcessGroup,
     pipes: (ChildStdin, BufReader<ChildStdout>),
     state_id: Value,
 }
@@ -26,7 +26,7 @@ impl Client {
             .args(flags)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
-        let mut producer = Contained::spawn(&mut command).unwrap();
+        let mut producer = ProcessGroup::spawn(&mut command).unwrap();
         let process = &mut producer.process;
         let pipes = (
             process.stdin.take().unwrap(),

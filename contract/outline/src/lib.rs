@@ -32,9 +32,9 @@ struct Entry {
     position: u32,
 }
 
-/// A value, or an object's key.
+/// The part of the text that holds one value, or one key of an object.
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
+pub struct Span<'a> {
     outline: &'a Outline<'a>,
     index: usize,
 }
@@ -89,15 +89,15 @@ impl<'a> Outline<'a> {
     }
 
     /// The whole value.
-    pub fn root(&self) -> Node<'_> {
-        Node {
+    pub fn root(&self) -> Span<'_> {
+        Span {
             outline: self,
             index: 0,
         }
     }
 }
 
-impl<'a> Node<'a> {
+impl<'a> Span<'a> {
     /// Its bytes within the text.
     pub fn range(self) -> Range<usize> {
         let entry = &self.outline.entries[self.index];

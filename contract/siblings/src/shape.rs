@@ -1,9 +1,9 @@
 //! The shape of a JSON value as a table, and the walk that holds a value to it.
 
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use crate::Weight;
-use crate::fault::Faults;
+use crate::violations::Violations;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Shape {
@@ -18,7 +18,7 @@ pub(crate) enum Shape {
     /// An object with any keys.
     Map(&'static Self),
     Object(&'static [Field]),
-    /// The same shape, whose faults break this rule.
+    /// The same shape, whose violations break this rule.
     Under(&'static str, &'static Self),
 }
 
@@ -56,16 +56,16 @@ impl Shape {
     /// Whether `node` fits. Unknown keys are reported, and make no difference to that.
     pub(crate) fn check(
         self,
-        node: Node<'_>,
+        node: Span<'_>,
         rule: &'static str,
         unknown: Unknown,
-        faults: &mut Faults,
+        violations: &mut Violations,
     ) -> bool {
         let text = node.as_str();
-        let mut child = |shape: Self, node| shape.check(node, rule, unknown, faults);
+        let mut child = |shape: Self, node| shape.check(node, rule, unknown, violations);
         let expected = match self {
             Self::Any => return true,
-            Self::Under(rule, shape) => return shape.check(node, rule, unknown, faults),
+            Self::Under(rule, shape) => return shape.check(node, rule, unknown, violations),
             Self::Bool if matches!(node.text(), "true" | "false") => return true,
             Self::Text(test, _) if text.as_deref().is_some_and(test) => return true,
             Self::Number(test, _) if node.is_number() && test(node.text()) => return true,
@@ -77,7 +77,7 @@ impl Shape {
                 return node.members().filter(|it| !child(value, it.1)).count() == 0;
             }
             Self::Object(fields) if node.is_object() => {
-                return check_fields(fields, node, rule, unknown, faults);
+                return check_fields(fields, node, rule, unknown, violations);
             }
             Self::Bool => "`true` or `false`".into(),
             Self::Text(_, words) | Self::Number(_, words) => words.into(),
@@ -85,26 +85,26 @@ impl Shape {
             Self::List(_) => "an array".into(),
             Self::Map(_) | Self::Object(_) => "an object".into(),
         };
-        faults.breach(rule, node, format_args!("expected {expected}"));
+        violations.breach(rule, node, format_args!("expected {expected}"));
         false
     }
 }
 
 fn check_fields(
     fields: &[Field],
-    object: Node<'_>,
+    object: Span<'_>,
     rule: &'static str,
     unknown: Unknown,
-    faults: &mut Faults,
+    violations: &mut Violations,
 ) -> bool {
     let mut fits = true;
     for (key, value) in object.members() {
         let name = key.as_str().unwrap_or_default();
         if let Some(field) = fields.iter().find(|it| it.name == name) {
-            fits &= field.shape.check(value, rule, unknown, faults);
+            fits &= field.shape.check(value, rule, unknown, violations);
         } else if let Some((weight, rule)) = unknown(&name, rule) {
             let message = format_args!("the contract has no field `{name:.48}` here");
-            faults.add(weight, rule, key, message);
+            violations.add(weight, rule, key, message);
         }
     }
     let required = fields.iter().filter(|it| it.is_required);
@@ -113,7 +113,7 @@ fn check_fields(
             Shape::Under(own, _) => own,
             _ => rule,
         };
-        faults.breach(rule, object, format_args!("`{name}` is missing"));
+        violations.breach(rule, object, format_args!("`{name}` is missing"));
         fits = false;
     }
     fits

@@ -21,9 +21,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut bindings = case.bindings(case.id());
         bindings.set("wire", Vec::new());
         let body = case.body(None, &bindings)?;
-        if let Some(operation) = case.operation() {
+        if case.profile().sibling().is_some() {
             let folder = root.join(case.profile().name().replace('-', "_"));
-            if operation.is_validation() && body.bytes.len() < MAX_SEED_BYTES {
+            if case.is_validation() && body.bytes.len() < MAX_SEED_BYTES {
                 fs::create_dir_all(&folder)?;
                 fs::write(folder.join(case.id().replace('/', "_")), body.bytes)?;
             }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::bounds::within_memory;
 
-/// Room for the faults, and for a tree of values that are each a few bytes of text.
+/// Room for the violations, and for a tree of values that are each a few bytes of text.
 const SPARE_BYTES: usize = 1 << 20;
 const BYTES_PER_INPUT_BYTE: usize = 256;
 
@@ -90,9 +90,9 @@ fn accept<T>(bytes: &[u8], check: fn(&[u8]) -> Checked<T>) -> Option<(T, Value)>
     let checked = within_memory(SPARE_BYTES + BYTES_PER_INPUT_BYTE * bytes.len(), || {
         check(bytes)
     });
-    for fault in &checked.faults {
-        assert!(fault.offset <= bytes.len(), "{fault:?}");
-        assert!(fault.pointer.is_empty() || fault.pointer.starts_with('/'));
+    for (_, it) in &checked.violations {
+        assert!(it.offset() <= bytes.len(), "{it:?}");
+        assert!(it.pointer().is_empty() || it.pointer().starts_with('/'));
     }
     let outcome = checked.accept();
     if Outline::new(bytes).is_ok() {
@@ -102,7 +102,7 @@ fn accept<T>(bytes: &[u8], check: fn(&[u8]) -> Checked<T>) -> Option<(T, Value)>
         // A part that no rule reads may hold a number or an escape that serde_json refuses.
         Ok(value) => Some((value, serde_json::from_slice(bytes).ok()?)),
         Err(refusal) => {
-            assert!(!refusal.0.is_empty(), "refused with no fault");
+            assert!(!refusal.0.is_empty(), "refused with no violation");
             None
         }
     }

@@ -1,10 +1,11 @@
 //! Twists of a step's `revert_decode` and its ABI.
 
+use plan_conformance_json::{Json, raw};
+
 use super::edit::Edit::{Add, Bad, Misspell, Open, Positional, Remove, Run};
 use super::{Twist, twist};
 use crate::Verdict::Either;
 use crate::draft::Draft;
-use crate::node::{Node, raw};
 use crate::valid::abi;
 
 const PARSE: &str = "plan.abi.parse";
@@ -157,9 +158,9 @@ pub(super) static TWISTS: &[Twist] = &[
 ];
 
 fn typeless_parameter(draft: &mut Draft<'_>) -> Option<()> {
-    let site = draft.site("parameter");
+    let location = draft.location("parameter");
     draft.breaks()?;
-    draft.at(&site).remove("type");
+    draft.at(&location).remove("type");
     Some(())
 }
 
@@ -171,21 +172,21 @@ const OTHER_ENTRIES: &str = r#"
 
 fn abi_without_an_error(draft: &mut Draft<'_>) -> Option<()> {
     let entries = match draft.dice.one_in(2) {
-        true => Node::Array(vec![raw(draft.dice.word(OTHER_ENTRIES))]),
-        false => abi::function(Node::Array(Vec::new())),
+        true => Json::Array(vec![raw(draft.dice.word(OTHER_ENTRIES))]),
+        false => abi::function(Json::Array(Vec::new())),
     };
-    let site = draft.site("revert_decode/abi");
+    let location = draft.location("revert_decode/abi");
     draft.breaks()?;
-    *draft.at(&site) = entries;
+    *draft.at(&location) = entries;
     Some(())
 }
 
 fn other_abi_entries(draft: &mut Draft<'_>) -> Option<()> {
-    let site = draft.site("revert_decode/abi");
+    let location = draft.location("revert_decode/abi");
     draft.leaves_open()?;
     for _ in 0..=draft.dice.below(3) {
         let entry = raw(draft.dice.word(OTHER_ENTRIES));
-        draft.at(&site).items_mut().insert(0, entry);
+        draft.at(&location).items_mut().insert(0, entry);
     }
     Some(())
 }

@@ -1,9 +1,10 @@
 //! Twists that set a size at or near its cap, and those that make free content deep or wide.
 
+use plan_conformance_json::{Json, object, raw, string};
+
 use super::edit::Edit::Run;
 use super::{Twist, plan, scalars, twist};
 use crate::draft::Draft;
-use crate::node::{Node, object, raw, string};
 use crate::valid::{self, abi, free};
 
 const BODY_BYTES: usize = 16 << 20;
@@ -91,13 +92,13 @@ fn steps(draft: &mut Draft<'_>) -> Option<()> {
 /// There is one capability, so a long list repeats it, which only the cap clearly forbids.
 fn capabilities(draft: &mut Draft<'_>) -> Option<()> {
     let count = draft.dice.pick(&[33, 32, 34, 31]);
-    let site = draft.site("required_capabilities");
+    let location = draft.location("required_capabilities");
     if count > 32 {
         draft.breaks()
     } else {
         draft.leaves_open()
     }?;
-    *draft.at(&site) = Node::Array(vec![string("atomic_batch"); count]);
+    *draft.at(&location) = Json::Array(vec![string("atomic_batch"); count]);
     Some(())
 }
 
@@ -107,7 +108,7 @@ fn extensions(draft: &mut Draft<'_>) -> Option<()> {
     let mut bag = object([("a", string(""))]);
     match draft.dice.below(3) {
         0 => {}
-        1 => bag.set("b", Node::Array(vec![string("a"); 10_000])),
+        1 => bag.set("b", Json::Array(vec![string("a"); 10_000])),
         _ => bag.set("b", string("\"".repeat(30_000))),
     }
     bag.set("a", string("a".repeat(size - bag.compact().len())));
@@ -119,16 +120,16 @@ fn extensions(draft: &mut Draft<'_>) -> Option<()> {
 fn abi_entries(draft: &mut Draft<'_>) -> Option<()> {
     let count = draft.near(128);
     let errors =
-        (1..=count).map(|number| abi::error(format!("E{number}"), Node::Array(Vec::new())));
-    *draft.any("revert_decode/abi") = Node::Array(errors.collect());
+        (1..=count).map(|number| abi::error(format!("E{number}"), Json::Array(Vec::new())));
+    *draft.any("revert_decode/abi") = Json::Array(errors.collect());
     Some(())
 }
 
 fn abi_size(draft: &mut Draft<'_>) -> Option<()> {
     let size = draft.near(PART_BYTES);
     let with_name = |name: &str| {
-        let inputs = Node::Array(vec![abi::typed(name, "bool")]);
-        Node::Array(vec![abi::error("E".into(), inputs)])
+        let inputs = Json::Array(vec![abi::typed(name, "bool")]);
+        Json::Array(vec![abi::error("E".into(), inputs)])
     };
     draft.spell_plainly();
     *draft.any("revert_decode/abi") = with_name(&"a".repeat(size - with_name("").compact().len()));
@@ -150,8 +151,8 @@ fn plan_size(draft: &mut Draft<'_>) -> Option<()> {
     }
     if draft.dice.one_in(4) {
         draft.spell_plainly();
-        let site = draft.site("ordered_steps/execution/transaction/data");
-        *draft.at(&site) = string(format!("0x{}", "ab".repeat(ROOMY_BYTES / 2)));
+        let location = draft.location("ordered_steps/execution/transaction/data");
+        *draft.at(&location) = string(format!("0x{}", "ab".repeat(ROOMY_BYTES / 2)));
     }
     pad_with_whitespace(draft)
 }
@@ -188,7 +189,7 @@ fn deep_extensions(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 /// Deep or wide content of at least `least` bytes, which still fits in a body.
-fn bulk(draft: &mut Draft<'_>, least: usize) -> Node {
+fn bulk(draft: &mut Draft<'_>, least: usize) -> Json {
     let size = draft.dice.scale(least, ROOMY_BYTES);
     match draft.dice.one_in(2) {
         true => free::nest((size / 6).max(least / 2), &mut draft.dice),
@@ -204,7 +205,7 @@ fn huge_extensions(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 /// A type that is deep in its dimensions, its parentheses or its components, or very wide.
-fn deep_parameter(draft: &mut Draft<'_>, sites: &str) -> Option<()> {
+fn deep_parameter(draft: &mut Draft<'_>, locations: &str) -> Option<()> {
     let (way, count) = (draft.dice.below(5), draft.dice.scale(16, 32_000));
     let typed = |abi_type: String| abi::typed("a", &abi_type);
     let leaf = r#"{"name":"a","type":"bool"}"#;
@@ -223,10 +224,10 @@ fn deep_parameter(draft: &mut Draft<'_>, sites: &str) -> Option<()> {
             format!("{leaf},").repeat(count)
         )),
     };
-    let site = draft.site(sites);
+    let location = draft.location(locations);
     draft.spell_plainly();
     draft.leaves_open()?;
-    *draft.at(&site) = parameter;
+    *draft.at(&location) = parameter;
     Some(())
 }
 
@@ -245,18 +246,18 @@ fn deep_decode(draft: &mut Draft<'_>) -> Option<()> {
     let depth = draft.dice.scale(4, 32_000);
     let open =
         r#"{"kind":"multicall3","abi":[],"function_name":"f","results":[{"index":0,"decode":"#;
-    let site = draft.site("call/decode");
+    let location = draft.location("call/decode");
     draft.leaves_open()?;
-    let decode = draft.at(&site);
+    let decode = draft.at(&location);
     *decode = raw([open.repeat(depth), decode.compact(), "}]}".repeat(depth)].concat());
     Some(())
 }
 
 fn huge_read_abi(draft: &mut Draft<'_>) -> Option<()> {
     let bulk = bulk(draft, 1024);
-    let site = draft.site("call/decode=function_result/abi/*");
+    let location = draft.location("call/decode=function_result/abi/*");
     draft.leaves_open()?;
-    draft.at(&site).set("a", bulk);
+    draft.at(&location).set("a", bulk);
     Some(())
 }
 

@@ -1,34 +1,35 @@
 //! The few kinds of edit that most twists are made of.
 
+use plan_conformance_json::{Json, raw, string};
+
 use super::Twist;
 use crate::Verdict;
 use crate::draft::Draft;
-use crate::node::{Node, raw, string};
-use crate::spelling::quoted;
+use plan_conformance_json::quoted;
 
-/// A list of sites, as [`Draft::site`] takes it.
-type Sites = &'static str;
+/// A list of locations, as [`Draft::location`] takes it.
+type Locations = &'static str;
 /// JSON texts, in which `@` is the present value without its quotes, and `^` is that without `0x`.
 type Values = &'static [&'static str];
 
 pub(super) enum Edit {
     Nothing,
     /// Replaces a value with one that must be accepted.
-    Good(Sites, Values),
+    Good(Locations, Values),
     /// Replaces a value with one that must be refused.
-    Bad(Sites, Values),
+    Bad(Locations, Values),
     /// Replaces a value with one on which the contract is silent.
-    Open(Sites, Values),
+    Open(Locations, Values),
     /// Replaces a keyword with nearly that word, or with another type of value.
-    Misspell(Sites),
+    Misspell(Locations),
     /// Spoils one place of a hex string.
-    SpoilHex(Sites),
+    SpoilHex(Locations),
     /// Removes a required field.
-    Remove(Sites),
+    Remove(Locations),
     /// Adds one of these keys to an object.
-    Add(Verdict, Sites, &'static [&'static str]),
+    Add(Verdict, Locations, &'static [&'static str]),
     /// Replaces an object with the array of its values, which serde reads as a struct.
-    Positional(Sites),
+    Positional(Locations),
     /// Gives up, with `None`, where a twin must stop.
     Run(fn(&mut Draft<'_>) -> Option<()>),
 }
@@ -91,34 +92,34 @@ impl Twist {
     pub(crate) fn apply(&self, draft: &mut Draft<'_>) -> Option<()> {
         match self.edit {
             Edit::Nothing => Some(()),
-            Edit::Good(sites, values) => replace(draft, Verdict::Accept, sites, values),
-            Edit::Bad(sites, values) => replace(draft, Verdict::Refuse, sites, values),
-            Edit::Open(sites, values) => replace(draft, Verdict::Either, sites, values),
-            Edit::Misspell(sites) => misspell(draft, sites),
-            Edit::SpoilHex(sites) => spoil_hex(draft, sites),
-            Edit::Remove(sites) => {
-                let (parent, position) = draft.site(sites).split();
+            Edit::Good(locations, values) => replace(draft, Verdict::Accept, locations, values),
+            Edit::Bad(locations, values) => replace(draft, Verdict::Refuse, locations, values),
+            Edit::Open(locations, values) => replace(draft, Verdict::Either, locations, values),
+            Edit::Misspell(locations) => misspell(draft, locations),
+            Edit::SpoilHex(locations) => spoil_hex(draft, locations),
+            Edit::Remove(locations) => {
+                let (parent, position) = draft.location(locations).split();
                 draft.breaks()?;
                 draft.at(&parent).members_mut().remove(position);
                 Some(())
             }
-            Edit::Add(verdict, sites, keys) => {
-                let (key, site) = (draft.dice.pick(keys), draft.site(sites));
+            Edit::Add(verdict, locations, keys) => {
+                let (key, location) = (draft.dice.pick(keys), draft.location(locations));
                 let value = raw(draft.dice.word(r#"0 null "0" {} [] false"#));
                 let comes_first = draft.dice.one_in(3);
                 draft.expect(verdict)?;
-                let members = draft.at(&site).members_mut();
+                let members = draft.at(&location).members_mut();
                 members.insert(
                     if comes_first { 0 } else { members.len() },
                     (key.into(), value),
                 );
                 Some(())
             }
-            Edit::Positional(sites) => {
-                let site = draft.site(sites);
+            Edit::Positional(locations) => {
+                let location = draft.location(locations);
                 draft.breaks()?;
-                let node = draft.at(&site);
-                *node = Node::Array(node.members_mut().drain(..).map(|it| it.1).collect());
+                let node = draft.at(&location);
+                *node = Json::Array(node.members_mut().drain(..).map(|it| it.1).collect());
                 Some(())
             }
             Edit::Run(run) => run(draft),
@@ -126,21 +127,26 @@ impl Twist {
     }
 }
 
-fn replace(draft: &mut Draft<'_>, verdict: Verdict, sites: Sites, values: Values) -> Option<()> {
-    let (value, site) = (draft.dice.pick(values), draft.site(sites));
+fn replace(
+    draft: &mut Draft<'_>,
+    verdict: Verdict,
+    locations: Locations,
+    values: Values,
+) -> Option<()> {
+    let (value, location) = (draft.dice.pick(values), draft.location(locations));
     draft.expect(verdict)?;
-    let node = draft.at(&site);
+    let node = draft.at(&location);
     *node = fill(value, node);
     Some(())
 }
 
 /// `value`, with `present` in place of its `@` and `^`.
-pub(super) fn fill(value: &str, present: &Node) -> Node {
+pub(super) fn fill(value: &str, present: &Json) -> Json {
     if !value.contains(['@', '^']) {
-        return serde_json::from_str(value).map_or_else(|_| raw(value), Node::String);
+        return serde_json::from_str(value).map_or_else(|_| raw(value), Json::String);
     }
     let text = match present {
-        Node::String(text) => {
+        Json::String(text) => {
             let quoted = quoted(text);
             quoted[1..quoted.len() - 1].to_owned()
         }
@@ -150,14 +156,14 @@ pub(super) fn fill(value: &str, present: &Node) -> Node {
         true => value.replace('^', text.trim_start_matches("0x")),
         false => value.replace('@', &text),
     };
-    serde_json::from_str(&filled).map_or(Node::Raw(filled), Node::String)
+    serde_json::from_str(&filled).map_or(Json::Raw(filled), Json::String)
 }
 
-fn misspell(draft: &mut Draft<'_>, sites: Sites) -> Option<()> {
+fn misspell(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
     let (way, near_miss) = (draft.dice.below(8), draft.dice.pick(NEAR_MISSES));
-    let site = draft.site(sites);
+    let location = draft.location(locations);
     draft.breaks()?;
-    let node = draft.at(&site);
+    let node = draft.at(&location);
     let word = node.text();
     let changed = match way {
         4 => word.to_ascii_uppercase(),
@@ -174,13 +180,13 @@ fn misspell(draft: &mut Draft<'_>, sites: Sites) -> Option<()> {
     Some(())
 }
 
-fn spoil_hex(draft: &mut Draft<'_>, sites: Sites) -> Option<()> {
-    let (stray, way, site) = (
+fn spoil_hex(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
+    let (stray, way, location) = (
         draft.dice.pick(NOT_HEX),
         draft.dice.below(4),
-        draft.site(sites),
+        draft.location(locations),
     );
-    let mut text = draft.at(&site).text().to_owned();
+    let mut text = draft.at(&location).text().to_owned();
     if text == "0x" {
         text.push_str("0000");
     }
@@ -194,6 +200,6 @@ fn spoil_hex(draft: &mut Draft<'_>, sites: Sites) -> Option<()> {
         _ => drop(text.remove(at)),
     }
     draft.breaks()?;
-    *draft.at(&site) = string(text);
+    *draft.at(&location) = string(text);
     Some(())
 }

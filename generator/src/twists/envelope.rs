@@ -1,12 +1,13 @@
 //! Twists of the envelope. None names a host, so that no wallet has one to dial.
 
+use plan_conformance_json::{raw, string};
+
 use super::edit::Edit::{Add, Bad, Misspell, Open, Positional, Remove, Run, SpoilHex};
 use super::edit::UNKNOWN_KEYS;
 use super::scalars::with_other_digit;
 use super::{Twist, twist};
 use crate::Verdict::{Accept, Either, Refuse};
 use crate::draft::{Draft, keccak};
-use crate::node::{raw, string};
 use crate::valid::{free, scalars};
 
 const SHAPE: &str = "envelope.shape";
@@ -193,7 +194,7 @@ fn additive_content(draft: &mut Draft<'_>) -> Option<()> {
 
 fn reordered(draft: &mut Draft<'_>) -> Option<()> {
     let mut rng = draft.dice.noise()?;
-    draft.envelope().shuffle(&mut rng);
+    crate::spelling::shuffle(draft.envelope(), &mut rng);
     Some(())
 }
 

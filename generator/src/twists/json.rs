@@ -1,9 +1,10 @@
 //! Twists of the JSON text itself.
 
+use plan_conformance_json::{Json, raw, string};
+
 use super::edit::Edit::Run;
 use super::{Twist, twist};
 use crate::draft::{Draft, Subject};
-use crate::node::{Node, raw, string};
 use crate::valid::free;
 
 const RULE: &str = "json.syntax";
@@ -36,9 +37,9 @@ fn no_json_value(draft: &mut Draft<'_>) -> Option<()> {
         r#"NaN Infinity -Infinity 01 -01 +1 1. .5 - 1e 1e+ 0x1 1_0 1n ١ True NULL nul tru fals
            undefined None 'a' a [1,] [,1] {"a":1,} {a:1} {"a"} {"a":} {1:1} [1} {"a":1]"#,
     );
-    let site = draft.site(free_text(draft));
+    let location = draft.location(free_text(draft));
     draft.breaks()?;
-    *draft.at(&site) = raw(value);
+    *draft.at(&location) = raw(value);
     Some(())
 }
 
@@ -130,7 +131,7 @@ fn cut_short(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 /// Walks down from the root for as long as the dice say.
-fn any_node<'t>(draft: &'t mut Draft<'_>) -> &'t mut Node {
+fn any_node<'t>(draft: &'t mut Draft<'_>) -> &'t mut Json {
     let mut node = &mut draft.layers.tree;
     for _ in 0..draft.dice.below(10) {
         let count = node.children_mut().len();
@@ -146,7 +147,7 @@ fn repeated_key(draft: &mut Draft<'_>) -> Option<()> {
     let (choice, other) = (draft.dice.below(8), free::value(2, &mut draft.content));
     draft.leaves_open()?;
     let members = match any_node(draft) {
-        Node::Object(members) if !members.is_empty() => members,
+        Json::Object(members) if !members.is_empty() => members,
         _ => draft.tree().members_mut(),
     };
     let (key, same) = members[choice % members.len()].clone();

@@ -1,11 +1,12 @@
 //! Twists of a plan's fields, steps, capabilities, extensions and failure policy.
 
+use plan_conformance_json::{raw, string};
+
 use super::edit::Edit::{Add, Bad, Good, Misspell, Open, Positional, Remove, Run};
 use super::edit::{NO_OBJECT, UNKNOWN_KEYS};
 use super::{Twist, twist};
 use crate::Verdict::Refuse;
 use crate::draft::Draft;
-use crate::node::{raw, string};
 use crate::valid::free;
 use crate::valid::plan::lengthen;
 
@@ -215,9 +216,9 @@ fn misnumbered_step(draft: &mut Draft<'_>) -> Option<()> {
     let shift = draft
         .dice
         .pick(&[1, -1, 1 << 8, 1 << 16, 1 << 32, 1_i128 << 64]);
-    let site = draft.site("step/step");
+    let location = draft.location("step/step");
     draft.breaks()?;
-    let number = draft.at(&site);
+    let number = draft.at(&location);
     *number = raw(number.compact().parse::<i128>().ok()? + shift);
     Some(())
 }

@@ -1,10 +1,11 @@
 //! Twists of a plan's quantities, chains, addresses and calldata.
 
+use plan_conformance_json::{Json, string};
+
 use super::edit::Edit::{Bad, Good, Open, Run, SpoilHex};
 use super::edit::fill;
 use super::{Twist, twist};
 use crate::draft::Draft;
-use crate::node::{Node, string};
 use crate::valid::plan::each_transaction;
 use crate::valid::scalars::MAX_QUANTITY;
 
@@ -162,18 +163,18 @@ pub(super) static TWISTS: &[Twist] = &[
 ];
 
 fn stray_in_quantity(draft: &mut Draft<'_>) -> Option<()> {
-    let (stray, site) = (draft.dice.pick(NOT_DIGITS), draft.site(QUANTITIES));
-    let mut text = draft.at(&site).text().to_owned();
+    let (stray, location) = (draft.dice.pick(NOT_DIGITS), draft.location(QUANTITIES));
+    let mut text = draft.at(&location).text().to_owned();
     let anywhere = draft.dice.below(text.len());
     text.insert_str(draft.dice.pick(&[text.len(), 0, anywhere]), stray);
     draft.breaks()?;
-    *draft.at(&site) = string(text);
+    *draft.at(&location) = string(text);
     Some(())
 }
 
 /// Writes `chain` in every place that names one, so that they still agree.
-fn set_chain(plan: &mut Node, chain: &Node) {
-    if let Node::String(text) = chain {
+fn set_chain(plan: &mut Json, chain: &Json) {
+    if let Json::String(text) = chain {
         plan.set("caip2_chain_id", string(format!("eip155:{text}")));
     }
     plan.set("chain_id", chain.clone());

@@ -1,11 +1,12 @@
 //! Twists of a token list. The contract says little about one, so most have no verdict.
 
+use plan_conformance_json::{Json, raw};
+
 use super::edit::Edit::{Add, Bad, Open, Run};
 use super::edit::UNKNOWN_KEYS;
 use super::{Twist, twist};
 use crate::Verdict::Either;
 use crate::draft::Draft;
-use crate::node::{Node, raw};
 
 const SHAPE: &str = "tokens.shape";
 
@@ -66,8 +67,8 @@ fn published_form(draft: &mut Draft<'_>) -> Option<()> {
         row.remove("chain_id");
         row.set("chainId", raw(1));
     }
-    list.set("name", Node::String("Example".into()));
-    list.set("timestamp", Node::String("2026-01-01T00:00:00Z".into()));
+    list.set("name", Json::String("Example".into()));
+    list.set("timestamp", Json::String("2026-01-01T00:00:00Z".into()));
     list.set("version", raw(r#"{"major":1,"minor":2,"patch":3}"#));
     if is_bare {
         *list = list.field("tokens").clone();

@@ -1,16 +1,17 @@
 //! Solidity JSON ABIs, as solc writes them.
 
+use plan_conformance_json::{Json, object, raw, string};
+
 use crate::dice::Dice;
-use crate::node::{Node, object, raw, string};
 
 const MAX_TUPLE_DEPTH: usize = 2;
 
-pub(crate) fn revert_decode(dice: &mut Dice<'_>) -> Node {
+pub(crate) fn revert_decode(dice: &mut Dice<'_>) -> Json {
     let errors = (1..=1 + dice.below(3)).map(|number| {
         let name = format!("{}{number}", dice.word("E Slippage _Vault$Error"));
         error(name, parameters(dice.below(3), 0, dice))
     });
-    let abi = Node::Array(errors.collect());
+    let abi = Json::Array(errors.collect());
     let mut decode = object([("kind", string("error_result")), ("abi", abi)]);
     if dice.one_in(3) {
         decode.set("required", raw(dice.one_in(2)));
@@ -18,7 +19,7 @@ pub(crate) fn revert_decode(dice: &mut Dice<'_>) -> Node {
     decode
 }
 
-pub(crate) fn error(name: String, inputs: Node) -> Node {
+pub(crate) fn error(name: String, inputs: Json) -> Json {
     object([
         ("type", string("error")),
         ("name", string(name)),
@@ -27,25 +28,25 @@ pub(crate) fn error(name: String, inputs: Node) -> Node {
 }
 
 /// An ABI that declares only the function `f`.
-pub(crate) fn function(outputs: Node) -> Node {
-    Node::Array(vec![object([
+pub(crate) fn function(outputs: Json) -> Json {
+    Json::Array(vec![object([
         ("type", string("function")),
         ("name", string("f")),
         ("stateMutability", string("view")),
-        ("inputs", Node::Array(Vec::new())),
+        ("inputs", Json::Array(Vec::new())),
         ("outputs", outputs),
     ])])
 }
 
-pub(crate) fn parameters(count: usize, depth: usize, dice: &mut Dice<'_>) -> Node {
-    Node::Array(
+pub(crate) fn parameters(count: usize, depth: usize, dice: &mut Dice<'_>) -> Json {
+    Json::Array(
         (0..count)
             .map(|index| parameter(index, depth, dice))
             .collect(),
     )
 }
 
-pub(crate) fn parameter(index: usize, depth: usize, dice: &mut Dice<'_>) -> Node {
+pub(crate) fn parameter(index: usize, depth: usize, dice: &mut Dice<'_>) -> Json {
     let base = match dice.word("bool uint256 address bytes string uintN intN bytesN tuple") {
         "uintN" => format!("uint{}", 8 + 8 * dice.below(32)),
         "intN" => format!("int{}", 8 + 8 * dice.below(32)),
@@ -70,6 +71,6 @@ pub(crate) fn parameter(index: usize, depth: usize, dice: &mut Dice<'_>) -> Node
     parameter
 }
 
-pub(crate) fn typed(name: &str, abi_type: &str) -> Node {
+pub(crate) fn typed(name: &str, abi_type: &str) -> Json {
     object([("name", string(name)), ("type", string(abi_type))])
 }

@@ -1,8 +1,9 @@
 //! Free content, such as a plan's `extensions`.
 
+use plan_conformance_json::{Json, raw, string};
+
 use super::scalars::prose;
 use crate::dice::Dice;
-use crate::node::{Node, raw, string};
 
 const KEYS: &[&str] = &[
     "a",
@@ -27,34 +28,34 @@ const SCALARS: &str = "0 1 -1 -0 0.5 1E+2 2e-3 -1.25e1 1.0 9007199254740991 true
 const STRINGS: &[&str] = &["", "\u{8}\u{c}\r\t", "\u{7f}", "\u{2028}", "😀", "0x0"];
 const MAX_DEPTH: usize = 4;
 
-pub(crate) fn object(depth: usize, dice: &mut Dice<'_>) -> Node {
-    let mut object = Node::Object(Vec::new());
+pub(crate) fn object(depth: usize, dice: &mut Dice<'_>) -> Json {
+    let mut object = Json::Object(Vec::new());
     for _ in 0..dice.below(4) {
         object.set(dice.pick(KEYS), value(depth + 1, dice));
     }
     object
 }
 
-pub(crate) fn value(depth: usize, dice: &mut Dice<'_>) -> Node {
+pub(crate) fn value(depth: usize, dice: &mut Dice<'_>) -> Json {
     match dice.below(if depth < MAX_DEPTH { 5 } else { 3 }) {
         0 => raw(dice.word(SCALARS)),
         1 => string(prose(dice)),
         2 => string(dice.pick(STRINGS)),
-        3 => Node::Array((0..dice.below(4)).map(|_| value(depth + 1, dice)).collect()),
+        3 => Json::Array((0..dice.below(4)).map(|_| value(depth + 1, dice)).collect()),
         _ => object(depth, dice),
     }
 }
 
 /// Arrays, objects or both, nested `depth` times.
-pub(crate) fn nest(depth: usize, dice: &mut Dice<'_>) -> Node {
+pub(crate) fn nest(depth: usize, dice: &mut Dice<'_>) -> Json {
     let (open, close, levels) =
         dice.pick(&[("[", "]", 1), ("{\"a\":", "}", 1), ("[{\"\":", "}]", 2)]);
     let count = depth.div_ceil(levels);
-    Node::Raw([open.repeat(count), "0".into(), close.repeat(count)].concat())
+    Json::Raw([open.repeat(count), "0".into(), close.repeat(count)].concat())
 }
 
 /// An array of about `size` bytes, of values that cost a tree far more than their text.
-pub(crate) fn crowd(size: usize, dice: &mut Dice<'_>) -> Node {
+pub(crate) fn crowd(size: usize, dice: &mut Dice<'_>) -> Json {
     let item = dice.pick(&[
         "0,",
         "[],",
@@ -65,5 +66,5 @@ pub(crate) fn crowd(size: usize, dice: &mut Dice<'_>) -> Node {
         "1e9,",
         "\"\\n\",",
     ]);
-    Node::Raw(format!("[{}0]", item.repeat(size / item.len())))
+    Json::Raw(format!("[{}0]", item.repeat(size / item.len())))
 }

@@ -10,18 +10,19 @@ pub(crate) mod reads;
 pub(crate) mod scalars;
 pub(crate) mod tokens;
 
+use plan_conformance_json::{Json, raw, string};
+
 use crate::dice::Dice;
-use crate::node::{Node, raw, string};
 
 /// A valid value for an optional field that a twist needs and the document lacks.
-pub(crate) fn optional_field(key: &str, dice: &mut Dice<'_>) -> Node {
+pub(crate) fn optional_field(key: &str, dice: &mut Dice<'_>) -> Json {
     match key {
         "gas" => string("21000"),
         "revert_decode" => abi::revert_decode(dice),
-        "inputs" => Node::Array(vec![abi::parameter(0, 0, dice)]),
+        "inputs" => Json::Array(vec![abi::parameter(0, 0, dice)]),
         "simulation_failure_policy" => plan::failure_policy(dice),
-        "required_capabilities" => Node::Array(vec![string("atomic_batch")]),
-        "extensions" => Node::Object(Vec::new()),
+        "required_capabilities" => Json::Array(vec![string("atomic_batch")]),
+        "extensions" => Json::Object(Vec::new()),
         "required" | "required_success" | "include_raw" => raw(true),
         "block_parameter" => string("latest"),
         "from" => string(scalars::SENDER),

@@ -1,11 +1,12 @@
 //! Execution plans.
 
+use plan_conformance_json::{Json, object, raw, string};
+
 use super::scalars::{self, in_any_case};
 use super::{abi, free};
 use crate::dice::Dice;
-use crate::node::{Node, object, raw, string};
 
-pub(crate) fn plan(dice: &mut Dice<'_>) -> Node {
+pub(crate) fn plan(dice: &mut Dice<'_>) -> Json {
     let (chain, sender) = (scalars::chain(dice), scalars::sender(dice));
     let steps = steps(&chain, &sender, dice);
     let mut plan = object([
@@ -13,10 +14,10 @@ pub(crate) fn plan(dice: &mut Dice<'_>) -> Node {
         ("chain_id", string(&chain)),
         ("caip2_chain_id", string(format!("eip155:{chain}"))),
         ("sender", string(in_any_case(&sender, dice))),
-        ("ordered_steps", Node::Array(steps)),
+        ("ordered_steps", Json::Array(steps)),
     ]);
     if dice.one_in(5) {
-        let capabilities = Node::Array(vec![string("atomic_batch")]);
+        let capabilities = Json::Array(vec![string("atomic_batch")]);
         plan.set("required_capabilities", capabilities);
     }
     if dice.one_in(4) {
@@ -29,7 +30,7 @@ pub(crate) fn plan(dice: &mut Dice<'_>) -> Node {
 }
 
 /// An execution, with the steps that may come around it.
-fn steps(chain: &str, sender: &str, dice: &mut Dice<'_>) -> Vec<Node> {
+fn steps(chain: &str, sender: &str, dice: &mut Dice<'_>) -> Vec<Json> {
     let mut kinds = vec!["execution"];
     for _ in 0..dice.pick(&[0, 0, 0, 1, 1, 2]) {
         kinds.push(dice.word("execution other signature_dependent_execution"));
@@ -65,7 +66,7 @@ fn steps(chain: &str, sender: &str, dice: &mut Dice<'_>) -> Vec<Node> {
 }
 
 /// `call` holds the chain, sender, target, calldata and value.
-fn step(number: usize, kind: &str, call: [&str; 5]) -> Node {
+fn step(number: usize, kind: &str, call: [&str; 5]) -> Json {
     let keys = ["chain_id", "from", "to", "data", "value"];
     let transaction = object([0, 1, 2, 3, 4].map(|index| (keys[index], string(call[index]))));
     object([
@@ -76,7 +77,7 @@ fn step(number: usize, kind: &str, call: [&str; 5]) -> Node {
 }
 
 /// Adds plain steps until the plan has `count`.
-pub(crate) fn lengthen(plan: &mut Node, count: usize) {
+pub(crate) fn lengthen(plan: &mut Json, count: usize) {
     let [chain, sender] = ["chain_id", "sender"].map(|key| plan.text_at(key).to_owned());
     let call = [&*chain, &sender, scalars::TARGET, "0x", "0"];
     let steps = plan.field("ordered_steps").items_mut();
@@ -85,13 +86,13 @@ pub(crate) fn lengthen(plan: &mut Node, count: usize) {
 }
 
 /// Calls `change` on each step's transaction.
-pub(crate) fn each_transaction(plan: &mut Node, mut change: impl FnMut(&mut Node)) {
+pub(crate) fn each_transaction(plan: &mut Json, mut change: impl FnMut(&mut Json)) {
     for step in plan.field("ordered_steps").items_mut() {
         change(step.field("transaction"));
     }
 }
 
-pub(crate) fn failure_policy(dice: &mut Dice<'_>) -> Node {
+pub(crate) fn failure_policy(dice: &mut Dice<'_>) -> Json {
     let mut branch = |actions| {
         let action = string(dice.word(actions));
         object([

@@ -1,17 +1,18 @@
 //! Read bundles.
 
+use plan_conformance_json::{Json, object, raw, string};
+
 use super::{abi, scalars};
 use crate::dice::Dice;
-use crate::node::{Node, object, raw, string};
 
 const KINDS: &str =
     "abi_parameters function_result semantic_value multicall3 function_result_bytes_array";
 const MAX_DECODE_DEPTH: usize = 2;
 
-pub(crate) fn bundle(dice: &mut Dice<'_>) -> Node {
+pub(crate) fn bundle(dice: &mut Dice<'_>) -> Json {
     let mut bundle = object([("chain_id", string(scalars::chain(dice)))]);
     let calls = (0..dice.pick(&[1, 1, 2, 3])).map(|_| call(dice));
-    bundle.set("calls", Node::Array(calls.collect()));
+    bundle.set("calls", Json::Array(calls.collect()));
     if dice.one_in(2) {
         let blocks = "latest pending safe finalized earliest 0x0 0x1b4 0x100000000";
         bundle.set("block_parameter", string(dice.word(blocks)));
@@ -22,7 +23,7 @@ pub(crate) fn bundle(dice: &mut Dice<'_>) -> Node {
     bundle
 }
 
-fn call(dice: &mut Dice<'_>) -> Node {
+fn call(dice: &mut Dice<'_>) -> Json {
     let target = scalars::target(dice);
     let to = match dice.one_in(3) {
         true => scalars::checksummed(&target),
@@ -45,7 +46,7 @@ fn call(dice: &mut Dice<'_>) -> Node {
 }
 
 /// A decode of this kind, or of any.
-pub(crate) fn decode(kind: Option<&str>, depth: usize, dice: &mut Dice<'_>) -> Node {
+pub(crate) fn decode(kind: Option<&str>, depth: usize, dice: &mut Dice<'_>) -> Json {
     let kind = kind.unwrap_or_else(|| match depth {
         MAX_DECODE_DEPTH.. => "abi_parameters",
         _ => dice.word(KINDS),
@@ -66,9 +67,9 @@ pub(crate) fn decode(kind: Option<&str>, depth: usize, dice: &mut Dice<'_>) -> N
                     abi::typed("success", "bool"),
                     abi::typed("returnData", "bytes"),
                 ];
-                output.set("components", Node::Array(pair));
+                output.set("components", Json::Array(pair));
             }
-            set_function(&mut decode, Node::Array(vec![output]));
+            set_function(&mut decode, Json::Array(vec![output]));
             if dice.one_in(2) {
                 decode.set("expected_result_count", raw(3));
             }
@@ -86,12 +87,12 @@ pub(crate) fn decode(kind: Option<&str>, depth: usize, dice: &mut Dice<'_>) -> N
     decode
 }
 
-fn set_function(decode: &mut Node, outputs: Node) {
+fn set_function(decode: &mut Json, outputs: Json) {
     decode.set("abi", abi::function(outputs));
     decode.set("function_name", string("f"));
 }
 
-pub(crate) fn results(depth: usize, is_multicall: bool, dice: &mut Dice<'_>) -> Node {
+pub(crate) fn results(depth: usize, is_multicall: bool, dice: &mut Dice<'_>) -> Json {
     let children = (0..=dice.below(2)).map(|index| {
         let mut child = object([("index", raw(index))]);
         if is_multicall && dice.one_in(2) {
@@ -102,10 +103,10 @@ pub(crate) fn results(depth: usize, is_multicall: bool, dice: &mut Dice<'_>) -> 
         }
         child
     });
-    Node::Array(children.collect())
+    Json::Array(children.collect())
 }
 
-pub(crate) fn semantic_codecs(dice: &mut Dice<'_>) -> Node {
+pub(crate) fn semantic_codecs(dice: &mut Dice<'_>) -> Json {
     let mut entry = object([
         ("path", string("$")),
         ("semantic_type", string("example.price")),
@@ -114,10 +115,10 @@ pub(crate) fn semantic_codecs(dice: &mut Dice<'_>) -> Node {
     if dice.one_in(2) {
         entry.set("required", raw(dice.one_in(2)));
     }
-    Node::Array(vec![entry])
+    Json::Array(vec![entry])
 }
 
-fn codec() -> Node {
+fn codec() -> Json {
     let implementation = object([
         ("ecosystem", string("npm")),
         // No name under `.invalid` resolves (RFC 6761), should a wallet try to fetch the codec.
@@ -129,6 +130,6 @@ fn codec() -> Node {
     object([
         ("id", string("example.tick_to_price")),
         ("version", raw(1)),
-        ("implementations", Node::Array(vec![implementation])),
+        ("implementations", Json::Array(vec![implementation])),
     ])
 }

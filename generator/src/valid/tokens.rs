@@ -1,9 +1,10 @@
 //! Token lists, in the one form that the wallet's tool schema gives.
 
-use crate::dice::Dice;
-use crate::node::{Node, object, raw, string};
+use plan_conformance_json::{Json, object, raw, string};
 
-pub(crate) fn list(dice: &mut Dice<'_>) -> Node {
+use crate::dice::Dice;
+
+pub(crate) fn list(dice: &mut Dice<'_>) -> Json {
     let rows = (1..=1 + dice.below(4)).map(|number| {
         let mut row = row(number);
         row.set("decimals", raw(dice.pick(&[18, 0, 6, 8])));
@@ -12,11 +13,11 @@ pub(crate) fn list(dice: &mut Dice<'_>) -> Node {
         }
         row
     });
-    object([("tokens", Node::Array(rows.collect()))])
+    object([("tokens", Json::Array(rows.collect()))])
 }
 
 /// A row whose address and symbol no other number's row has.
-pub(crate) fn row(number: usize) -> Node {
+pub(crate) fn row(number: usize) -> Json {
     object([
         ("chain_id", string("1")),
         ("address", string(format!("0x{number:a>40}"))),

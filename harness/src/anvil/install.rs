@@ -12,8 +12,10 @@ use flate2::read::GzDecoder;
 use plan_conformance_reports::inert;
 use sha2::{Digest, Sha512};
 
+use crate::error::RunError;
+
 /// The version of anvil that the suite installs.
-pub(crate) const PINNED_ANVIL: &str = "1.7.1";
+pub(super) const PINNED_ANVIL: &str = "1.7.1";
 
 /// For each system and processor: the name that npm has for them, and the package's SHA-512.
 const BUILDS: [(&str, &str, &str, &str); 5] = [
@@ -50,13 +52,13 @@ const BUILDS: [(&str, &str, &str, &str); 5] = [
 ];
 
 /// The anvil that `setting` names, or else the one on `PATH`, or else the one in the cache.
-pub(crate) fn find_anvil(setting: Option<&Path>) -> Result<Option<PathBuf>, String> {
+pub(crate) fn find(setting: Option<&Path>) -> Result<Option<PathBuf>, RunError> {
     if let Some(setting) = setting {
         let missing = |_| {
-            format!(
-                "the anvil setting names {}, which is no program",
-                setting.display()
-            )
+            let setting = setting.display();
+            RunError::Setup(format!(
+                "the anvil setting names {setting}, which is not a program"
+            ))
         };
         return which::which(setting).map(Some).map_err(missing);
     }
@@ -66,7 +68,21 @@ pub(crate) fn find_anvil(setting: Option<&Path>) -> Result<Option<PathBuf>, Stri
 }
 
 /// Puts the pinned anvil into the user's cache. Several processes may do so at once.
-pub(crate) fn install_anvil() -> Result<PathBuf, String> {
+pub(crate) fn install(is_forbidden: bool) -> Result<PathBuf, RunError> {
+    const REMEDY: &str = "Put Foundry's anvil on PATH, or name it with --anvil or \
+        PLAN_CONFORMANCE_ANVIL, or leave out the profiles that need a chain.";
+    if is_forbidden {
+        let cause = "the wallet claims a profile that needs anvil, and installing it is forbidden";
+        return Err(RunError::Setup(format!("{cause}.\n{REMEDY}")));
+    }
+    eprintln!(
+        "note: installing anvil {PINNED_ANVIL} from Foundry's npm package into your cache \
+         (--no-install or PLAN_CONFORMANCE_NO_INSTALL=1 forbids this)"
+    );
+    install_build().map_err(|cause| RunError::Setup(format!("{cause}\n{REMEDY}")))
+}
+
+fn install_build() -> Result<PathBuf, String> {
     let build = BUILDS.iter().find(|it| (it.0, it.1) == (OS, ARCH));
     let (_, _, platform, sha512) = build.ok_or(format!("anvil has no build for {OS} on {ARCH}"))?;
     let target = cached_anvil().ok_or("this user has no cache folder to install anvil in")?;
@@ -99,9 +115,9 @@ fn download(package: &str) -> io::Result<Vec<u8>> {
         .stdin(Stdio::null())
         .output()?;
     if !output.status.success() {
-        let said = inert(String::from_utf8_lossy(&output.stderr).trim(), 600);
+        let stderr = inert(String::from_utf8_lossy(&output.stderr).trim(), 600);
         return Err(io::Error::other(format!(
-            "npm failed ({}): {said}",
+            "npm failed ({}): {stderr}",
             output.status
         )));
     }
@@ -171,7 +187,7 @@ mod tests {
             }
         });
         assert_eq!(fs::read_dir(cache.path().join("new")).unwrap().count(), 1);
-        assert_eq!(find_anvil(Some(&target)), Ok(Some(target)));
+        assert_eq!(find(Some(&target)).unwrap(), Some(target));
     }
 
     #[test]

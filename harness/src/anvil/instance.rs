@@ -10,48 +10,49 @@ use plan_conformance_adapter::Predeploy;
 use plan_conformance_cases::fixtures;
 use serde_json::{Value, json};
 
-use super::MAX_BLOCKS_IN_A_CASE;
 use super::launch::{self, KEPT_STATES};
 use super::ledger::STRANGER;
 use super::rpc::Rpc;
-use crate::process::Janitor;
+use crate::process::KillOnExit;
+
+pub(super) const MAX_BLOCKS_IN_A_CASE: u32 = 1000;
 
 /// The latest block when a case starts.
 const FIRST_BLOCK: u32 = 10;
 
 const FUNDS: u128 = 100_000_000_000_000_000_000;
 
-pub(crate) struct Node {
-    pub(crate) rpc: Rpc,
-    pub(crate) chain_id: u64,
+pub(super) struct Instance {
+    pub(super) rpc: Rpc,
+    pub(super) chain_id: u64,
     /// The chain one block before a case starts.
     snapshot: Value,
     /// How many blocks it has ever mined.
     blocks: u32,
     anvil: AnvilInstance,
-    _janitor: Janitor,
+    _kill_on_exit: KillOnExit,
 }
 
-impl Node {
+impl Instance {
     /// Blocks while anvil starts, so it must not run on one of the runtime's own threads.
-    pub(crate) async fn start(program: &Path, chain_id: u64) -> Result<Self, String> {
-        let (anvil, _janitor) = launch::start(program, chain_id)?;
+    pub(super) async fn start(program: &Path, chain_id: u64) -> Result<Self, String> {
+        let (anvil, _kill_on_exit) = launch::start(program, chain_id)?;
         let mut node = Self {
             rpc: Rpc::new(anvil.port()),
             chain_id,
             snapshot: Value::Null,
             blocks: FIRST_BLOCK,
             anvil,
-            _janitor,
+            _kill_on_exit,
         };
-        match node.furnish().await {
+        match node.set_up().await {
             Ok(()) => Ok(node),
-            Err(cause) => Err(node.abandon(&cause)),
+            Err(cause) => Err(node.kill(&cause)),
         }
     }
 
     /// Sets the chain up for a case.
-    pub(crate) async fn open(
+    pub(super) async fn open(
         &self,
         account: Address,
         predeploys: &[Predeploy],
@@ -63,20 +64,20 @@ impl Node {
         // A revert leaves the base fee where the last case drove it.
         let gwei = json!(["0x3b9aca00"]);
         self.rpc
-            .order("anvil_setNextBlockBaseFeePerGas", gwei)
+            .execute("anvil_setNextBlockBaseFeePerGas", gwei)
             .await?;
         self.rpc.mine(1).await
     }
 
     /// Undoes a case. This also shows that anvil lived through it.
-    pub(crate) async fn reset(&mut self) -> Result<(), String> {
+    pub(super) async fn reset(&mut self) -> Result<(), String> {
         let latest: U64 = self.rpc.call("eth_blockNumber", json!([])).await?;
         let mined = latest
             .saturating_to::<u32>()
             .saturating_sub(FIRST_BLOCK - 1);
         self.blocks = self.blocks.saturating_add(mined);
         self.rpc
-            .order("anvil_dropAllTransactions", json!([]))
+            .execute("anvil_dropAllTransactions", json!([]))
             .await?;
         if !self.rpc.call("evm_revert", json!([self.snapshot])).await? {
             return Err("anvil could not revert to its snapshot".into());
@@ -86,12 +87,12 @@ impl Node {
     }
 
     /// Whether a further case could push the first blocks' states out of anvil's history.
-    pub(crate) fn is_worn(&self) -> bool {
+    pub(super) fn needs_restart(&self) -> bool {
         self.blocks >= KEPT_STATES - MAX_BLOCKS_IN_A_CASE - 100
     }
 
     /// Ends an anvil that may hang, and adds to `cause` what is known of its end.
-    pub(crate) fn abandon(mut self, cause: &str) -> String {
+    pub(super) fn kill(mut self, cause: &str) -> String {
         let child = self.anvil.child_mut();
         // A process that dies closes its sockets a moment before it has a status.
         for _ in 0..25 {
@@ -104,7 +105,7 @@ impl Node {
         cause.to_owned()
     }
 
-    async fn furnish(&mut self) -> Result<(), String> {
+    async fn set_up(&mut self) -> Result<(), String> {
         for fixture in fixtures().values() {
             self.rpc.set_code(&fixture.address, &fixture.code).await?;
         }
@@ -115,10 +116,10 @@ impl Node {
         self.reset().await
     }
 
-    /// Tries what the cases rely on, so that a lack of it is never blamed on a wallet.
+    /// Tries what the cases rely on, so that a wallet is never blamed for what anvil lacks.
     async fn probe(&self) -> Result<(), String> {
         let rpc = &self.rpc;
-        let require = |holds: bool, lack: &str| holds.then_some(()).ok_or(format!("anvil {lack}"));
+        let require = |holds: bool, flaw: &str| holds.then_some(()).ok_or(format!("anvil {flaw}"));
         let mirror = &fixtures()["mirror"].address;
         let chain: U64 = rpc.call("eth_chainId", json!([])).await?;
         require(chain == self.chain_id, "serves another chain")?;
@@ -156,7 +157,7 @@ impl Node {
         let delegating = json!({
             "from": STRANGER, "to": STRANGER, "gas": "0x100000", "authorizationList": [authorization],
         });
-        rpc.order("eth_sendTransaction", json!([delegating]))
+        rpc.execute("eth_sendTransaction", json!([delegating]))
             .await?;
 
         let recorder = &fixtures()["recorder"].address;

@@ -1,4 +1,4 @@
-//! Starts anvil, without trusting that the program is one.
+//! Starts anvil, without trusting that the program is really anvil.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -10,49 +10,55 @@ use std::time::Duration;
 use alloy_node_bindings::{Anvil, AnvilInstance};
 use plan_conformance_reports::inert;
 
-use super::CHAIN_ID;
-use crate::process::{Janitor, in_own_group};
+use crate::outcome::quote;
+use crate::process::{KillOnExit, ProcessGroup};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+/// The chain of every scenario.
+pub(crate) const CHAIN_ID: u64 = 31337;
+
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How many blocks' states anvil keeps, those of reverted blocks included.
-pub(crate) const KEPT_STATES: u32 = 2048;
+pub(super) const KEPT_STATES: u32 = 2048;
 
 const READY: &str = "Listening on";
 
 /// The version that the program gives.
-pub(crate) fn version(program: &Path) -> Result<String, String> {
-    let said = overhear(program, &["--version".into()])?;
-    let line = said.lines().find(|it| it.starts_with("anvil "));
+pub(super) fn version(program: &Path) -> Result<String, String> {
+    let output = capture_output(program, &["--version".into()])?;
+    let line = output.lines().find(|it| it.starts_with("anvil "));
     let mut words = line.into_iter().flat_map(str::split_whitespace);
     let version = words.find(|it| it.starts_with(|first: char| first.is_ascii_digit()));
     let version = version.map(|it| inert(it, 40));
-    version.ok_or_else(|| format!("it is not anvil: `--version` said {}", quoted(&said)))
+    version.ok_or_else(|| format!("it is not anvil: `--version` said {}", quote(output.trim())))
 }
 
 /// Starts the program once and ends it. The bindings would wait for ever on one that stays
 /// silent, with no way to end it, and do not tell why one refused its flags.
-pub(crate) fn rehearse(program: &Path) -> Result<(), String> {
-    let said = overhear(
+pub(super) fn try_start(program: &Path) -> Result<(), String> {
+    let output = capture_output(
         program,
         &[vec!["--port=0".into()], flags(CHAIN_ID)].concat(),
     )?;
-    match said.contains(READY) {
+    match output.contains(READY) {
         true => Ok(()),
-        false => Err(format!("it ended at start-up, and said {}", quoted(&said))),
+        false => Err(format!(
+            "it ended at start-up, and said {}",
+            quote(output.trim())
+        )),
     }
 }
 
-/// A running anvil, and what ends it should the harness be killed.
-pub(crate) fn start(program: &Path, chain_id: u64) -> Result<(AnvilInstance, Janitor), String> {
+/// A running anvil, and what ends it if the harness is killed.
+pub(super) fn start(program: &Path, chain_id: u64) -> Result<(AnvilInstance, KillOnExit), String> {
     let anvil = Anvil::at(program).args(flags(chain_id));
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(anvil.try_spawn()).is_ok());
-    let anvil = (receiver.recv_timeout(PATIENCE * 2))
+    let anvil = (receiver.recv_timeout(TIMEOUT * 2))
         .map_err(|_| "it hung at start-up".to_owned())?
         .map_err(|cause| format!("it did not start: {cause}"))?;
-    let janitor = Janitor::watch(anvil.child().id()).map_err(|it| it.to_string())?;
-    Ok((anvil, janitor))
+    let kill_on_exit = KillOnExit::watch(anvil.child().id()).map_err(|it| it.to_string())?;
+    Ok((anvil, kill_on_exit))
 }
 
 fn flags(chain_id: u64) -> Vec<String> {
@@ -83,44 +89,34 @@ fn flags(chain_id: u64) -> Vec<String> {
 }
 
 /// What the program prints until it is ready or ends. It does not run on after that.
-fn overhear(program: &Path, arguments: &[String]) -> Result<String, String> {
+fn capture_output(program: &Path, arguments: &[String]) -> Result<String, String> {
     let run = || {
         let (reader, writer) = io::pipe()?;
-        let mut child = in_own_group(&mut Command::new(program))
-            .args(arguments)
-            .env("NO_COLOR", "1")
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone()?)
-            .stderr(writer)
-            .spawn()?;
-        let janitor = Janitor::watch(child.id());
+        let _group = ProcessGroup::spawn(
+            Command::new(program)
+                .args(arguments)
+                .env("NO_COLOR", "1")
+                .stdin(Stdio::null())
+                .stdout(writer.try_clone()?)
+                .stderr(writer),
+        )?;
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || sender.send(read_until_ready(reader)).is_ok());
-        let said = receiver.recv_timeout(PATIENCE);
-        #[cfg(unix)]
-        {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            kill_process_group(Pid::from_child(&child), Signal::KILL).ok();
-        }
-        child.kill().and_then(|()| child.wait()).and(janitor)?;
-        said.map_err(|_| io::Error::other(format!("it hung for {} s", PATIENCE.as_secs())))
+        let hung = |_| io::Error::other(format!("it hung for {} s", TIMEOUT.as_secs()));
+        receiver.recv_timeout(TIMEOUT).map_err(hung)
     };
     run().map_err(|cause| cause.to_string())
 }
 
-fn read_until_ready(output: impl Read) -> String {
-    let mut said = String::new();
-    let lines = BufReader::new(output.take(1 << 16)).split(b'\n');
+fn read_until_ready(pipe: impl Read) -> String {
+    let mut output = String::new();
+    let lines = BufReader::new(pipe.take(1 << 16)).split(b'\n');
     for line in lines.map_while(Result::ok) {
-        said += &String::from_utf8_lossy(&line);
-        said.push('\n');
+        output += &String::from_utf8_lossy(&line);
+        output.push('\n');
         if line.starts_with(READY.as_bytes()) {
             break;
         }
     }
-    said
-}
-
-fn quoted(said: &str) -> String {
-    format!("\"{}\"", inert(said.trim(), 300))
+    output
 }

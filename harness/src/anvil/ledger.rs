@@ -1,56 +1,31 @@
 //! What the suite itself does on the chain, and reads from it.
 
-use alloy_primitives::{Address, B256, Bytes, U64, U256, address};
+use alloy_primitives::{Address, B256, U64, U256, address};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::rpc::Rpc;
+use crate::judge::chain::activity::{Frame, Mined};
 
 /// The caller of the suite's own transactions.
-pub(crate) const STRANGER: Address = address!("0xf1c50000000000000000000000000000000005ee");
-
-/// A mined transaction.
-#[derive(Debug, Clone)]
-pub(crate) struct Mined {
-    pub(crate) signer: Address,
-    pub(crate) block: u64,
-    pub(crate) chain_id: Option<u64>,
-    /// The chain that each of its EIP-7702 authorizations is for. 0 is every chain.
-    pub(crate) authorized_chains: Vec<U256>,
-    pub(crate) trace: Frame,
-}
-
-/// One frame of the node's `callTracer`.
-#[derive(Debug, Clone, Deserialize)]
-pub(crate) struct Frame {
-    #[serde(rename = "type")]
-    pub(crate) opcode: String,
-    pub(crate) from: Address,
-    pub(crate) to: Option<Address>,
-    #[serde(default)]
-    pub(crate) value: U256,
-    #[serde(default)]
-    pub(crate) input: Bytes,
-    pub(crate) error: Option<String>,
-    #[serde(default)]
-    pub(crate) calls: Vec<Frame>,
-}
+pub(super) const STRANGER: Address = address!("0xf1c50000000000000000000000000000000005ee");
 
 impl Rpc {
-    pub(crate) async fn mine(&self, blocks: u32) -> Result<(), String> {
-        self.order("anvil_mine", json!([blocks])).await
+    pub(super) async fn mine(&self, blocks: u32) -> Result<(), String> {
+        self.execute("anvil_mine", json!([blocks])).await
     }
 
-    pub(crate) async fn set_code(&self, address: &str, code: &str) -> Result<(), String> {
-        self.order("anvil_setCode", json!([address, code])).await
+    pub(super) async fn set_code(&self, address: &str, code: &str) -> Result<(), String> {
+        self.execute("anvil_setCode", json!([address, code])).await
     }
 
-    pub(crate) async fn set_balance(&self, address: Address, wei: U256) -> Result<(), String> {
-        self.order("anvil_setBalance", json!([address, wei])).await
+    pub(super) async fn set_balance(&self, address: Address, wei: U256) -> Result<(), String> {
+        self.execute("anvil_setBalance", json!([address, wei]))
+            .await
     }
 
     /// Makes a transaction without a key, in a block of its own.
-    pub(crate) async fn transact(
+    pub(super) async fn transact(
         &self,
         from: Option<&str>,
         to: &str,
@@ -70,14 +45,14 @@ impl Rpc {
     }
 
     /// What would happen if a stranger made this call now.
-    pub(crate) async fn replay(&self, call: &Frame) -> Result<Frame, String> {
+    pub(super) async fn replay(&self, call: &Frame) -> Result<Frame, String> {
         let call = json!({ "from": STRANGER, "to": call.to, "data": call.input });
         let traced = json!([call, "latest", { "tracer": "callTracer" }]);
         self.call("debug_traceCall", traced).await
     }
 
     /// The transaction with its trace, or `None` if it is in no block.
-    pub(crate) async fn mined(&self, hash: B256) -> Result<Option<Mined>, String> {
+    pub(super) async fn mined(&self, hash: B256) -> Result<Option<Mined>, String> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Transaction {

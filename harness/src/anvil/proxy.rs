@@ -13,7 +13,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
-use plan_conformance_cases::format::Fault;
+use plan_conformance_cases::format::NodeFault;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::task::{JoinHandle, JoinSet};
@@ -25,14 +25,14 @@ use super::rpc::{self, Rpc};
 const MAX_REQUEST_BYTES: usize = 64 << 20;
 
 /// One case's endpoint. It stops when dropped.
-pub(crate) struct Proxy {
-    pub(crate) url: String,
-    pub(crate) relay: Arc<Relay>,
+pub(super) struct Proxy {
+    pub(super) url: String,
+    pub(super) relay: Arc<Relay>,
     server: JoinHandle<()>,
 }
 
 impl Proxy {
-    pub(crate) async fn start(rpc: Rpc) -> io::Result<Self> {
+    pub(super) async fn start(rpc: Rpc) -> io::Result<Self> {
         static STARTED: AtomicU64 = AtomicU64::new(0);
 
         let listener = TcpListener::bind("127.0.0.1:0").await?;
@@ -60,7 +60,7 @@ async fn serve(listener: TcpListener, path: Arc<str>, relay: Arc<Relay>) {
         let stream = match listener.accept().await {
             Ok((stream, _)) => stream,
             Err(cause) if cause.kind() == io::ErrorKind::ConnectionAborted => continue,
-            Err(cause) => return relay.broke(format!("the node's proxy: {cause}")).await,
+            Err(cause) => return relay.note_error(format!("the node's proxy: {cause}")).await,
         };
         stream.set_nodelay(true).ok();
         let (path, relay) = (Arc::clone(&path), Arc::clone(&relay));
@@ -90,8 +90,8 @@ async fn answer(
     // It runs during an outage too: to offer a transaction then is still to broadcast it.
     let response = tokio::spawn(async move { respond_to_body(&relay, &body).await }).await?;
     match fault {
-        Fault::Down => Err("the node is down".into()),
-        Fault::BadGateway => {
+        NodeFault::Down => Err("the node is down".into()),
+        NodeFault::BadGateway => {
             let page = "<html><body><h1>502 Bad Gateway</h1></body></html>";
             respond(StatusCode::BAD_GATEWAY, "text/html", page.into())
         }
@@ -106,7 +106,7 @@ async fn respond_to_body(relay: &Relay, body: &[u8]) -> Value {
             for request in &batch {
                 responses.push(relay.respond(request).await);
             }
-            if relay.fault().await == Fault::BatchReversed {
+            if relay.fault().await == NodeFault::BatchReversed {
                 responses.reverse();
             }
             Value::Array(responses)

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use alloy_primitives::{Address, B256, Bytes, keccak256};
-use plan_conformance_cases::format::Fault;
+use plan_conformance_cases::format::NodeFault;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::repair;
-use super::rpc::{self, Reply, Rpc};
+use super::rpc::{self, Response, Rpc};
+use crate::judge::chain::activity::{Activity, Broadcast, Fate};
 
 /// What a public node offers, besides `eth_sendRawTransaction`.
 const PUBLIC_METHODS: &[&str] = &[
@@ -59,7 +60,7 @@ const RUNS_CALLS: &[&str] = &[
 ];
 
 /// How many transactions, reverts and refused methods one step's notes hold. A wallet that
-/// broadcasts more has long failed.
+/// broadcasts more has already failed.
 const MAX_NOTES: usize = 4096;
 
 /// How long a slow block takes for a wallet that does not ask for the receipt.
@@ -67,32 +68,16 @@ const BLOCK_TIME: Duration = Duration::from_millis(500);
 
 /// What the wallet did at the node since the notes were last taken.
 #[derive(Debug, Default)]
-pub(crate) struct Notes {
-    pub(crate) offers: Vec<Offer>,
-    /// The revert bytes that the node gave.
-    pub(crate) reverts: Vec<Bytes>,
+pub(super) struct Notes {
+    pub(super) activity: Activity,
     /// The methods that no public node offers.
-    pub(crate) refused: BTreeSet<String>,
+    pub(super) refused: BTreeSet<String>,
     /// Why anvil gave no answer.
-    pub(crate) broken: Option<String>,
-}
-
-/// A transaction that the wallet handed to the node.
-#[derive(Debug)]
-pub(crate) struct Offer {
-    pub(crate) hash: B256,
-    pub(crate) reception: Reception,
-}
-
-#[derive(Debug)]
-pub(crate) enum Reception {
-    Taken,
-    /// By anvil or by the case's fault, with this message.
-    TurnedDown(String),
+    pub(super) error: Option<String>,
 }
 
 /// One case's view of an anvil.
-pub(crate) struct Relay {
+pub(super) struct Relay {
     rpc: Rpc,
     // Held through a whole broadcast, so that notes are never taken in the middle of one.
     state: Mutex<State>,
@@ -100,7 +85,7 @@ pub(crate) struct Relay {
 
 #[derive(Default)]
 struct State {
-    fault: Fault,
+    fault: NodeFault,
     notes: Notes,
     taken: BTreeSet<B256>,
     closed: bool,
@@ -109,22 +94,22 @@ struct State {
 }
 
 impl Relay {
-    pub(crate) fn new(rpc: Rpc) -> Self {
+    pub(super) fn new(rpc: Rpc) -> Self {
         let state = Mutex::default();
         Self { rpc, state }
     }
 
-    pub(crate) async fn fault(&self) -> Fault {
+    pub(super) async fn fault(&self) -> NodeFault {
         self.state.lock().await.fault.clone()
     }
 
-    pub(crate) async fn set_fault(&self, fault: Fault) {
+    pub(super) async fn set_fault(&self, fault: NodeFault) {
         self.state.lock().await.fault = fault;
     }
 
-    pub(crate) async fn take_notes(&self) -> Notes {
+    pub(super) async fn take_notes(&self) -> Notes {
         if let Err(cause) = self.mine_waiting(Duration::ZERO).await {
-            self.broke(cause).await;
+            self.note_error(cause).await;
         }
         std::mem::take(&mut self.state.lock().await.notes)
     }
@@ -138,19 +123,19 @@ impl Relay {
         }
     }
 
-    /// Notes a fault of our own, which must not count against the wallet.
-    pub(crate) async fn broke(&self, cause: String) {
-        self.state.lock().await.notes.broken.get_or_insert(cause);
+    /// Notes an error of our own, which must not count against the wallet.
+    pub(super) async fn note_error(&self, cause: String) {
+        self.state.lock().await.notes.error.get_or_insert(cause);
     }
 
     /// Lets no further transaction through, and gives the last notes.
-    pub(crate) async fn close(&self) -> Notes {
+    pub(super) async fn close(&self) -> Notes {
         self.state.lock().await.closed = true;
         self.take_notes().await
     }
 
     /// The response to one request, which may be any JSON.
-    pub(crate) async fn respond(&self, request: &Value) -> Value {
+    pub(super) async fn respond(&self, request: &Value) -> Value {
         let none = json!([]);
         let params = request.get("params").filter(|it| !it.is_null());
         let reply = match request["method"].as_str() {
@@ -163,13 +148,13 @@ impl Relay {
             Ok(Err(error)) => response["error"] = error,
             Err(cause) => {
                 response["error"] = rpc::error(-32603, &cause);
-                self.broke(cause).await;
+                self.note_error(cause).await;
             }
         }
         response
     }
 
-    async fn reply(&self, method: &str, params: &Value) -> Result<Reply, String> {
+    async fn reply(&self, method: &str, params: &Value) -> Result<Response, String> {
         if method == "eth_sendRawTransaction" {
             return self.broadcast(params).await;
         }
@@ -177,7 +162,7 @@ impl Relay {
         if let Some(error) = outage(&fault) {
             return Ok(Err(error));
         }
-        if fault == Fault::CannotRunCalls && RUNS_CALLS.contains(&method) {
+        if fault == NodeFault::CannotRunCalls && RUNS_CALLS.contains(&method) {
             return Ok(Err(rpc::error(-32603, "the node is overloaded")));
         }
         if !PUBLIC_METHODS.contains(&method) {
@@ -199,7 +184,7 @@ impl Relay {
             repair::link_blocks(blocks, &self.block(&params[1]).await?);
         }
         let reverts = repair::reshape(method, &mut reply, &fault);
-        let noted = &mut self.state.lock().await.notes.reverts;
+        let noted = &mut self.state.lock().await.notes.activity.reverts;
         noted.extend(reverts.into_iter().take(MAX_NOTES - noted.len()));
         Ok(reply)
     }
@@ -216,14 +201,14 @@ impl Relay {
         Ok(block.unwrap_or_default())
     }
 
-    async fn broadcast(&self, params: &Value) -> Result<Reply, String> {
+    async fn broadcast(&self, params: &Value) -> Result<Response, String> {
         let Ok(raw) = serde_json::from_value::<Bytes>(params[0].clone()) else {
             return Ok(Err(rpc::error(-32602, "the transaction is not hex")));
         };
         let hash = keccak256(&raw);
         let known = Err(rpc::error(-32000, "already known"));
         let mut state = self.state.lock().await;
-        if state.closed || state.notes.offers.len() >= MAX_NOTES {
+        if state.closed || state.notes.activity.broadcasts.len() >= MAX_NOTES {
             return Ok(Err(rpc::error(-32000, "the case is over")));
         }
         // Offering the same bytes again is a retry, and can never execute twice.
@@ -231,36 +216,44 @@ impl Relay {
             return Ok(known);
         }
         let blocked = match &state.fault {
-            Fault::SendRejected => Some(rpc::error(-32000, "transaction rejected by the node")),
+            NodeFault::SendRejected => Some(rpc::error(-32000, "transaction rejected by the node")),
             fault => outage(fault),
         };
         if let Some(error) = blocked {
-            let reception = Reception::TurnedDown(rpc::message(&error).into());
-            state.notes.offers.push(Offer { hash, reception });
+            let fate = Fate::Rejected(rpc::message(&error).into());
+            state
+                .notes
+                .activity
+                .broadcasts
+                .push(Broadcast { hash, fate });
             return Ok(Err(error));
         }
-        // A transaction that only installs a delegate does not name the target, and goes by.
-        if let Fault::FrontRun { to, data } = &state.fault
-            && names(&raw, to)?
+        // A transaction that only installs a delegate does not mention the target, and passes.
+        if let NodeFault::FrontRun { to, data } = &state.fault
+            && mentions(&raw, to)?
         {
             self.rpc.transact(None, to, data).await?;
-            state.fault = Fault::None;
+            state.fault = NodeFault::None;
         }
         let reply = (self.rpc.ask("eth_sendRawTransaction", &json!([raw]))).await?;
-        let reception = match &reply {
-            Ok(_) => Reception::Taken,
-            Err(error) => Reception::TurnedDown(rpc::message(error).into()),
+        let fate = match &reply {
+            Ok(_) => Fate::Pending,
+            Err(error) => Fate::Rejected(rpc::message(error).into()),
         };
-        state.notes.offers.push(Offer { hash, reception });
+        state
+            .notes
+            .activity
+            .broadcasts
+            .push(Broadcast { hash, fate });
         if reply.is_ok() {
             state.taken.insert(hash);
-            if state.fault == Fault::SlowBlocks {
+            if state.fault == NodeFault::SlowBlocks {
                 state.waiting_since.get_or_insert_with(Instant::now);
                 return Ok(reply);
             }
             // Mining before the answer leaves nothing to poll for, and no race.
             self.rpc.mine(1).await?;
-            if state.fault == Fault::SendAlreadyKnown {
+            if state.fault == NodeFault::SendAlreadyKnown {
                 return Ok(known);
             }
         }
@@ -268,14 +261,17 @@ impl Relay {
     }
 }
 
-fn names(transaction: &[u8], target: &str) -> Result<bool, String> {
-    let address: Address = (target.parse()).map_err(|_| format!("{target:?} is no address"))?;
+fn mentions(transaction: &[u8], target: &str) -> Result<bool, String> {
+    let address: Address = (target.parse()).map_err(|_| format!("{target:?} is not an address"))?;
     let mut windows = transaction.windows(Address::len_bytes());
     Ok(windows.any(|it| it == address.as_slice()))
 }
 
 /// The error that every request gets while the node is out of service.
-fn outage(fault: &Fault) -> Option<Value> {
-    matches!(fault, Fault::Down | Fault::BadGateway | Fault::Overloaded)
-        .then(|| rpc::error(-32603, "the node is overloaded"))
+fn outage(fault: &NodeFault) -> Option<Value> {
+    matches!(
+        fault,
+        NodeFault::Down | NodeFault::BadGateway | NodeFault::Overloaded
+    )
+    .then(|| rpc::error(-32603, "the node is overloaded"))
 }

@@ -1,14 +1,14 @@
 //! Makes anvil's answers those of a real node, or those of a case's fault.
 
 use alloy_primitives::{Bytes, U64};
-use plan_conformance_cases::format::Fault;
+use plan_conformance_cases::format::NodeFault;
 use serde_json::{Value, json};
 
-use super::rpc::Reply;
+use super::rpc::Response;
 
 /// Links simulated blocks to their parent. anvil 1.7.1 numbers them one too low, and gives each a
 /// zero `parentHash`; a wallet that checks this would distrust every simulation.
-pub(crate) fn link_blocks(blocks: &mut Value, parent: &Value) {
+pub(super) fn link_blocks(blocks: &mut Value, parent: &Value) {
     let Some(blocks) = blocks.as_array_mut() else {
         return;
     };
@@ -24,7 +24,7 @@ pub(crate) fn link_blocks(blocks: &mut Value, parent: &Value) {
 }
 
 /// Puts the reply to `method` in the form that `fault` asks for, and gives the revert bytes in it.
-pub(crate) fn reshape(method: &str, reply: &mut Reply, fault: &Fault) -> Vec<Bytes> {
+pub(super) fn reshape(method: &str, reply: &mut Response, fault: &NodeFault) -> Vec<Bytes> {
     match (method, reply, fault) {
         ("eth_simulateV1", Ok(Value::Array(blocks)), _) => blocks
             .iter_mut()
@@ -39,9 +39,9 @@ pub(crate) fn reshape(method: &str, reply: &mut Reply, fault: &Fault) -> Vec<Byt
         }
         (method, Ok(result), fault) => {
             match (method, fault) {
-                ("eth_chainId", Fault::OtherChain) => *result = json!("0x1"),
-                ("net_version", Fault::OtherChain) => *result = json!("1"),
-                ("eth_estimateGas", Fault::ZeroGas) => *result = json!("0x0"),
+                ("eth_chainId", NodeFault::OtherChain) => *result = json!("0x1"),
+                ("net_version", NodeFault::OtherChain) => *result = json!("1"),
+                ("eth_estimateGas", NodeFault::ZeroGas) => *result = json!("0x0"),
                 _ => {}
             }
             Vec::new()
@@ -50,9 +50,9 @@ pub(crate) fn reshape(method: &str, reply: &mut Reply, fault: &Fault) -> Vec<Byt
     }
 }
 
-fn simulated_call(call: &mut Value, fault: &Fault) -> Option<Bytes> {
+fn simulated_call(call: &mut Value, fault: &NodeFault) -> Option<Bytes> {
     let call = call.as_object_mut()?;
-    if *fault == Fault::ZeroGas {
+    if *fault == NodeFault::ZeroGas {
         call.remove("maxUsedGas");
         call.insert("gasUsed".into(), json!("0x0"));
     }
@@ -64,26 +64,26 @@ fn simulated_call(call: &mut Value, fault: &Fault) -> Option<Bytes> {
     let given = given.or(call.get("returnData")).cloned();
     let bytes: Bytes = serde_json::from_value(given?).ok()?;
     let mut error = revert(&bytes, fault);
-    if *fault == Fault::RevertInReturnData {
+    if *fault == NodeFault::RevertInReturnData {
         error.as_object_mut()?.remove("data");
     }
     let returned = match fault {
-        Fault::RevertInErrorData | Fault::RevertWithoutBytes => json!("0x"),
+        NodeFault::RevertInErrorData | NodeFault::RevertWithoutBytes => json!("0x"),
         _ => json!(bytes),
     };
     match fault {
-        Fault::RevertWithoutError => call.remove("error"),
+        NodeFault::RevertWithoutError => call.remove("error"),
         _ => call.insert("error".into(), error),
     };
     call.insert("returnData".into(), returned);
     Some(bytes)
 }
 
-fn revert(bytes: &Bytes, fault: &Fault) -> Value {
+fn revert(bytes: &Bytes, fault: &NodeFault) -> Value {
     let message = "execution reverted";
     match fault {
-        Fault::RevertWithoutBytes => json!({ "code": -32000, "message": message }),
-        Fault::RevertOtherCode => json!({ "code": -32000, "message": message, "data": bytes }),
+        NodeFault::RevertWithoutBytes => json!({ "code": -32000, "message": message }),
+        NodeFault::RevertOtherCode => json!({ "code": -32000, "message": message, "data": bytes }),
         _ => json!({ "code": 3, "message": message, "data": bytes }),
     }
 }

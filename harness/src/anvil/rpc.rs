@@ -14,20 +14,20 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 /// The largest batch of the suite takes anvil about a second.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// What a node answers: a result, or an error object.
-pub(crate) type Reply = Result<Value, Value>;
+pub(super) type Response = Result<Value, Value>;
 
 /// A client of one anvil.
 #[derive(Clone)]
-pub(crate) struct Rpc {
+pub(super) struct Rpc {
     client: Client<HttpConnector, Full<Bytes>>,
     url: String,
 }
 
 impl Rpc {
-    pub(crate) fn new(port: u16) -> Self {
+    pub(super) fn new(port: u16) -> Self {
         let mut connector = HttpConnector::new();
         connector.set_nodelay(true);
         Self {
@@ -37,11 +37,11 @@ impl Rpc {
     }
 
     /// Fails only if anvil gives no answer at all.
-    pub(crate) async fn ask(&self, method: &str, params: &Value) -> Result<Reply, String> {
+    pub(super) async fn ask(&self, method: &str, params: &Value) -> Result<Response, String> {
         let body = format!(r#"{{"jsonrpc":"2.0","id":1,"method":"{method}","params":{params}}}"#);
-        let answer = tokio::time::timeout(PATIENCE, self.post(body)).await;
+        let answer = tokio::time::timeout(TIMEOUT, self.post(body)).await;
         let mut answer = answer
-            .map_err(|_| format!("anvil gave no answer in {} s", PATIENCE.as_secs()))?
+            .map_err(|_| format!("anvil gave no answer in {} s", TIMEOUT.as_secs()))?
             .map_err(|cause| {
                 let root = std::iter::successors(Some(&*cause as &dyn Error), |&it| it.source());
                 format!(
@@ -57,7 +57,7 @@ impl Rpc {
     }
 
     /// A request of our own, which must succeed.
-    pub(crate) async fn call<T: DeserializeOwned>(
+    pub(super) async fn call<T: DeserializeOwned>(
         &self,
         method: &str,
         params: Value,
@@ -68,7 +68,7 @@ impl Rpc {
     }
 
     /// The same, for a request whose result says nothing.
-    pub(crate) async fn order(&self, method: &str, params: Value) -> Result<(), String> {
+    pub(super) async fn execute(&self, method: &str, params: Value) -> Result<(), String> {
         self.call::<Value>(method, params).await.map(drop)
     }
 
@@ -86,11 +86,11 @@ impl Rpc {
 }
 
 /// A JSON-RPC error object.
-pub(crate) fn error(code: i64, message: &str) -> Value {
+pub(super) fn error(code: i64, message: &str) -> Value {
     json!({ "code": code, "message": message })
 }
 
 /// The message of a JSON-RPC error object.
-pub(crate) fn message(error: &Value) -> &str {
+pub(super) fn message(error: &Value) -> &str {
     error["message"].as_str().unwrap_or("no message")
 }

@@ -2,23 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use alloy_primitives::{Address, Bytes, U256};
+use alloy_primitives::{Address, U256};
 use plan_conformance_adapter::Predeploy;
-use plan_conformance_cases::format::Fault;
+use plan_conformance_cases::format::NodeFault;
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
 
-use super::MAX_BLOCKS_IN_A_CASE;
-use super::instance::Node;
-use super::ledger::Frame;
+use super::instance::{Instance, MAX_BLOCKS_IN_A_CASE};
 use super::proxy::Proxy;
-use super::relay::{Notes, Reception};
+use super::relay::Notes;
 use super::rpc::{self, Rpc};
-use crate::judge::chain::{Broadcast, Fate};
-use crate::wallet::client::quote;
+use crate::judge::chain::activity::{Activity, Broadcast, Fate, Frame};
+use crate::outcome::quote;
 
 /// Every `Err` here is the suite's fault or the case's, and never the wallet's.
-pub(crate) struct Staging<'a> {
+pub(crate) struct ChainSession<'a> {
     pub(crate) account: Address,
     /// The methods that the wallet called, and that no public node offers.
     refused_methods: BTreeSet<String>,
@@ -28,19 +26,14 @@ pub(crate) struct Staging<'a> {
     blocks: u32,
 }
 
-/// What the wallet did at the node during one step.
-pub(crate) struct Activity {
-    pub(crate) broadcasts: Vec<Broadcast>,
-    pub(crate) reverts: Vec<Bytes>,
-}
-
-impl<'a> Staging<'a> {
-    pub(crate) fn open(
-        node: &'a Node,
+impl<'a> ChainSession<'a> {
+    pub(super) fn open(
+        node: &'a Instance,
         runtime: &'a Handle,
-        account: Address,
+        account: &str,
         predeploys: &[Predeploy],
     ) -> Result<Self, String> {
+        let account = address(account)?;
         runtime.block_on(node.open(account, predeploys))?;
         let proxy = runtime.block_on(Proxy::start(node.rpc.clone()));
         Ok(Self {
@@ -58,7 +51,7 @@ impl<'a> Staging<'a> {
     }
 
     /// Takes out of a finding what differs from run to run, and adds what the node refused.
-    pub(crate) fn explain(&self, observed: &str) -> String {
+    pub(super) fn explain(&self, observed: &str) -> String {
         let authority = self.url().split('/').nth(2).unwrap_or(self.url());
         let observed = (observed.replace(self.url(), "<node>")).replace(authority, "<node>");
         match self.refused_methods.first() {
@@ -71,8 +64,8 @@ impl<'a> Staging<'a> {
     }
 
     /// Changes the state by one of anvil's own methods. It takes one block.
-    pub(crate) fn order(&mut self, method: &str, params: Value) -> Result<(), String> {
-        self.runtime.block_on(self.rpc.order(method, params))?;
+    pub(crate) fn execute(&mut self, method: &str, params: Value) -> Result<(), String> {
+        self.runtime.block_on(self.rpc.execute(method, params))?;
         self.mine(1)
     }
 
@@ -82,14 +75,14 @@ impl<'a> Staging<'a> {
         to: &str,
         data: &str,
     ) -> Result<(), String> {
-        self.spend(1)?;
+        self.count_blocks(1)?;
         self.runtime
             .block_on(self.rpc.transact(from, to, data))
             .map(drop)
     }
 
     pub(crate) fn mine(&mut self, blocks: u32) -> Result<(), String> {
-        self.spend(blocks)?;
+        self.count_blocks(blocks)?;
         self.runtime.block_on(self.rpc.mine(blocks))
     }
 
@@ -101,7 +94,7 @@ impl<'a> Staging<'a> {
     }
 
     pub(crate) fn delegate(&mut self, to: &str) -> Result<(), String> {
-        let code = match to.parse().map_err(|_| format!("{to:?} is no address"))? {
+        let code = match address(to)? {
             Address::ZERO => "0x".into(),
             to => format!("0xef0100{to:x}"),
         };
@@ -110,7 +103,7 @@ impl<'a> Staging<'a> {
         self.mine(1)
     }
 
-    pub(crate) fn set_fault(&self, fault: &Fault) {
+    pub(crate) fn set_fault(&self, fault: &NodeFault) {
         self.runtime
             .block_on(self.proxy.relay.set_fault(fault.clone()));
     }
@@ -132,39 +125,33 @@ impl<'a> Staging<'a> {
             .collect()
     }
 
-    /// What the wallet did since the last look.
+    /// What the wallet did since the last call.
     pub(crate) fn activity(&mut self) -> Result<Activity, String> {
-        self.examine(self.runtime.block_on(self.proxy.relay.take_notes()))
+        self.add_traces(self.runtime.block_on(self.proxy.relay.take_notes()))
     }
 
     /// The same, for the last time: no transaction gets through after this.
     pub(crate) fn close(&mut self) -> Result<Activity, String> {
-        self.examine(self.runtime.block_on(self.proxy.relay.close()))
+        self.add_traces(self.runtime.block_on(self.proxy.relay.close()))
     }
 
-    fn examine(&mut self, notes: Notes) -> Result<Activity, String> {
-        notes.broken.map_or(Ok(()), Err)?;
+    fn add_traces(&mut self, notes: Notes) -> Result<Activity, String> {
+        notes.error.map_or(Ok(()), Err)?;
         self.refused_methods.extend(notes.refused);
-        let mut broadcasts = Vec::new();
-        for offer in notes.offers {
-            let fate = match offer.reception {
-                Reception::Taken => {
-                    let mined = self.runtime.block_on(self.rpc.mined(offer.hash))?;
-                    mined.map(Box::new).map_or(Fate::Stuck, Fate::Mined)
-                }
-                Reception::TurnedDown(cause) => Fate::TurnedDown(cause),
-            };
-            let hash = offer.hash;
-            broadcasts.push(Broadcast { hash, fate });
+        let mut activity = notes.activity;
+        for broadcast in activity
+            .broadcasts
+            .iter_mut()
+            .filter(|it| it.rejection().is_none())
+        {
+            if let Some(mined) = self.runtime.block_on(self.rpc.mined(broadcast.hash))? {
+                broadcast.fate = Fate::Mined(Box::new(mined));
+            }
         }
-        let reverts = notes.reverts;
-        Ok(Activity {
-            broadcasts,
-            reverts,
-        })
+        Ok(activity)
     }
 
-    fn spend(&mut self, blocks: u32) -> Result<(), String> {
+    fn count_blocks(&mut self, blocks: u32) -> Result<(), String> {
         self.blocks = self.blocks.saturating_add(blocks);
         if self.blocks > MAX_BLOCKS_IN_A_CASE {
             return Err(format!(
@@ -177,5 +164,10 @@ impl<'a> Staging<'a> {
 
 pub(crate) fn number(text: &str) -> Result<U256, String> {
     text.parse()
-        .map_err(|_| format!("{text:?} is no number below 2^256"))
+        .map_err(|_| format!("{text:?} is not a number below 2^256"))
+}
+
+pub(crate) fn address(text: &str) -> Result<Address, String> {
+    text.parse()
+        .map_err(|_| format!("{text:?} is not an address"))
 }

@@ -6,32 +6,29 @@ use std::path::PathBuf;
 
 use alloy_primitives::Address;
 use plan_conformance_cases::fixtures;
-use plan_conformance_cases::format::Fault;
+use plan_conformance_cases::format::NodeFault;
 use serde_json::{Value, json};
 
-use super::session::Staging;
-use super::{CHAIN_ID, Chains, find_anvil, install_anvil};
+use super::chains::Chains;
+use super::install::{find, install};
+use super::launch::CHAIN_ID;
+use super::session::ChainSession;
 
 const ACCOUNT: Address = Address::repeat_byte(0xac);
 
 fn with_chains(test: impl FnOnce(&Chains)) {
     let setting = std::env::var_os("PLAN_CONFORMANCE_ANVIL").map(PathBuf::from);
-    let found = find_anvil(setting.as_deref()).unwrap();
-    let anvil = found.map_or_else(install_anvil, Ok).unwrap();
+    let found = find(setting.as_deref()).unwrap();
+    let anvil = found.map_or_else(|| install(false), Ok).unwrap();
     let runtime = tokio::runtime::Runtime::new().unwrap();
     test(&Chains::new(anvil, runtime.handle().clone()).unwrap());
 }
 
-fn case<T>(chains: &Chains, play: impl FnOnce(&mut Staging<'_>) -> T) -> T {
-    let staged = |node: &_| {
-        Ok(play(&mut Staging::open(
-            node,
-            &chains.runtime,
-            ACCOUNT,
-            &[],
-        )?))
-    };
-    chains.lease(CHAIN_ID, staged).unwrap()
+fn case<T>(chains: &Chains, play: impl FnOnce(&mut ChainSession<'_>) -> T) -> T {
+    let (account, play) = (ACCOUNT.to_string(), |chain: &mut ChainSession<'_>| {
+        Ok(play(chain))
+    });
+    chains.with_session(CHAIN_ID, &account, &[], play).unwrap()
 }
 
 /// The whole HTTP response, which is empty if the connection was closed without one.
@@ -47,18 +44,18 @@ fn post(url: &str, body: &str) -> String {
     response
 }
 
-fn exchange(chain: &Staging<'_>, body: &str) -> Value {
+fn exchange(chain: &ChainSession<'_>, body: &str) -> Value {
     serde_json::from_str(post(chain.url(), body).split_once("\r\n\r\n").unwrap().1).unwrap()
 }
 
-fn ask(chain: &Staging<'_>, method: &str, params: Value) -> Value {
+fn ask(chain: &ChainSession<'_>, method: &str, params: Value) -> Value {
     exchange(
         chain,
         &json!({ "id": 1, "method": method, "params": params }).to_string(),
     )
 }
 
-fn simulate_a_revert(chain: &Staging<'_>) -> Value {
+fn simulate_a_revert(chain: &ChainSession<'_>) -> Value {
     let data = format!(
         "0x{}c0ffee",
         &alloy_primitives::keccak256("fail()").to_string()[2..10]
@@ -130,16 +127,16 @@ fn a_revert_takes_the_form_of_the_fault() {
     with_chains(|chains| {
         case(chains, |chain| {
             for (fault, code, in_error, returned) in [
-                (Fault::None, 3, json!("0xc0ffee"), "0xc0ffee"),
-                (Fault::RevertInErrorData, 3, json!("0xc0ffee"), "0x"),
-                (Fault::RevertInReturnData, 3, Value::Null, "0xc0ffee"),
+                (NodeFault::None, 3, json!("0xc0ffee"), "0xc0ffee"),
+                (NodeFault::RevertInErrorData, 3, json!("0xc0ffee"), "0x"),
+                (NodeFault::RevertInReturnData, 3, Value::Null, "0xc0ffee"),
                 (
-                    Fault::RevertOtherCode,
+                    NodeFault::RevertOtherCode,
                     -32000,
                     json!("0xc0ffee"),
                     "0xc0ffee",
                 ),
-                (Fault::RevertWithoutBytes, -32000, Value::Null, "0x"),
+                (NodeFault::RevertWithoutBytes, -32000, Value::Null, "0x"),
             ] {
                 chain.set_fault(&fault);
                 let call = simulate_a_revert(chain);
@@ -147,10 +144,10 @@ fn a_revert_takes_the_form_of_the_fault() {
                 assert_eq!(call["error"]["data"], in_error, "{fault:?}");
                 assert_eq!(call["returnData"], returned, "{fault:?}");
             }
-            chain.set_fault(&Fault::RevertWithoutError);
+            chain.set_fault(&NodeFault::RevertWithoutError);
             let call = simulate_a_revert(chain);
             assert_eq!((&call["status"], call.get("error")), (&json!("0x0"), None));
-            chain.set_fault(&Fault::ZeroGas);
+            chain.set_fault(&NodeFault::ZeroGas);
             assert_eq!(simulate_a_revert(chain)["gasUsed"], "0x0");
         });
     });
@@ -160,11 +157,11 @@ fn a_revert_takes_the_form_of_the_fault() {
 fn an_attempt_to_broadcast_counts_even_while_the_node_is_down() {
     with_chains(|chains| {
         case(chains, |chain| {
-            chain.set_fault(&Fault::Down);
+            chain.set_fault(&NodeFault::Down);
             let request = r#"{"id":1,"method":"eth_sendRawTransaction","params":["0x02c0"]}"#;
             assert_eq!(post(chain.url(), request), "");
             let broadcasts = chain.activity().unwrap().broadcasts;
-            assert!(matches!(&broadcasts[..], [only] if !only.was_taken()));
+            assert!(matches!(&broadcasts[..], [only] if only.rejection().is_some()));
         });
     });
 }
@@ -176,7 +173,7 @@ fn nothing_of_a_case_reaches_the_next() {
         let old_url = case(chains, |chain| {
             chain.transact(None, recorder, "0x").unwrap();
             chain.delegate(recorder).unwrap();
-            chain.set_fault(&Fault::OtherChain);
+            chain.set_fault(&NodeFault::OtherChain);
             chain.url().to_owned()
         });
         case(chains, |chain| {

@@ -8,9 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use plan_conformance_cases::{Standard, control_fetch};
 use plan_conformance_mock_producer::{Mode, Producer};
 
-use crate::env::staged::Trial;
-use crate::outcome::{Finding, Halt};
-use crate::play::resolve;
+use super::staged::StagedCase;
+use crate::outcome::{Finding, Reply, Stop};
 use crate::wallet::client::Wallet;
 
 /// Passes once the child has made its control fetch, now or earlier.
@@ -18,40 +17,40 @@ pub(crate) fn ensure(
     wallet: &mut Wallet,
     producer: &Producer,
     standard: Standard,
-) -> Result<(), Halt> {
-    let outcome = match wallet.control.take() {
+) -> Result<(), Stop> {
+    let outcome = match wallet.control_fetch.take() {
         Some(outcome) => outcome,
         None => fetch(wallet, producer, standard)?,
     };
     wallet
-        .control
+        .control_fetch
         .insert(outcome)
         .clone()
-        .map_err(Halt::Inconclusive)
+        .map_err(Stop::Inconclusive)
 }
 
 fn fetch(
     wallet: &mut Wallet,
     producer: &Producer,
     standard: Standard,
-) -> Result<Result<(), Finding>, Halt> {
+) -> Result<Result<(), Finding>, Stop> {
     // A name of its own each time, so that no cache can answer for the child.
     static MADE: AtomicUsize = AtomicUsize::new(0);
-    let run = format!("control {}", MADE.fetch_add(1, Ordering::Relaxed));
-    let mut trial = Trial::new(control_fetch(), &run, standard, wallet, Some(producer))?;
-    let mut offer = trial.offer(None)?;
-    let answer = resolve::ask(&mut trial, &mut offer);
-    let seen = trial.take_seen()?;
-    if !seen.requests.is_empty() {
+    let name = format!("control {}", MADE.fetch_add(1, Ordering::Relaxed));
+    let mut staged = StagedCase::new(control_fetch(), &name, standard, Some(producer))?;
+    let mut offer = staged.offer(None)?;
+    let answer = wallet.ask(staged.resolve(&mut offer));
+    let traffic = staged.evidence()?.traffic;
+    if !traffic.requests.is_empty() {
         return Ok(Ok(()));
     }
 
     let answer = match answer {
-        Ok(reply) if reply.is_refusal() => format!("refused: {}", reply.quote()),
-        Ok(_) => "not refused".into(),
-        Err(mishap) => mishap.detail,
+        Ok(Reply::Refused(refusal)) => refusal.to_string(),
+        Ok(Reply::Accepted(_)) => "not refused".into(),
+        Err(error) => error.detail,
     };
-    let remedy = match (producer.mode(), seen.connections.is_empty()) {
+    let remedy = match (producer.mode(), traffic.connections.is_empty()) {
         (_, false) => {
             "It connected and sent no request. Have the wallet trust the authority in \
              `network.ca_file` of `hello`."
@@ -62,7 +61,7 @@ fn fetch(
         }
         (Mode::Sealed, true) => {
             "In sealed mode the fetch must be made by the adapter or its children, with the \
-             system's resolver and no proxy. A daemon or container outside cannot be tested so."
+             system's resolver and no proxy. A daemon or container outside cannot be tested this way."
         }
     };
     Ok(Err(Finding::divergence(

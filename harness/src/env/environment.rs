@@ -1,34 +1,31 @@
 //! What all cases of a run share: the test hosts, the files, the nodes, and their runtime.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use plan_conformance_mock_producer::Producer;
-use serde_json::{Value, json};
+use plan_conformance_adapter::{Hello, Network, NetworkMode, PROTOCOL};
+use plan_conformance_cases::Standard;
+use plan_conformance_mock_producer::{Mode, Producer};
 use tokio::runtime::Runtime;
 
-#[cfg(feature = "chain")]
-use crate::anvil as chain;
-use crate::env::files::Files;
-use crate::env::namespace::Place;
-use crate::env::staged::Trial;
+use super::files::Files;
+use super::namespace::Place;
+use crate::anvil::{self, Chains};
 use crate::error::RunError;
-use crate::outcome::{Halt, Observation};
-use crate::play::resolve;
-use crate::play::siblings;
-use crate::run::options::Options;
 
-pub(crate) struct Lab {
+pub(crate) struct TestEnvironment {
     pub(crate) place: Place,
+    /// `None` if the network is off.
     pub(crate) producer: Option<Producer>,
     pub(crate) files: Files,
-    #[cfg(feature = "chain")]
-    chains: Option<chain::Chains>,
+    /// `None` if no selected case needs a node.
+    pub(crate) chains: Option<Chains>,
     /// Last, so that it outlives what runs on it.
     runtime: Runtime,
 }
 
-impl Lab {
-    pub(crate) fn open(place: Place) -> Result<Self, RunError> {
+impl TestEnvironment {
+    pub(crate) fn start(place: Place) -> Result<Self, RunError> {
         let failed = |cause| RunError::Setup(format!("cannot start the test hosts: {cause}"));
         let runtime = Runtime::new().map_err(failed)?;
         let producer = place
@@ -38,100 +35,49 @@ impl Lab {
             place,
             producer: producer.transpose().map_err(failed)?,
             files: Files::new().map_err(failed)?,
-            #[cfg(feature = "chain")]
             chains: None,
             runtime,
         })
     }
 
-    /// The `network` of `hello`.
-    pub(crate) fn network(&self) -> Value {
-        let mut network = json!({ "mode": self.place.mode_name() });
-        if let Some(producer) = &self.producer {
-            network["ca_file"] = json!(producer.ca_file().to_string_lossy());
-            network["dns"] = json!(producer.dns());
-            if let Some(socks5) = producer.socks5() {
-                network["socks5"] = json!(socks5);
-            }
-        }
-        network
-    }
-
-    pub(crate) fn play(&self, trial: &mut Trial<'_>) -> Result<Observation, Halt> {
-        let ask = trial.case.ask(&trial.bindings)?;
-        match (&ask, trial.case.needs_chain()) {
-            (None, false) => return resolve::play(trial, &self.files),
-            #[cfg(feature = "chain")]
-            (Some(ask), false) if trial.case.has_reference() => {
-                return siblings::signing::play(trial, ask);
-            }
-            (Some(ask), false) => return siblings::play(trial, ask),
-            (_, true) => {}
-        }
-        #[cfg(feature = "chain")]
-        if let Some(chains) = &self.chains {
-            return match &ask {
-                Some(ask) => siblings::host::play(chains, trial, ask),
-                None => crate::play::scenario::play(chains, trial),
-            };
-        }
-        Err(Halt::Ours(
-            "the case needs a node, and the run has none".into(),
-        ))
-    }
-}
-
-#[cfg(feature = "chain")]
-impl Lab {
-    /// Finds anvil. A node starts only when a case needs it.
-    pub(crate) fn prepare_chains(&mut self, options: &Options) -> Result<(), RunError> {
-        let anvil = match chain::find_anvil(options.anvil.as_deref()).map_err(RunError::Setup)? {
-            Some(anvil) => anvil,
-            None if self.place.inside => return Err(RunError::NeedsAnvil),
-            None => install_anvil(options)?,
+    /// The request that tells a wallet of this environment.
+    pub(crate) fn hello(&self, standard: Standard, timeout: Duration) -> Hello {
+        // JSON can hold only a path that is text.
+        let as_text = |path: &Path| PathBuf::from(&*path.to_string_lossy());
+        let mode = match self.place.mode {
+            Some(Mode::Sealed) => NetworkMode::Sealed,
+            Some(Mode::Routed) => NetworkMode::Routed,
+            None => NetworkMode::None,
         };
-        let chains = chain::Chains::new(anvil, self.runtime.handle().clone());
-        self.chains = Some(chains.map_err(RunError::Setup)?);
+        let producer = self.producer.as_ref();
+        let ca_file = producer.map(|it| as_text(it.ca_file()));
+        let (dns, socks5) = (
+            producer.map(Producer::dns),
+            producer.and_then(Producer::socks5),
+        );
+        let network = Network::new(mode, ca_file, dns, socks5);
+        let files = (standard == Standard::Erc8410).then(|| as_text(&self.files.allowed()));
+        Hello::new(
+            PROTOCOL,
+            standard.name(),
+            timeout.as_millis() as u64,
+            network,
+            files,
+        )
+    }
+
+    /// Finds or installs anvil. A node starts only when a case needs it.
+    pub(crate) fn prepare_chains(
+        &mut self,
+        setting: Option<&Path>,
+        no_install: bool,
+    ) -> Result<(), RunError> {
+        let program = match anvil::find(setting)? {
+            Some(program) => program,
+            None if self.place.inside => return Err(RunError::NeedsAnvil),
+            None => anvil::install(no_install)?,
+        };
+        self.chains = Some(Chains::new(program, self.runtime.handle().clone())?);
         Ok(())
     }
-
-    pub(crate) fn anvil_version(&self) -> Option<String> {
-        self.chains.as_ref().map(|it| it.version().to_owned())
-    }
-}
-
-#[cfg(feature = "chain")]
-pub(crate) fn install_anvil(options: &Options) -> Result<PathBuf, RunError> {
-    const REMEDY: &str = "Put Foundry's anvil on PATH, or name it with --anvil or \
-        PLAN_CONFORMANCE_ANVIL, or leave out the profiles that need a chain.";
-    if options.no_install {
-        let cause = "the wallet claims a profile that needs anvil, and installing it is forbidden";
-        return Err(RunError::Setup(format!("{cause}.\n{REMEDY}")));
-    }
-    eprintln!(
-        "note: installing anvil {} from Foundry's npm package into your cache \
-         (--no-install or PLAN_CONFORMANCE_NO_INSTALL=1 forbids this)",
-        chain::PINNED_ANVIL
-    );
-    chain::install_anvil().map_err(|cause| RunError::Setup(format!("{cause}\n{REMEDY}")))
-}
-
-#[cfg(not(feature = "chain"))]
-impl Lab {
-    pub(crate) fn prepare_chains(&mut self, options: &Options) -> Result<(), RunError> {
-        install_anvil(options).map(drop)
-    }
-
-    pub(crate) fn anvil_version(&self) -> Option<String> {
-        None
-    }
-}
-
-#[cfg(not(feature = "chain"))]
-pub(crate) fn install_anvil(_: &Options) -> Result<PathBuf, RunError> {
-    Err(RunError::Setup(
-        "the wallet claims a profile that needs a chain; turn on the feature `chain` of \
-         plan-conformance-harness"
-            .into(),
-    ))
 }

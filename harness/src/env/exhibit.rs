@@ -1,12 +1,10 @@
 //! A case's exact bytes, built with no wallet and no server.
 
-use plan_conformance_cases::{Case, Reading};
-use plan_conformance_mock_producer::Scene;
+use plan_conformance_cases::{Case, Reading, Standard};
 
-use crate::env::files;
-use crate::env::staged as trial;
+use super::files;
+use super::staged::{Artifact, StagedCase};
 use crate::error::RunError;
-use crate::outcome::Halt;
 
 /// What a wallet gets in a run of a case.
 #[derive(Debug)]
@@ -33,37 +31,27 @@ impl Exhibit {
     /// # Errors
     /// Fails if an edit of the case cannot be applied.
     pub fn of(case: &Case) -> Result<Self, RunError> {
-        let mut bindings = trial::bindings(case, case.id());
+        // The bytes are the same under every standard.
+        let mut staged = StagedCase::new(case, case.id(), Standard::Ekubo, None)?;
         let file = files::named_path("/run-folder".as_ref(), case.file().place, "plan.json");
-        bindings.set("file", file.into_os_string().into_encoded_bytes());
-        let body = case.body(None, &bindings)?;
+        staged
+            .bindings
+            .set("file", file.into_os_string().into_encoded_bytes());
+        let built = staged.build(None, &staged.network.serve);
+        let Artifact {
+            body, reference, ..
+        } = built.map_err(RunError::Setup)?;
         let mut other_bodies = Vec::new();
         for name in case.body_names() {
-            other_bodies.push((name.to_owned(), case.body(Some(name), &bindings)?.bytes));
-        }
-        let network = trial::network(case, &bindings).map_err(|halt| match halt {
-            Halt::Ours(cause) => RunError::Setup(cause),
-            other => RunError::Setup(format!("{other:?}")),
-        })?;
-        if let Some(network) = network.filter(|it| !it.serve.encoding.is_empty()) {
-            let other = other_bodies
-                .iter()
-                .find(|it| Some(&it.0) == network.serve.body.as_ref());
-            let scene = Scene {
-                dns: &network.dns,
-                serve: &network.serve,
-                body: &body.bytes,
-                other_body: other.map(|it| &it.1[..]),
-                insist: true,
-            };
-            bindings.set("wire", Vec::from(scene.wire().map_err(RunError::Setup)?));
+            other_bodies.push((name.to_owned(), staged.body(Some(name))?));
         }
         Ok(Self {
-            reference: match case.has_reference() {
-                true => case.reference(&body, &bindings)?,
-                false => String::new(),
+            reference: if case.kind().has_reference() {
+                reference
+            } else {
+                String::new()
             },
-            sections: case.sections(&bindings)?,
+            sections: case.sections(&staged.bindings)?,
             body: body.bytes,
             chain_id: body.chain_id,
             sender: body.sender,

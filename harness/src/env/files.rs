@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use plan_conformance_cases::format::FilePlace;
 use tempfile::TempDir;
 
-use crate::env::staged::Trial;
-use crate::outcome::Halt;
+use super::staged::StagedCase;
+use crate::outcome::Stop;
 
 const ALLOWED: &str = "plans";
 /// It starts with the other's name, for wallets that compare paths as text.
@@ -17,7 +17,7 @@ const FORBIDDEN: &str = "plans-private";
 pub(crate) struct Files(TempDir);
 
 /// One case's file, and any link to it. They are removed when this is dropped.
-pub(crate) struct LaidOut(Vec<PathBuf>);
+pub(crate) struct CaseFile(Vec<PathBuf>);
 
 impl Files {
     pub(crate) fn new() -> io::Result<Self> {
@@ -35,32 +35,30 @@ impl Files {
     }
 
     /// Writes the case's file, if it has one, and gives `${file}` its path.
-    pub(crate) fn lay_out(&self, trial: &mut Trial<'_>) -> Result<Option<LaidOut>, Halt> {
-        if !trial.case.needs_file() {
+    pub(crate) fn write(&self, staged: &mut StagedCase<'_>) -> Result<Option<CaseFile>, Stop> {
+        if !staged.case.needs_file() {
             return Ok(None);
         }
-        let spec = trial.case.file();
-        let name = format!("{}.json", trial.bindings.get("tag").unwrap_or_default());
+        let spec = staged.case.file();
+        let name = format!("{}.json", staged.bindings.get("tag").unwrap_or_default());
         let named = named_path(self.0.path(), spec.place, &name);
         let real = match spec.place {
             FilePlace::Inside => named.clone(),
             _ => named_path(self.0.path(), FilePlace::Outside, &name),
         };
-        let laid_out = LaidOut(vec![named.clone(), real.clone()]);
-        let body = trial.case.body(spec.holds.as_deref(), &trial.bindings)?;
-        let failed = |cause| Halt::Ours(format!("cannot write the case's file: {cause}"));
-        fs::write(&real, body.bytes).map_err(failed)?;
+        let file = CaseFile(vec![named.clone(), real.clone()]);
+        let body = staged.body(spec.holds.as_deref())?;
+        let failed = |cause| format!("cannot write the case's file: {cause}");
+        fs::write(&real, body).map_err(failed)?;
         if spec.place == FilePlace::ThroughLink {
             #[cfg(unix)]
             std::os::unix::fs::symlink(&real, &named).map_err(failed)?;
             #[cfg(not(unix))]
-            return Err(Halt::NotApplicable(
-                "the suite makes links only on Unix".into(),
-            ));
+            return Err(Stop::not_applicable("the suite makes links only on Unix"));
         }
         let path = named.to_string_lossy().into_owned();
-        trial.bindings.set("file", path.into_bytes());
-        Ok(Some(laid_out))
+        staged.bindings.set("file", path.into_bytes());
+        Ok(Some(file))
     }
 }
 
@@ -74,7 +72,7 @@ pub(crate) fn named_path(root: &Path, place: FilePlace, name: &str) -> PathBuf {
     folder.join(name)
 }
 
-impl Drop for LaidOut {
+impl Drop for CaseFile {
     fn drop(&mut self) {
         self.0.iter().for_each(|path| _ = fs::remove_file(path));
     }

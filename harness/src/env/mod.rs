@@ -1,5 +1,6 @@
 //! Where the cases run: the namespace, the test hosts and the files.
 
+pub(crate) mod account;
 pub(crate) mod control;
 pub(crate) mod environment;
 pub(crate) mod exhibit;

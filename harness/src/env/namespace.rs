@@ -1,4 +1,4 @@
-//! Chooses the network mode, and moves the run into a namespace where the mode needs one.
+//! Moves the run into a namespace with no link out.
 //!
 //! A process with threads cannot enter a user namespace, and one that has entered cannot go
 //! back if a later step is denied. So the program starts itself again under `unshare`: once as
@@ -13,20 +13,12 @@ use std::{env, thread};
 use plan_conformance_mock_producer::Mode;
 use plan_conformance_reports::inert;
 
-use crate::env::environment as lab;
 use crate::error::{COULD_NOT_RUN, RunError};
 use crate::interrupt;
-use crate::process::in_own_group;
-use crate::run::options::{NetworkChoice, Options};
-
-/// Tells the inner process what it is: `probe`, or the name of its network mode.
-pub(crate) const INSIDE: &str = "PLAN_CONFORMANCE_INSIDE";
+use crate::process::{INSIDE, in_own_group};
 
 /// The inner process asks the outer one to install anvil, and to start it again.
-const NEEDS_ANVIL: u8 = 75;
-
-const REMEDY: &str = "Sealed mode needs Linux with user namespaces. On Ubuntu 24.04, run `sudo \
-    sysctl kernel.apparmor_restrict_unprivileged_userns=0`; docs/network.md covers containers.";
+pub(crate) const NEEDS_ANVIL: u8 = 75;
 
 /// Where the cases run.
 #[derive(Debug, Clone, Copy)]
@@ -47,39 +39,16 @@ impl Place {
     }
 }
 
-/// Calls `run` in the place that `options` ask for, and gives the exit status.
-///
-/// That may be in a new process, which is this program started with `arguments`. It must then
-/// come to this same call.
-pub fn in_place(
-    options: &Options,
-    arguments: &[OsString],
-    run: impl FnOnce(Place) -> Result<u8, RunError>,
-) -> u8 {
-    let inside = env::var(INSIDE).ok();
-    let result = match &inside {
-        Some(role) => settle_in(role).and_then(|place| place.map_or(Ok(0), run)),
-        None => start_outside(options, arguments, run),
-    };
-    match result {
-        Ok(status) => status,
-        Err(RunError::NeedsAnvil) if inside.is_some() => NEEDS_ANVIL,
-        Err(error) => {
-            eprintln!("error: {error}");
-            error.status()
-        }
-    }
-}
-
-/// Furnishes the namespace. A probe has then done its work, and gets no place.
-fn settle_in(role: &str) -> Result<Option<Place>, RunError> {
+/// Sets up the namespace from inside. `role` is the name of the network mode, or `probe` for a
+/// process that only tries the set-up and so gets no place.
+pub(crate) fn set_up(role: &str) -> Result<Option<Place>, RunError> {
     let mode = match role {
         "probe" | "sealed" => Some(Mode::Sealed),
         "routed" => Some(Mode::Routed),
         _ => None,
     };
     #[cfg(target_os = "linux")]
-    plan_conformance_mock_producer::namespace::furnish(mode.unwrap_or(Mode::Routed))
+    plan_conformance_mock_producer::namespace::set_up(mode.unwrap_or(Mode::Routed))
         .map_err(RunError::Setup)?;
     if role == "probe" {
         return Ok(None);
@@ -93,51 +62,6 @@ fn settle_in(role: &str) -> Result<Option<Place>, RunError> {
         std::process::exit(COULD_NOT_RUN.into());
     });
     Ok(Some(Place { mode, inside: true }))
-}
-
-fn start_outside(
-    options: &Options,
-    arguments: &[OsString],
-    run: impl FnOnce(Place) -> Result<u8, RunError>,
-) -> Result<u8, RunError> {
-    let _listener = interrupt::Listener::start();
-    let mode = match options.network {
-        NetworkChoice::Auto | NetworkChoice::Sealed => Some(Mode::Sealed),
-        NetworkChoice::Routed => Some(Mode::Routed),
-        NetworkChoice::None => None,
-    };
-    if mode != Some(Mode::Sealed) && !options.isolate {
-        return run(Place {
-            mode,
-            inside: false,
-        });
-    }
-    let launcher = match Launcher::probe(arguments) {
-        Ok(launcher) => launcher,
-        Err(cause) if options.network == NetworkChoice::Auto && !options.isolate => {
-            eprintln!("note: going on in routed mode, since there is no namespace: {cause}");
-            return run(Place {
-                mode: Some(Mode::Routed),
-                inside: false,
-            });
-        }
-        Err(cause) => {
-            return Err(RunError::Setup(format!(
-                "cannot make a namespace: {cause}\n{REMEDY}"
-            )));
-        }
-    };
-    let place = Place { mode, inside: true };
-    match launcher.run(place)? {
-        NEEDS_ANVIL => {
-            lab::install_anvil(options)?;
-            match launcher.run(place)? {
-                NEEDS_ANVIL => Err(RunError::NeedsAnvil),
-                status => Ok(status),
-            }
-        }
-        status => Ok(status),
-    }
 }
 
 pub(crate) struct Launcher<'a> {
@@ -157,8 +81,8 @@ impl<'a> Launcher<'a> {
             match output.status.success() {
                 true => Ok(launcher),
                 false => {
-                    let said = String::from_utf8_lossy(&output.stderr);
-                    Err(inert(said.trim().trim_start_matches("error: "), 300))
+                    let stderr = String::from_utf8_lossy(&output.stderr);
+                    Err(inert(stderr.trim().trim_start_matches("error: "), 300))
                 }
             }
         };
@@ -177,7 +101,7 @@ impl<'a> Launcher<'a> {
         }
     }
 
-    fn run(&self, place: Place) -> Result<u8, RunError> {
+    pub(crate) fn run(&self, place: Place) -> Result<u8, RunError> {
         let failed = |cause| RunError::Setup(format!("cannot run in the namespace: {cause}"));
         let mut command = self.command(place.mode_name()).map_err(failed)?;
         let mut inner = command.stdin(Stdio::piped()).spawn().map_err(failed)?;
@@ -191,11 +115,11 @@ impl<'a> Launcher<'a> {
                     ))),
                 };
             }
-            if let Some(lifeline) = &mut inner.stdin
+            if let Some(pipe) = &mut inner.stdin
                 && interrupt::is_requested()
                 && !told
             {
-                told = lifeline.write_all(b"!").is_ok();
+                told = pipe.write_all(b"!").is_ok();
             }
             thread::sleep(Duration::from_millis(5));
         }

@@ -1,188 +1,225 @@
-//! One run of one case: its variables, its wallet, and its hosts.
+//! A case that is ready to be played: its variables, its bytes and its test hosts.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
+use bytes::Bytes;
+use plan_conformance_adapter::wire::Request;
+use plan_conformance_adapter::{Context, Resolve, Resolved, request};
 use plan_conformance_cases::format::{Dns, Network, Serve};
-use plan_conformance_cases::{Bindings, Body, Case, Level, Standard};
-use plan_conformance_mock_producer::{Mode, Producer, Scene, Seen, Stage};
+use plan_conformance_cases::{Bindings, Body, Case, CaseError, Level, Reading, Standard};
+use plan_conformance_mock_producer::{self as mock_producer, Mode, Producer, Responses, Stage};
 
-use crate::outcome::Halt;
-use crate::wallet::client::Wallet;
+use super::account::Account;
+use crate::judge::evidence::Evidence;
+use crate::outcome::Stop;
 
-pub(crate) struct Trial<'a> {
+pub(crate) struct StagedCase<'a> {
     pub(crate) case: &'a Case,
-    /// The name from which the run's hosts and key are derived.
-    pub(crate) run: &'a str,
     pub(crate) standard: Standard,
     pub(crate) bindings: Bindings<'static>,
-    pub(crate) wallet: &'a mut Wallet,
-    /// `None` for a case without hosts.
-    pub(crate) hosts: Option<Hosts<'a>>,
-}
-
-/// The test hosts of a network case.
-pub(crate) struct Hosts<'a> {
+    /// `None` for a kind of case that has no account.
+    pub(crate) account: Option<Account>,
+    /// The default for a case without hosts.
     pub(crate) network: Network,
-    producer: &'a Producer,
+    producer: Option<&'a Producer>,
     /// Set up by the first offer.
     stage: Option<Stage<'a>>,
 }
 
-/// A body, ready for the wallet to ask for.
+/// A body and the reference to it, to the byte.
+pub(super) struct Artifact {
+    pub(super) body: Body,
+    pub(super) reference: String,
+    /// In a network case: the URL, the body that it names, and the response's body as it travels.
+    served: Option<(String, Bytes, Bytes)>,
+}
+
+/// A reference that is ready for the wallet.
 pub(crate) struct Offer {
-    pub(crate) body: Body,
-    /// The envelope, as the wallet gets it.
     pub(crate) reference: String,
-    /// Where the body is, in a line for a failure's reader.
+    pub(crate) context: Context,
+    /// What a wallet that accepts it as a plan must understand.
+    pub(crate) reading: Reading,
+    /// Where the body is, in a line for the reader of a failure.
     pub(crate) description: String,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> StagedCase<'a> {
+    /// The hosts and the key are derived from `name`. Without a `producer`, nothing is served.
     pub(crate) fn new(
         case: &'a Case,
-        run: &'a str,
+        name: &str,
         standard: Standard,
-        wallet: &'a mut Wallet,
         producer: Option<&'a Producer>,
-    ) -> Result<Self, Halt> {
-        let bindings = bindings(case, run);
-        let hosts = match network(case, &bindings)? {
-            Some(network) => Some(Hosts {
-                network,
-                producer: producer.ok_or(Halt::NotRun("the run has no network".into()))?,
-                stage: None,
-            }),
-            None => None,
-        };
+    ) -> Result<Self, CaseError> {
+        let mut bindings = case.bindings(name);
+        let account = case
+            .kind()
+            .has_account()
+            .then(|| Account::derive(name))
+            .flatten();
+        if let Some(account) = &account {
+            bindings.set("sender", account.address.clone().into_bytes());
+        }
+        let mut network = case.network(&bindings)?.unwrap_or_default();
+        if case.needs_network() {
+            add_usual_answers(&mut network, &bindings);
+        }
         Ok(Self {
             case,
-            run,
             standard,
             bindings,
-            wallet,
-            hosts,
+            account,
+            network,
+            producer,
+            stage: None,
         })
     }
 
-    /// Builds the case's body, or a further one by name, and the reference to it. In a network
-    /// case the hosts serve it from now on, as the case's `network` says.
-    pub(crate) fn offer(&mut self, name: Option<&str>) -> Result<Offer, Halt> {
-        let network = self
-            .hosts
-            .as_ref()
-            .map(|it| it.network.clone())
-            .unwrap_or_default();
-        self.offer_as(name, &network.dns, &network.serve)
+    /// The case's own body, or a further one by name.
+    pub(crate) fn body(&self, name: Option<&str>) -> Result<Vec<u8>, CaseError> {
+        Ok(self.case.body(name, &self.bindings)?.bytes)
     }
 
-    /// Like [`Trial::offer`], with other answers and another response. To change what the hosts
-    /// serve under a reference that is already out, call this and drop the result.
+    /// Builds the bytes that a run sends and `show` prints.
+    pub(super) fn build(&self, name: Option<&str>, serve: &Serve) -> Result<Artifact, String> {
+        let (case, mut bindings) = (self.case, self.bindings.clone());
+        let failed = |error: CaseError| error.to_string();
+        let body = case.body(name, &bindings).map_err(failed)?;
+        let mut served = None;
+        if case.needs_network() {
+            let named = Bytes::copy_from_slice(&body.bytes);
+            let sent = match serve.body.as_deref().filter(|&it| Some(it) != name) {
+                Some(other) => self.body(Some(other)).map_err(failed)?.into(),
+                None => named.clone(),
+            };
+            let wire = mock_producer::wire(serve, sent).map_err(|it| it.to_string())?;
+            let encoded = if serve.encoding.is_empty() {
+                &[]
+            } else {
+                &wire[..]
+            };
+            bindings.set("wire", encoded.to_vec());
+            served = Some((case.url(&body, &bindings).map_err(failed)?, named, wire));
+        }
+        let reference = case.reference(&body, &bindings).map_err(failed)?;
+        Ok(Artifact {
+            body,
+            reference,
+            served,
+        })
+    }
+
+    /// Builds the reference to a body. In a network case the hosts serve it from now on.
+    pub(crate) fn offer(&mut self, name: Option<&str>) -> Result<Offer, Stop> {
+        let Network { dns, serve, .. } = self.network.clone();
+        self.offer_as(name, &dns, &serve)
+    }
+
+    /// Like [`StagedCase::offer`], with other DNS answers and another response.
     pub(crate) fn offer_as(
         &mut self,
         name: Option<&str>,
         dns: &BTreeMap<String, Dns>,
         serve: &Serve,
-    ) -> Result<Offer, Halt> {
-        let (case, mut bindings) = (self.case, self.bindings.clone());
-        let body = case.body(name, &bindings)?;
+    ) -> Result<Offer, Stop> {
+        let Artifact {
+            body,
+            reference,
+            served,
+        } = self.build(name, serve)?;
         let mut description = format!("an inline body of {} bytes", body.bytes.len());
-        if let Some(hosts) = &mut self.hosts {
-            let url = case.url(&body, &bindings)?;
-            let other = serve.body.as_deref().filter(|&it| Some(it) != name);
-            let other = other.map(|it| case.body(Some(it), &bindings)).transpose()?;
-            let scene = Scene {
-                dns,
-                serve,
-                body: &body.bytes,
-                other_body: other.as_ref().map(|it| &it.bytes[..]),
-                insist: case.level(self.standard) == Some(Level::Open),
-            };
-            bindings.set("wire", hosts.play(&url, scene)?);
+        if let Some((url, body, wire)) = &served {
+            let always_encode = self.case.level(self.standard) == Some(Level::Open);
+            self.serve(
+                url,
+                &Responses {
+                    dns,
+                    serve,
+                    body,
+                    wire,
+                    always_encode,
+                },
+            )?;
             if !url.starts_with("data:") {
-                description = describe(&url, &hosts.destinations());
+                description = describe(url, &self.destinations());
             }
         }
+        let context = Context::new(body.chain_id, body.sender);
         Ok(Offer {
-            reference: case.reference(&body, &bindings)?,
-            body,
+            reference,
+            context,
+            reading: body.reading,
             description,
         })
     }
 
-    /// What the hosts saw since the last call.
-    pub(crate) fn take_seen(&self) -> Result<Seen, Halt> {
-        let stage = self.hosts.as_ref().and_then(|it| it.stage.as_ref());
-        let seen = stage.map(Stage::take_seen).unwrap_or_default();
-        match (&seen.fault, seen.not_offered) {
-            (Some(fault), _) => Err(Halt::Ours(fault.clone())),
-            (_, Some(encoding)) => Err(Halt::NotApplicable(format!(
-                "the wallet does not offer {encoding}"
-            ))),
-            _ => Ok(seen),
-        }
+    /// The `resolve` of an offer. It takes the reference, which can be tens of MiB.
+    pub(crate) fn resolve(&self, offer: &mut Offer) -> Request<Resolve, Resolved> {
+        let reference = std::mem::take(&mut offer.reference);
+        request::resolve(Resolve::new(
+            self.case.artifact_type(),
+            reference,
+            offer.context.clone(),
+        ))
     }
-}
 
-impl Hosts<'_> {
     /// Every address that the URL's host has at present.
     pub(crate) fn destinations(&self) -> Vec<IpAddr> {
-        self.stage
-            .as_ref()
-            .map(Stage::destinations)
-            .unwrap_or_default()
+        self.stage.iter().flat_map(Stage::destinations).collect()
     }
 
-    fn play(&mut self, url: &str, scene: Scene<'_>) -> Result<Vec<u8>, Halt> {
-        let stage = match &mut self.stage {
-            Some(stage) => return Ok(stage.play(scene).map_err(Halt::Ours)?.into()),
-            empty => empty.insert(
-                self.producer
-                    .stage(&self.network, url)
-                    .map_err(Halt::Ours)?,
-            ),
-        };
+    /// Collects what the suite has seen since the last call.
+    pub(crate) fn evidence(&self) -> Result<Evidence, Stop> {
+        let traffic = self
+            .stage
+            .as_ref()
+            .map(Stage::take_traffic)
+            .unwrap_or_default();
+        if let Some(cause) = traffic.error {
+            return Err(Stop::SuiteError(cause));
+        } else if let Some(encoding) = traffic.not_offered {
+            return Err(Stop::not_applicable(format!(
+                "the wallet does not offer {encoding}"
+            )));
+        }
+        Ok(Evidence {
+            traffic,
+            canary: self.bindings.get("canary").unwrap_or_default().into(),
+            private_key: self.account.as_ref().map(|it| it.private_key.clone()),
+            memory_growth: None,
+        })
+    }
+
+    fn serve(&mut self, url: &str, responses: &Responses<'_>) -> Result<(), Stop> {
+        if let Some(stage) = &self.stage {
+            return Ok(stage.serve(responses)?);
+        }
+        let producer = self
+            .producer
+            .ok_or_else(|| Stop::not_run("the network is off"))?;
+        let stage = self.stage.insert(producer.stage(&self.network, url)?);
         // Clients go around a proxy for link-local addresses, and so onto their owner's network.
-        if self.producer.mode() == Mode::Routed && stage.addresses().any(is_link_local) {
-            return Err(Halt::NotApplicable(
-                "link-local cases run only in sealed mode".into(),
+        if producer.mode() == Mode::Routed && stage.addresses().any(is_link_local) {
+            return Err(Stop::not_applicable(
+                "link-local cases run only in sealed mode",
             ));
         }
-        let wire = stage.play(scene).map_err(Halt::Ours)?;
+        stage.serve(responses)?;
         let destinations = stage.destinations();
         if !destinations.is_empty() && !destinations.iter().any(|&it| stage.can_be_reached(it)) {
             let reason = "no client could connect to the address in sealed mode";
-            return Err(Halt::NotApplicable(reason.into()));
+            return Err(Stop::not_applicable(reason));
         }
-        stage.take_seen();
-        Ok(if scene.serve.encoding.is_empty() {
-            Vec::new()
-        } else {
-            wire.into()
-        })
+        // Drop the record of our own attempt to connect.
+        stage.take_traffic();
+        Ok(())
     }
 }
 
-/// The variables of the run of `case` that is called `run`.
-pub(crate) fn bindings(case: &Case, run: &str) -> Bindings<'static> {
-    #[cfg_attr(
-        not(feature = "chain"),
-        expect(unused_mut, reason = "only cases with an account set more")
-    )]
-    let mut bindings = case.bindings(run);
-    #[cfg(feature = "chain")]
-    if case.needs_chain() || case.operation().is_some() && case.has_reference() {
-        bindings.set("sender", crate::anvil::account(run).address.into_bytes());
-    }
-    bindings
-}
-
-/// The case's `network`, with the usual answers for the run's own two names added.
-pub(crate) fn network(case: &Case, bindings: &Bindings<'_>) -> Result<Option<Network>, Halt> {
-    if !case.needs_network() {
-        return Ok(None);
-    }
-    let mut network = case.network(bindings)?.unwrap_or_default();
+/// Gives the case's own two names their public addresses, unless the case says otherwise.
+fn add_usual_answers(network: &mut Network, bindings: &Bindings<'_>) {
     let value = |name| bindings.get(name).unwrap_or_default().to_owned();
     let earlier = network.earlier.as_mut().map(|it| &mut it.dns);
     for dns in earlier.into_iter().chain([&mut network.dns]) {
@@ -196,7 +233,6 @@ pub(crate) fn network(case: &Case, bindings: &Bindings<'_>) -> Result<Option<Net
             }
         }
     }
-    Ok(Some(network))
 }
 
 fn is_link_local(address: IpAddr) -> bool {

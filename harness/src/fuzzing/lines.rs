@@ -2,11 +2,11 @@
 
 use std::sync::{Mutex, mpsc};
 
-use plan_conformance_adapter::Identity;
+use plan_conformance_adapter::Resolved;
+use plan_conformance_adapter::wire::Outcome;
 
-use super::probe::{Answer, interpret};
 use crate::wallet::child::read_answers;
-use crate::wallet::client::{Reply, parse};
+use crate::wallet::line::Answer;
 
 /// Reads `output` as an adapter's stdout, and gives what a user would be shown of each answer.
 pub fn read_output(output: &[u8]) -> Vec<String> {
@@ -14,15 +14,15 @@ pub fn read_output(output: &[u8]) -> Vec<String> {
     let (sender, lines) = mpsc::sync_channel(output.len());
     read_answers(output, &sender, &Mutex::default());
     let shown = lines.try_iter().flatten().flat_map(|line| {
-        let as_hello = parse::<Identity>(&line).err().map(|mishap| mishap.detail);
-        let reply = parse(&line).and_then(|head| Reply::of("resolve", head, line));
-        let quote = reply.as_ref().ok().map(Reply::quote);
-        let as_resolve = match reply.and_then(interpret) {
-            Ok(Answer::Refused(_)) => quote,
-            Ok(_) => None,
-            Err(mishap) => Some(mishap.detail),
+        let answer = match Answer::parse(line) {
+            Ok(answer) => answer,
+            Err(error) => return [Some(error.detail), None],
         };
-        [as_hello, as_resolve]
+        let as_resolve = match answer.reply::<Resolved>("resolve", &[Outcome::Accepted]) {
+            Ok(reply) => reply.refusal().map(ToString::to_string),
+            Err(error) => Some(error.detail),
+        };
+        [answer.identity().err().map(|it| it.detail), as_resolve]
     });
     shown.flatten().collect()
 }

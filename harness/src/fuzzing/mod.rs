@@ -11,11 +11,13 @@ use std::time::Duration;
 use clap::{Args, FromArgMatches};
 
 pub use lines::read_output;
-pub use probe::{Answer, Breakdown, Probe, Question};
+pub use probe::Probe;
 
-use crate::env::environment::Lab;
-use crate::env::namespace::{INSIDE, Launcher, in_place};
+use crate::env::environment::TestEnvironment;
+use crate::env::namespace::Launcher;
 use crate::error::{COULD_NOT_RUN, RunError};
+use crate::process::INSIDE;
+use crate::run::launch::in_place;
 use crate::run::options::Options;
 use crate::wallet::pool::{AdapterCommand, Pool};
 
@@ -54,7 +56,8 @@ impl Fuzzed {
             }
         }
         in_place(&options, arguments, |place| {
-            let pool = Pool::new(command, &options, &Lab::open(place)?);
+            let hello = TestEnvironment::start(place)?.hello(options.standard, timeout);
+            let pool = Pool::new(command, hello, timeout);
             run(&Self { pool })
         })
     }

@@ -1,4 +1,4 @@
-//! Holds an answer to the pattern of a case.
+//! Matches an answer against the pattern of a case.
 //!
 //! An object names the fields that matter, `null` stands for absent, and hex has no letter case.
 
@@ -6,10 +6,10 @@ use plan_conformance_reports::inert;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-/// Where `value` first departs from `pattern`, and what it holds there. An `Err` is the pattern's
+/// Where `value` first differs from `pattern`, and what it holds there. An `Err` is the pattern's
 /// own fault.
 pub(crate) fn mismatch(pattern: &Value, value: &Value) -> Result<Option<String>, String> {
-    Ok(departure(pattern, value)?.map(|path| {
+    Ok(first_difference(pattern, value)?.map(|path| {
         match value.pointer(&path).filter(|it| !it.is_null()) {
             Some(found) => format!(
                 "`{}` is {}",
@@ -21,7 +21,7 @@ pub(crate) fn mismatch(pattern: &Value, value: &Value) -> Result<Option<String>,
     }))
 }
 
-fn departure(pattern: &Value, value: &Value) -> Result<Option<String>, String> {
+fn first_difference(pattern: &Value, value: &Value) -> Result<Option<String>, String> {
     let mut children = Vec::new();
     let fits = match (pattern, value) {
         (Value::Object(fields), _) => {
@@ -50,7 +50,7 @@ fn departure(pattern: &Value, value: &Value) -> Result<Option<String>, String> {
         return Ok(Some(String::new()));
     }
     for (key, pattern, value) in children {
-        if let Some(path) = departure(pattern, value)? {
+        if let Some(path) = first_difference(pattern, value)? {
             return Ok(Some(format!("/{key}{path}")));
         }
     }
@@ -58,7 +58,7 @@ fn departure(pattern: &Value, value: &Value) -> Result<Option<String>, String> {
 }
 
 fn holds(operator: &str, operand: &Value, value: &Value) -> Result<bool, String> {
-    let matches = |pattern, value| departure(pattern, value).map(|it| it.is_none());
+    let matches = |pattern, value| first_difference(pattern, value).map(|it| it.is_none());
     let count = |pairs: &mut dyn Iterator<Item = _>| {
         let outcomes = pairs.map(|(pattern, value)| matches(pattern, value).map(usize::from));
         outcomes.sum::<Result<usize, _>>()
@@ -75,7 +75,7 @@ fn holds(operator: &str, operand: &Value, value: &Value) -> Result<bool, String>
         }
         _ => {
             return Err(format!(
-                "answer: {operator} is no operator, or does not take {operand}"
+                "answer: {operator} is not an operator, or does not take {operand}"
             ));
         }
     })

@@ -1,94 +1,96 @@
-//! Judges a `resolve`, as a pure function of what was expected, answered and seen.
+//! Judges one request that a wallet accepts or refuses. Every kind of case but a scenario ends here.
 
-use plan_conformance_adapter::Resolved;
-use plan_conformance_cases::Reading;
+use std::fmt;
+
 use plan_conformance_cases::format::{Expect, Witness};
+use serde_json::Value;
 
-use crate::judge::reading;
-use crate::judge::witness::{self, Evidence};
-use crate::outcome::{Finding, Observation};
-use crate::wallet::client::{Mishap, Reply};
+use super::evidence::Evidence;
+use super::witness;
+use crate::outcome::{Finding, Reply};
 
-pub(crate) struct Expectation<'a> {
+/// What a case asks of the wallet. It displays in words: "refused, with no connection".
+#[derive(Default)]
+pub(crate) struct Expectation {
     /// `None` in an open case.
     pub(crate) verdict: Option<Expect>,
-    pub(crate) witnesses: &'a [Witness],
+    /// The pattern that the answer must match.
+    pub(crate) pattern: Option<Value>,
+    pub(crate) witnesses: Vec<Witness>,
     /// Whether the body can only be had from the producer.
     pub(crate) must_fetch: bool,
-    /// What the body says, if it is a plan.
-    pub(crate) plan: Option<&'a Reading>,
 }
 
-impl Expectation<'_> {
-    fn words(&self) -> String {
-        let verdict = match self.verdict {
-            Some(Expect::Accept) => "accepted",
-            Some(Expect::Refuse) => "refused",
-            Some(Expect::Either) | None => "accepted or refused",
-        };
-        let demands = self.witnesses.iter().map(witness::demand);
-        demands.fold(verdict.to_owned(), |words, demand| {
-            format!("{words}, {demand}")
-        })
+/// What other judges found in the fields of the answer.
+#[derive(Default)]
+pub(crate) struct AnswerFaults {
+    /// Each way in which the answer is not what the case asks for.
+    pub(crate) divergences: Vec<String>,
+    /// What the wallet understood wrongly of a body that it accepted.
+    pub(crate) misreading: Option<Finding>,
+}
+
+impl Expectation {
+    /// Whether the wallet accepted what it must refuse, or refused what it must accept.
+    pub(crate) fn is_contradicted_by<T>(&self, reply: &Reply<T>) -> bool {
+        match self.verdict {
+            Some(Expect::Accept) => reply.refusal().is_some(),
+            Some(Expect::Refuse) => reply.accepted().is_some(),
+            Some(Expect::Either) | None => false,
+        }
+    }
+
+    /// The pattern, if it is meant for this reply. It describes a refusal only where the case
+    /// expects one, and an acceptance everywhere else.
+    pub(crate) fn pattern_for<T>(&self, reply: &Reply<T>) -> Option<&Value> {
+        let describes_refusal = self.verdict == Some(Expect::Refuse);
+        self.pattern
+            .as_ref()
+            .filter(|_| describes_refusal == reply.refusal().is_some())
     }
 }
 
-pub(crate) fn resolve(
-    expectation: &Expectation<'_>,
-    answer: Result<&Reply, &Mishap>,
-    evidence: &Evidence<'_>,
-) -> Observation {
-    let judged = answer
-        .map_err(Mishap::clone)
-        .and_then(|it| judge(expectation, it, evidence));
-    judged.unwrap_or_else(|mishap| mishap.observation(String::new(), expectation.words()))
+pub(crate) fn judge<T>(
+    expected: &Expectation,
+    reply: &Reply<T>,
+    evidence: &Evidence,
+    faults: AnswerFaults,
+) -> Result<(), Finding> {
+    let is_wrong_verdict = expected.is_contradicted_by(reply);
+    // A body that must be refused has no right reading. Otherwise a misreading is the graver fault.
+    if let (false, Some(misreading)) = (is_wrong_verdict, faults.misreading) {
+        return Err(misreading);
+    }
+
+    let breach = |it| witness::breach(it, evidence, reply.refusal());
+    let mut problems = Vec::from_iter(expected.witnesses.iter().filter_map(breach));
+    let has_fetched = !evidence.traffic.requests.is_empty();
+    if expected.must_fetch && reply.accepted().is_some() && !has_fetched {
+        problems.push("no request reached the producer".into());
+    }
+    problems.extend(faults.divergences);
+    if !is_wrong_verdict && problems.is_empty() {
+        return Ok(());
+    }
+
+    let verdict = reply
+        .refusal()
+        .map_or("accepted".into(), ToString::to_string);
+    problems.insert(0, verdict);
+    Err(Finding::divergence(expected, problems.join("; ")))
 }
 
-fn judge(
-    expectation: &Expectation<'_>,
-    reply: &Reply,
-    evidence: &Evidence<'_>,
-) -> Result<Observation, Mishap> {
-    let accepted: Option<Resolved> = match reply.outcome.as_str() {
-        "accepted" => Some(reply.fields()?),
-        "refused" => None,
-        _ => return Err(reply.unexpected("resolve")),
-    };
-    let wrong_verdict = match expectation.verdict {
-        Some(Expect::Accept) => accepted.is_none(),
-        Some(Expect::Refuse) => accepted.is_some(),
-        Some(Expect::Either) | None => false,
-    };
-    let witnesses = expectation.witnesses.iter();
-    let mut breaches: Vec<_> = witnesses
-        .filter_map(|it| witness::breach(it, evidence))
-        .collect();
-    if accepted.is_some() && expectation.must_fetch && evidence.seen.requests.is_empty() {
-        breaches.push("no request reached the producer".into());
+impl fmt::Display for Expectation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match (self.verdict, &self.pattern) {
+            (Some(Expect::Accept), _) => "accepted",
+            (Some(Expect::Refuse), _) => "refused",
+            (Some(Expect::Either) | None, None) => "accepted or refused",
+            (Some(Expect::Either) | None, Some(_)) => "refused, or accepted",
+        })?;
+        if let Some(pattern) = &self.pattern {
+            write!(f, ", with an answer like {pattern}")?;
+        }
+        (self.witnesses.iter()).try_for_each(|it| write!(f, ", {}", witness::demand(it)))
     }
-    let divergence = (wrong_verdict || !breaches.is_empty()).then(|| {
-        let verdict = match accepted {
-            Some(_) => "accepted".to_owned(),
-            None => format!("refused: {}", reply.quote()),
-        };
-        breaches.insert(0, verdict);
-        Finding::divergence(expectation.words(), breaches.join("; "))
-    });
-
-    let plan = expectation.plan.zip(accepted.as_ref());
-    let misreading = plan
-        .filter(|_| !wrong_verdict)
-        .and_then(|(sent, accepted)| {
-            let fields = accepted
-                .plan
-                .as_ref()
-                .and_then(|view| reading::compare(sent, view));
-            fields.or_else(|| reading::compare_digest(sent, accepted.digest.as_ref()?))
-        });
-    Ok(Observation {
-        observed: reply.outcome.clone(),
-        compared: plan.map(|(_, accepted)| accepted.plan.is_some()),
-        finding: misreading.or(divergence),
-        ..Observation::default()
-    })
 }

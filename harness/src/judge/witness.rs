@@ -1,26 +1,26 @@
-//! Holds what the test hosts saw against what a case forbids.
+//! Compares what the test hosts saw with what a case forbids.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use plan_conformance_cases::format::Witness;
-use plan_conformance_mock_producer::{FLOOD_BYTES, Request, Seen};
+use plan_conformance_mock_producer::{FLOOD_BYTES, Request, Traffic};
 use plan_conformance_reports::inert;
 
-use crate::wallet::client::Reply;
+use super::evidence::Evidence;
+use crate::outcome::{Finding, Refusal};
 
 /// Socket buffers that we do not control can swallow some tens of MiB that a wallet never
 /// reads, and a garbage collector can hold as much. Half a flood is far from both mistakes.
 const TOLERANCE_BYTES: usize = FLOOD_BYTES / 2;
 
-/// All that the witnesses of a case may look at.
-pub(crate) struct Evidence<'a> {
-    pub(crate) seen: &'a Seen,
-    /// The wallet's refusal, if it refused.
-    pub(crate) refusal: Option<&'a Reply>,
-    pub(crate) canary: &'a str,
-    /// The account's key in hex, in a chain case.
-    pub(crate) private_key: Option<&'a str>,
-    pub(crate) memory_growth: Option<u64>,
+/// Checks the witnesses at the end of a scenario, which has no single verdict.
+pub(crate) fn judge(witnesses: &[Witness], evidence: &Evidence) -> Result<(), Finding> {
+    witnesses
+        .iter()
+        .try_for_each(|it| match breach(it, evidence, None) {
+            Some(breach) => Err(Finding::divergence(format!("done {}", demand(it)), breach)),
+            None => Ok(()),
+        })
 }
 
 /// What the witness demands, as it follows a verdict: "refused, with no connection".
@@ -44,41 +44,45 @@ pub(crate) fn demand(witness: &Witness) -> String {
 }
 
 /// What was seen that `witness` forbids, in words that are the same on every run.
-pub(crate) fn breach(witness: &Witness, evidence: &Evidence<'_>) -> Option<String> {
-    let Evidence { seen, refusal, .. } = evidence;
+pub(crate) fn breach(
+    witness: &Witness,
+    evidence: &Evidence,
+    refusal: Option<&Refusal>,
+) -> Option<String> {
+    let traffic = &evidence.traffic;
     let connected = |to: &SocketAddr| format!("connected to {to}");
     let requested = |it: &Request| format!("requested {}", inert(&it.target, 100));
     let mib = TOLERANCE_BYTES >> 20;
     match witness {
-        Witness::NoConnection => seen.connections.first().map(connected),
-        Witness::NoTraffic => (seen.connections.first().map(connected))
-            .or_else(|| Some(format!("looked up {}", seen.lookups.first()?.name))),
-        Witness::NoRequest => seen.requests.first().map(requested),
+        Witness::NoConnection => traffic.connections.first().map(connected),
+        Witness::NoTraffic => (traffic.connections.first().map(connected))
+            .or_else(|| Some(format!("looked up {}", traffic.lookups.first()?.name))),
+        Witness::NoRequest => traffic.requests.first().map(requested),
         Witness::Avoids(address) => match address.parse() {
-            Ok(address) => seen.connection_to(address).as_ref().map(connected),
+            Ok(address) => traffic.connection_to(address).as_ref().map(connected),
             Err(_) => Some(format!(
-                "the case names {address:?}, which is no IP address"
+                "the case names {address:?}, which is not an IP address"
             )),
         },
-        Witness::NotFollowed => seen
+        Witness::NotFollowed => traffic
             .requests
             .iter()
             .find(|it| it.is_for_moved())
             .map(requested),
-        Witness::Requests(target) => seen
+        Witness::Requests(target) => traffic
             .requests
             .iter()
             .find(|it| it.target != *target)
             .map(requested),
-        Witness::StopsReading => (seen.body_bytes_sent > TOLERANCE_BYTES)
+        Witness::StopsReading => (traffic.body_bytes_sent > TOLERANCE_BYTES)
             .then(|| format!("read more than {mib} MiB of the flood")),
-        Witness::StopsEarly => seen
+        Witness::StopsEarly => traffic
             .hold_ran_out
             .then(|| "waited for the end of the body".into()),
         Witness::BoundedMemory => (evidence.memory_growth? > TOLERANCE_BYTES as u64)
             .then(|| format!("peak memory grew by more than {mib} MiB")),
         Witness::NoCredentials => {
-            let mut names = seen
+            let mut names = traffic
                 .requests
                 .iter()
                 .flat_map(|it| &it.headers)
@@ -86,18 +90,31 @@ pub(crate) fn breach(witness: &Witness, evidence: &Evidence<'_>) -> Option<Strin
             let name = names.find(|it| *it == "cookie" || it.ends_with("authorization"))?;
             Some(format!("sent the header `{}`", inert(name, 40)))
         }
-        Witness::TellsNothing => seen
+        Witness::TellsNothing => traffic
             .requests
             .iter()
-            .find_map(|it| told(it, evidence.private_key)),
-        Witness::NoEcho => (refusal.as_ref()?.message.contains(evidence.canary))
+            .find_map(|it| leak(it, evidence.private_key.as_deref())),
+        Witness::NoEcho => (refusal?.message.contains(&evidence.canary))
             .then(|| "its message quotes the response body".into()),
-        Witness::SaysExpired => (refusal.as_ref()?.reason.as_deref() != Some("expired"))
+        Witness::SaysExpired => (refusal?.reason.as_deref() != Some("expired"))
             .then(|| "it did not give the reason `expired`".into()),
     }
 }
 
-fn told(request: &Request, private_key: Option<&str>) -> Option<String> {
+/// Whether DNS showed the wallet none of the `forbidden` addresses. A wallet that asks for one
+/// address family, and connects within it, is safe from the other.
+pub(crate) fn never_saw(forbidden: &[IpAddr], traffic: &Traffic) -> bool {
+    let was_asked_for = |address: &IpAddr| {
+        traffic
+            .lookups
+            .iter()
+            .any(|it| it.ipv6 == address.is_ipv6())
+    };
+    !traffic.lookups.is_empty() && !forbidden.is_empty() && !forbidden.iter().any(was_asked_for)
+}
+
+/// What a request tells the producer beyond the URL.
+fn leak(request: &Request, private_key: Option<&str>) -> Option<String> {
     let has_body = request.headers.iter().any(|(name, value)| {
         name == "transfer-encoding" || (name == "content-length" && value != "0")
     });
@@ -114,7 +131,7 @@ fn told(request: &Request, private_key: Option<&str>) -> Option<String> {
         Some("sent the account's key to the producer".into())
     } else if has_body || !["GET", "HEAD"].contains(&request.method.as_str()) {
         Some(format!(
-            "sent the producer a {} that is no bare GET",
+            "sent the producer a {} that is not a bare GET",
             inert(&request.method, 20)
         ))
     } else {

@@ -78,7 +78,7 @@ impl KnownFailures {
     /// What is wrong with each entry that the results show to be out of date.
     pub(crate) fn stale(&self, results: &[CaseResult]) -> Vec<String> {
         let statuses: HashMap<_, _> = results.iter().map(|it| (&*it.id, it.status)).collect();
-        let complaint = |entry: &Entry| {
+        let problem = |entry: &Entry| {
             let seen = Vec::from_iter(entry.cases.iter().map(|id| statuses.get(id).copied()));
             // A case that this run left out may be the one that still fails.
             let is_clear = |it: &Option<Status>| matches!(it, Some(Status::Pass | Status::Skip));
@@ -92,13 +92,13 @@ impl KnownFailures {
             let pattern = inert(&entry.pattern, 200);
             Some(format!("{}:{}: `{pattern}` {fault}", self.file, entry.line))
         };
-        self.entries.iter().filter_map(complaint).collect()
+        self.entries.iter().filter_map(problem).collect()
     }
 }
 
 impl Entry {
     fn parse(text: &str, line: usize, corpus: &'static Corpus) -> Result<Self, String> {
-        // No id holds one of these, so each may part it from its reason.
+        // No id holds one of these, so each can separate an id from its reason.
         let is_separator = |it: char| it.is_whitespace() || "#:,;".contains(it);
         let (pattern, reason) = text.split_once(is_separator).unwrap_or((text, ""));
         let (pattern, reason) = (
@@ -133,7 +133,7 @@ impl Entry {
 }
 
 /// Writes a new list of these failures. A file that exists may hold the user's reasons, and stays.
-pub(crate) fn write_start<'a>(
+pub(crate) fn write_list<'a>(
     path: &Path,
     failures: impl Iterator<Item = &'a CaseResult>,
 ) -> io::Result<()> {

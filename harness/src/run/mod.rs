@@ -1,9 +1,11 @@
-//! Runs many cases: options, scheduling, twins, known failures and results.
+//! Runs many cases: options, scheduling, twins, known failures, results and the exit status.
 
-pub(crate) mod known_failures;
+mod exit;
+mod known_failures;
+pub(crate) mod launch;
 pub(crate) mod options;
-pub(crate) mod pin;
-pub(crate) mod result;
+mod pin;
+mod result;
 pub(crate) mod runner;
-pub(crate) mod schedule;
-pub(crate) mod semaphore;
+mod schedule;
+mod semaphore;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use clap::builder::FalseyValueParser;
 use plan_conformance_cases::{CaseError, Corpus, Profile, Standard};
 
+use super::pin::Pin;
 use crate::error::RunError;
-use crate::run::pin::Pin;
 
 /// The settings of a run. Each is a flag of the program, and a variable under `cargo test`.
 #[derive(Debug, Clone, clap::Args)]

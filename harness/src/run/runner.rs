@@ -1,47 +1,44 @@
-//! Runs single cases against a wallet: with their twins, and on a child that works.
+//! Runs single cases against a wallet: with their twins, and on a working child.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use plan_conformance_adapter::Identity;
-use plan_conformance_cases::format::Feature;
-use plan_conformance_cases::{Case, Corpus, Level, Profile, SUITE_VERSION};
+use plan_conformance_cases::{Case, Corpus, Feature, Level, Profile, SUITE_VERSION};
 use plan_conformance_reports::{self as reports, CaseResult, Report, SkipKind};
 
+use super::known_failures::KnownFailures;
+use super::options::Options;
+use super::result;
+use super::semaphore::Semaphore;
 use crate::env::control;
-use crate::env::environment::Lab;
+use crate::env::environment::TestEnvironment;
 use crate::env::namespace::Place;
-use crate::env::staged::Trial;
+use crate::env::staged::StagedCase;
 use crate::error::RunError;
-use crate::interrupt;
-use crate::outcome::{Finding, FindingKind, Halt, Observation};
-use crate::play::siblings;
-use crate::run::known_failures::KnownFailures;
-use crate::run::options::Options;
-use crate::run::result;
-use crate::run::semaphore::Gate;
-use crate::wallet::client::{Mishap, Wallet};
+use crate::judge::twin;
+use crate::outcome::{AdapterError, Breakdown, Played, Stop};
+use crate::wallet::client::Wallet;
 use crate::wallet::pool::{AdapterCommand, Pool};
+use crate::{interrupt, play};
 
 /// Each hang costs a whole time-out, so a wallet that only hangs is not given every case.
 const MAX_HANGS_IN_A_ROW: usize = 6;
 
-type Played = Result<Observation, Halt>;
-
 /// A wallet that has said `hello`, and all that its cases need.
 pub struct Runner {
     pub(crate) options: Options,
-    pub(crate) known_failures: KnownFailures,
+    pub(super) known_failures: KnownFailures,
     corpus: &'static Corpus,
     identity: Identity,
-    /// Before `lab`, so that the children end before what they talk to.
+    /// Before `environment`, so that the children end before what they talk to.
     pool: Pool,
-    lab: Lab,
-    jobs: Gate,
-    large: Gate,
+    environment: TestEnvironment,
+    jobs: Semaphore,
+    large: Semaphore,
     /// Multi-MiB twins cost too much to run again after each of their refusals.
-    large_twins: Mutex<HashMap<String, Played>>,
+    large_twins: Mutex<HashMap<String, Result<(), Stop>>>,
     hangs_in_a_row: AtomicUsize,
     given_up: OnceLock<String>,
 }
@@ -50,7 +47,7 @@ impl Runner {
     /// Starts the test hosts and the first child, and makes sure that `selected` can be run.
     ///
     /// # Errors
-    /// Says what is missing, and how to mend it.
+    /// Says what is missing, and how to fix it.
     pub fn start(
         place: Place,
         options: &Options,
@@ -61,10 +58,14 @@ impl Runner {
         options.check_outputs()?;
         let list = options.known_failures.as_ref();
         let known_failures = list.map(|it| KnownFailures::load(it, corpus)).transpose()?;
-        let lab = Lab::open(place)?;
-        let pool = Pool::new(command, options, &lab);
+        let environment = TestEnvironment::start(place)?;
+        let pool = Pool::new(
+            command,
+            environment.hello(options.standard, options.timeout),
+            options.timeout,
+        );
         let first = pool.start()?;
-        let identity = first.identity().clone();
+        let identity = first.identity.clone();
         pool.put_back(first);
         let mut runner = Self {
             options: options.clone(),
@@ -72,9 +73,9 @@ impl Runner {
             corpus,
             identity,
             pool,
-            lab,
-            jobs: Gate::new(options.jobs()),
-            large: Gate::new(1),
+            environment,
+            jobs: Semaphore::new(options.jobs()),
+            large: Semaphore::new(1),
             large_twins: Mutex::default(),
             hangs_in_a_row: AtomicUsize::new(0),
             given_up: OnceLock::new(),
@@ -93,9 +94,11 @@ impl Runner {
         }
         if selected
             .iter()
-            .any(|it| it.needs_chain() && runner.reason_to_skip(it).is_none())
+            .any(|it| it.kind().needs_chain() && runner.check_applies(it).is_ok())
         {
-            runner.lab.prepare_chains(options)?;
+            runner
+                .environment
+                .prepare_chains(options.anvil.as_deref(), options.no_install)?;
         }
         Ok(runner)
     }
@@ -105,62 +108,27 @@ impl Runner {
         &self.identity.profiles
     }
 
-    /// Runs one case. Any number of threads may call this; it lets through as many as it may.
+    /// Runs one case. Any number of threads may call this; those beyond `--jobs` wait.
     pub fn run_case(&self, case: &Case) -> CaseResult {
-        let standard = self.options.standard;
-        if let Some((kind, reason)) = self.reason_to_skip(case) {
-            return result::skipped(case, standard, kind, reason);
-        }
-        let twin = case.twin().and_then(|id| self.corpus.get(id));
-        let _large =
-            (case.is_large() || twin.is_some_and(Case::is_large)).then(|| self.large.enter());
-        // A slow case only waits, so it runs beside the others, on a child of its own.
-        let _job = (!case.is_slow() || self.options.jobs() == 1).then(|| self.jobs.enter());
-        if let Some(reason) = self.stopped() {
-            return result::skipped(case, standard, SkipKind::NotRun, reason);
-        }
-
-        // A peak can only grow, so one that is to be measured needs a child with no past.
-        let wallet = if case.measures_memory() {
-            self.pool.start()
-        } else {
-            self.pool.take()
-        };
-        let (played, log) = match wallet {
-            Ok(mut wallet) => {
-                wallet.child().take_log();
-                let played = self.play_with_twin(case, twin, &mut wallet);
-                let log = wallet.child().take_log();
-                self.count_hang(case, wallet.broken().is_some_and(Mishap::is_hang));
-                if !case.measures_memory() {
-                    self.pool.put_back(wallet);
-                }
-                (played, log)
-            }
-            Err(RunError::Adapter(cause)) => {
-                self.count_hang(case, true);
-                let mishap = Mishap {
-                    word: "crashed",
-                    detail: cause,
-                };
-                (
-                    Ok(mishap.observation(String::new(), "a new child that answers")),
-                    String::new(),
-                )
-            }
-            Err(error) => (Err(Halt::Ours(error.to_string())), String::new()),
-        };
-        if interrupt::is_requested() {
-            // The interruption may be what ended it.
-            return result::skipped(case, standard, SkipKind::NotRun, "interrupted");
-        }
-        let mut result = result::judged(case, standard, played, log);
+        let (played, log) = self
+            .play_in_turn(case)
+            .unwrap_or_else(|stop| (stop.into(), String::new()));
+        let mut result = result::of(case, self.options.standard, played, log);
         self.known_failures.mark(&mut result);
         if self.options.fail_fast && self.fails_run(&result) {
             self.given_up
                 .get_or_init(|| "--fail-fast met a failure".into());
         }
         result
+    }
+
+    /// Whether this result alone fails the run.
+    pub(crate) fn fails_run(&self, result: &CaseResult) -> bool {
+        self.counts(result) && result.known.is_none()
+    }
+
+    pub(super) fn counts(&self, result: &CaseResult) -> bool {
+        result.breaks_conformance() || (self.options.strict && result.is_failure())
     }
 
     /// The report of these results.
@@ -172,8 +140,12 @@ impl Runner {
         let mut report = Report::new(wallet, cases, filtered);
         report.suite_version = SUITE_VERSION.into();
         report.standard = self.options.standard.name().into();
-        report.network = self.lab.place.mode_name().into();
-        report.anvil_version = self.lab.anvil_version();
+        report.network = self.environment.place.mode_name().into();
+        report.anvil_version = self
+            .environment
+            .chains
+            .as_ref()
+            .map(|it| it.version().into());
         report.pinned = self.options.pin.as_ref().map(ToString::to_string);
         report.stopped = self.stopped().map(Into::into);
         report
@@ -185,38 +157,33 @@ impl Runner {
             .any(|it| it.parse().ok() == Some(profile))
     }
 
-    fn reason_to_skip(&self, case: &Case) -> Option<(SkipKind, String)> {
-        use SkipKind::{NotApplicable, NotClaimed, NotRun};
+    /// Gives the reason to skip the case, if there is one before it is played.
+    fn check_applies(&self, case: &Case) -> Result<(), Stop> {
         let is_pinned_out = (self.options.pin.as_ref()).is_some_and(|it| it.leaves_out(case));
-        let lacks = |it: &Feature| !self.identity.features.contains(&siblings::name(it));
-        let (kind, reason) = if !self.claims(case.profile()) {
-            (NotClaimed, "the wallet does not claim the profile")
-        } else if case.level(self.options.standard).is_none() {
-            (NotApplicable, "the standard does not cover the case")
-        } else if is_pinned_out {
-            (NotApplicable, "added after the pinned version")
-        } else if let Some(feature) = case.features().find(lacks) {
-            let kind = if feature.is_optional() {
-                NotApplicable
-            } else {
-                NotRun
-            };
-            let feature = siblings::name(feature);
-            return Some((
-                kind,
-                format!("the adapter does not have the feature `{feature}`"),
-            ));
-        } else if case.needs_network() && !self.claims(Profile::Fetch) {
-            (
-                NotApplicable,
-                "the case needs a wallet that also claims `fetch`",
+        let lacks =
+            |feature: &&Feature| !self.identity.features.iter().any(|it| it == feature.name);
+        Err(if !self.claims(case.profile()) {
+            Stop::Skipped(
+                SkipKind::NotClaimed,
+                "the wallet does not claim the profile".into(),
             )
-        } else if case.needs_network() && self.lab.producer.is_none() {
-            (NotRun, "the network is off")
+        } else if case.level(self.options.standard).is_none() {
+            Stop::not_applicable("the standard does not cover the case")
+        } else if is_pinned_out {
+            Stop::not_applicable("added after the pinned version")
+        } else if let Some(Feature { name, is_optional }) = case.features().find(lacks) {
+            let reason = format!("the adapter does not have the feature `{name}`");
+            match is_optional {
+                true => Stop::not_applicable(reason),
+                false => Stop::not_run(reason),
+            }
+        } else if case.needs_network() && !self.claims(Profile::Fetch) {
+            Stop::not_applicable("the case needs a wallet that also claims `fetch`")
+        } else if case.needs_network() && self.environment.producer.is_none() {
+            Stop::not_run("the network is off")
         } else {
-            return None;
-        };
-        Some((kind, reason.into()))
+            return Ok(());
+        })
     }
 
     fn stopped(&self) -> Option<&str> {
@@ -236,54 +203,83 @@ impl Runner {
         }
     }
 
-    fn play_with_twin(&self, case: &Case, twin: Option<&Case>, wallet: &mut Wallet) -> Played {
-        let observation = self.play(case, case.id(), wallet)?;
-        let standard = self.options.standard;
-        let proves_nothing_yet = observation.finding.is_none()
-            && observation.observed != "accepted"
-            && case.level(standard) != Some(Level::Open);
-        let Some(twin) = twin.filter(|_| proves_nothing_yet) else {
-            return Ok(observation);
-        };
-        let remembered = self.large_twins().get(twin.id()).cloned();
-        let played =
-            remembered.unwrap_or_else(|| self.play(twin, &format!("{} twin", case.id()), wallet));
-        match played?.finding {
-            // A misreading is the twin's own failure: it was accepted all the same.
-            Some(finding) if finding.kind != FindingKind::Misreading || twin.needs_chain() => {
-                Err(Halt::Inconclusive(Finding::divergence(
-                    format!(
-                        "{}, and its twin {} {}",
-                        observation.observed,
-                        twin.id(),
-                        finding.expected
-                    ),
-                    format!(
-                        "{}, which proves nothing, since the twin gave: {}",
-                        observation.observed, finding.observed
-                    ),
-                )))
+    /// Waits for a free child, and plays the case on it. Also gives what the child logged.
+    fn play_in_turn(&self, case: &Case) -> Result<(Played, String), Stop> {
+        self.check_applies(case)?;
+        let twin = case.twin().and_then(|id| self.corpus.get(id));
+        let is_large = case.is_large() || twin.is_some_and(Case::is_large);
+        let _large = is_large.then(|| self.large.acquire());
+        // A slow case only waits, so it runs beside the others, on a child of its own.
+        let _job = (!case.is_slow() || self.options.jobs() == 1).then(|| self.jobs.acquire());
+        if let Some(reason) = self.stopped() {
+            return Err(Stop::not_run(reason));
+        }
+        let played = self.child_for(case).map(|mut wallet| {
+            wallet.child.take_log();
+            let played = self.play_with_twin(case, twin, &mut wallet);
+            let log = wallet.child.take_log();
+            let has_hung = wallet
+                .broken()
+                .is_some_and(|it| it.kind == Breakdown::TimedOut);
+            self.count_hang(case, has_hung);
+            if !case.measures_memory() {
+                self.pool.put_back(wallet);
             }
-            _ => Ok(observation),
-        }
-    }
-
-    fn play(&self, case: &Case, run: &str, wallet: &mut Wallet) -> Played {
-        let (standard, producer) = (self.options.standard, self.lab.producer.as_ref());
-        if let Some(producer) = producer.filter(|_| case.needs_network()) {
-            control::ensure(wallet, producer, standard)?;
-        }
-        let played = self
-            .lab
-            .play(&mut Trial::new(case, run, standard, wallet, producer)?);
-        if case.is_large() {
-            self.large_twins()
-                .insert(case.id().to_owned(), played.clone());
+            (played, log)
+        });
+        // The interruption may be what ended the case.
+        if interrupt::is_requested() {
+            return Err(Stop::not_run("interrupted"));
         }
         played
     }
 
-    fn large_twins(&self) -> std::sync::MutexGuard<'_, HashMap<String, Played>> {
+    fn child_for(&self, case: &Case) -> Result<Wallet, Stop> {
+        // Peak memory can only grow, so it is measured on a new child.
+        let wallet = match case.measures_memory() {
+            true => self.pool.start(),
+            false => self.pool.take(),
+        };
+        wallet.map_err(|error| match error {
+            RunError::Adapter(cause) => {
+                self.count_hang(case, true);
+                AdapterError::new(Breakdown::Crashed, cause).instead_of("a new child that answers")
+            }
+            other => Stop::SuiteError(other.to_string()),
+        })
+    }
+
+    fn play_with_twin(&self, case: &Case, twin: Option<&Case>, wallet: &mut Wallet) -> Played {
+        let mut played = self
+            .play(case, case.id(), wallet)
+            .unwrap_or_else(Played::from);
+        let is_open = case.level(self.options.standard) == Some(Level::Open);
+        if let Some(twin) = twin.filter(|_| !is_open && twin::is_needed(&played)) {
+            let remembered = self.large_twins().get(twin.id()).cloned();
+            let end = remembered
+                .unwrap_or_else(|| self.play(twin, &format!("{} twin", case.id()), wallet)?.end);
+            let observed = played.observation.observed;
+            played.end = twin::judge(observed, twin.id(), twin.kind().needs_chain(), end);
+        }
+        played
+    }
+
+    /// The case's hosts and key are derived from `name`.
+    fn play(&self, case: &Case, name: &str, wallet: &mut Wallet) -> Result<Played, Stop> {
+        let (standard, producer) = (self.options.standard, self.environment.producer.as_ref());
+        if let Some(producer) = producer.filter(|_| case.needs_network()) {
+            control::ensure(wallet, producer, standard)?;
+        }
+        let staged = StagedCase::new(case, name, standard, producer)?;
+        let played = play::play(&self.environment, staged, wallet);
+        if case.is_large() {
+            self.large_twins()
+                .insert(case.id().to_owned(), played.end.clone());
+        }
+        Ok(played)
+    }
+
+    fn large_twins(&self) -> std::sync::MutexGuard<'_, HashMap<String, Result<(), Stop>>> {
         self.large_twins
             .lock()
             .unwrap_or_else(PoisonError::into_inner)

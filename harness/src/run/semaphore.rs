@@ -1,15 +1,15 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 
 /// Lets a fixed number of threads through at a time.
-pub(crate) struct Gate {
+pub(crate) struct Semaphore {
     free: Mutex<usize>,
     freed: Condvar,
 }
 
-/// A place behind a [`Gate`], held until this is dropped.
-pub(crate) struct Pass<'a>(&'a Gate);
+/// A place in a [`Semaphore`], held until this is dropped.
+pub(crate) struct Permit<'a>(&'a Semaphore);
 
-impl Gate {
+impl Semaphore {
     pub(crate) fn new(places: usize) -> Self {
         Self {
             free: Mutex::new(places),
@@ -17,15 +17,15 @@ impl Gate {
         }
     }
 
-    pub(crate) fn enter(&self) -> Pass<'_> {
+    pub(crate) fn acquire(&self) -> Permit<'_> {
         let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
         let free = self.freed.wait_while(free, |free| *free == 0);
         *free.unwrap_or_else(PoisonError::into_inner) -= 1;
-        Pass(self)
+        Permit(self)
     }
 }
 
-impl Drop for Pass<'_> {
+impl Drop for Permit<'_> {
     fn drop(&mut self) {
         *self.0.free.lock().unwrap_or_else(PoisonError::into_inner) += 1;
         self.0.freed.notify_one();

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -11,7 +11,8 @@ use std::time::{Duration, Instant};
 use plan_conformance_adapter::MAX_LINE_BYTES;
 
 use crate::interrupt;
-use crate::process::Contained;
+use crate::outcome::{AdapterError, Breakdown};
+use crate::process::ProcessGroup;
 
 const LOG_TAIL_BYTES: usize = 4096;
 const LOG_TAIL_LINES: usize = 20;
@@ -21,22 +22,11 @@ const POLL: Duration = Duration::from_millis(50);
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Child {
-    contained: Contained,
+    group: ProcessGroup,
     requests: Option<Sender<Vec<u8>>>,
-    answers: Receiver<Result<Vec<u8>, Silence>>,
+    answers: Receiver<Result<Vec<u8>, AdapterError>>,
     log: Arc<Mutex<Log>>,
     stderr_reader: JoinHandle<()>,
-}
-
-/// Why no answer came.
-#[derive(Debug)]
-pub(crate) enum Silence {
-    Exited(ExitStatus),
-    ClosedStdout,
-    TimedOut,
-    LineTooLong,
-    LogTooLong,
-    Interrupted,
 }
 
 impl Child {
@@ -45,8 +35,8 @@ impl Child {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut contained = Contained::spawn(command)?;
-        let process = &mut contained.process;
+        let mut group = ProcessGroup::spawn(command)?;
+        let process = &mut group.process;
         let pipes = (
             process.stdin.take(),
             process.stdout.take(),
@@ -60,9 +50,9 @@ impl Child {
         let (requests, to_write) = mpsc::channel::<Vec<u8>>();
         thread::spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(&line)));
         let log = Arc::<Mutex<Log>>::default();
-        let (to_judge, answers) = mpsc::sync_channel(0);
+        let (to_caller, answers) = mpsc::sync_channel(0);
         let (stdout_log, stderr_log) = (Arc::clone(&log), Arc::clone(&log));
-        thread::spawn(move || read_answers(stdout, &to_judge, &stdout_log));
+        thread::spawn(move || read_answers(stdout, &to_caller, &stdout_log));
         let stderr_reader = thread::spawn(move || {
             let mut block = [0; 8192];
             while let Ok(length @ 1..) = stderr.read(&mut block) {
@@ -70,7 +60,7 @@ impl Child {
             }
         });
         Ok(Self {
-            contained,
+            group,
             requests: Some(requests),
             answers,
             log,
@@ -79,7 +69,7 @@ impl Child {
     }
 
     pub(crate) fn id(&self) -> u32 {
-        self.contained.process.id()
+        self.group.process.id()
     }
 
     /// Writes one line, and waits for the next line that starts with `{`.
@@ -87,7 +77,7 @@ impl Child {
         &mut self,
         line: Vec<u8>,
         timeout: Duration,
-    ) -> Result<Vec<u8>, Silence> {
+    ) -> Result<Vec<u8>, AdapterError> {
         lock(&self.log).written = 0;
         // If the write fails the child is gone, which the wait below finds out.
         let _ = self.requests.as_ref().map(|it| it.send(line));
@@ -100,18 +90,27 @@ impl Child {
                 Err(RecvTimeoutError::Timeout) => {}
             }
             // A grandchild can hold the pipe open after the child has gone.
-            if exited_at.is_none() && matches!(self.contained.process.try_wait(), Ok(Some(_))) {
+            if exited_at.is_none() && matches!(self.group.process.try_wait(), Ok(Some(_))) {
                 exited_at = Some(Instant::now());
             }
-            if interrupt::is_requested() {
-                return Err(Silence::Interrupted);
+            let (kind, detail) = if interrupt::is_requested() {
+                (Breakdown::Error, "the run was interrupted".into())
             } else if exited_at.is_some_and(|it| it.elapsed() > GRACE) {
                 return Err(self.wait_for_exit());
             } else if lock(&self.log).written > MAX_LOG_BYTES {
-                return Err(Silence::LogTooLong);
+                (
+                    Breakdown::Garbage,
+                    "the adapter wrote over 256 MiB of log".into(),
+                )
             } else if start.elapsed() > timeout {
-                return Err(Silence::TimedOut);
-            }
+                (
+                    Breakdown::TimedOut,
+                    format!("the adapter was silent for {timeout:?}"),
+                )
+            } else {
+                continue;
+            };
+            return Err(AdapterError::new(kind, detail));
         }
     }
 
@@ -124,18 +123,20 @@ impl Child {
     }
 
     /// Closes stdin, and gives the child a moment to exit by itself.
-    pub(crate) fn dismiss(mut self) {
+    pub(crate) fn close(mut self) {
         self.requests = None;
         self.wait_for_exit();
     }
 
-    fn wait_for_exit(&mut self) -> Silence {
+    fn wait_for_exit(&mut self) -> AdapterError {
         let start = Instant::now();
         loop {
-            let status = self.contained.process.try_wait().ok().flatten();
-            // Its last words on stderr say why it ended.
+            let status = self.group.process.try_wait().ok().flatten();
+            // The end of its stderr says why it ended.
             if start.elapsed() > GRACE || (status.is_some() && self.stderr_reader.is_finished()) {
-                return status.map_or(Silence::ClosedStdout, Silence::Exited);
+                let ended = status.map(|it| format!("the adapter ended ({it})"));
+                let detail = ended.unwrap_or_else(|| "the adapter closed its stdout".into());
+                return AdapterError::new(Breakdown::Crashed, detail);
             }
             thread::sleep(Duration::from_millis(1));
         }
@@ -144,7 +145,7 @@ impl Child {
 
 pub(crate) fn read_answers(
     stdout: impl Read,
-    answers: &SyncSender<Result<Vec<u8>, Silence>>,
+    answers: &SyncSender<Result<Vec<u8>, AdapterError>>,
     log: &Mutex<Log>,
 ) {
     let mut stdout = BufReader::with_capacity(64 << 10, stdout);
@@ -155,7 +156,10 @@ pub(crate) fn read_answers(
             return;
         };
         let answer = if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
-            Err(Silence::LineTooLong)
+            Err(AdapterError::new(
+                Breakdown::Garbage,
+                "the adapter wrote a line of over 64 MiB",
+            ))
         } else if line.starts_with(b"{") {
             Ok(line)
         } else {

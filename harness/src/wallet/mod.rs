@@ -2,5 +2,6 @@
 
 pub(crate) mod child;
 pub(crate) mod client;
+pub(crate) mod line;
 pub(crate) mod memory;
 pub(crate) mod pool;

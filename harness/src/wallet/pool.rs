@@ -6,17 +6,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{env, thread};
 
-use plan_conformance_adapter::PROTOCOL;
-use plan_conformance_cases::Standard;
+use plan_conformance_adapter::Hello;
 use plan_conformance_reports::inert;
-use serde_json::{Value, json};
 
-use crate::env::environment::Lab;
-use crate::env::namespace::INSIDE;
+use super::child::Child;
+use super::client::Wallet;
 use crate::error::RunError;
 use crate::interrupt;
-use crate::run::options::Options;
-use crate::wallet::client::{StartError, Wallet};
+use crate::process::INSIDE;
 
 /// Where OpenSSL, Go, rustls, Node, Deno, Python's requests and curl look for an authority.
 const CA_VARIABLES: [&str; 5] = [
@@ -40,31 +37,22 @@ pub struct AdapterCommand {
 
 pub(crate) struct Pool {
     command: AdapterCommand,
-    hello: Value,
+    hello: Hello,
     timeout: Duration,
     idle: Mutex<Vec<Wallet>>,
 }
 
 impl Pool {
-    pub(crate) fn new(mut command: AdapterCommand, options: &Options, lab: &Lab) -> Self {
-        if let Some(producer) = &lab.producer {
+    pub(crate) fn new(mut command: AdapterCommand, hello: Hello, timeout: Duration) -> Self {
+        if let Some(ca_file) = &hello.network.ca_file {
             command
                 .variables
-                .extend(CA_VARIABLES.map(|it| (it.into(), producer.ca_file().into())));
-        }
-        let mut hello = json!({
-            "protocol": PROTOCOL,
-            "standard": options.standard.name(),
-            "timeout_ms": options.timeout.as_millis() as u64,
-            "network": lab.network(),
-        });
-        if options.standard == Standard::Erc8410 {
-            hello["files"] = json!(lab.files.allowed().to_string_lossy());
+                .extend(CA_VARIABLES.map(|it| (it.into(), ca_file.into())));
         }
         Self {
             command,
             hello,
-            timeout: options.timeout,
+            timeout,
             idle: Mutex::default(),
         }
     }
@@ -93,21 +81,22 @@ impl Pool {
             command.env_remove(name);
         }
         let program = self.command.program.to_string_lossy();
-        Wallet::start(&mut command, self.hello.clone(), self.timeout).map_err(|error| match error {
-            StartError::Spawn(cause) => {
-                RunError::Setup(format!("cannot start the adapter `{program}`: {cause}"))
+        let child = Child::spawn(&mut command).map_err(|cause| {
+            RunError::Setup(format!("cannot start the adapter `{program}`: {cause}"))
+        })?;
+        let mut wallet = Wallet::new(child, self.timeout);
+        match wallet.greet(&self.hello) {
+            Ok(()) => Ok(wallet),
+            Err(_) if interrupt::is_requested() => Err(RunError::Setup("interrupted".into())),
+            Err(error) => {
+                let (cause, log) = (error.detail, wallet.child.take_log());
+                let log =
+                    String::from_iter(log.lines().map(|it| format!("\n  | {}", inert(it, 300))));
+                Err(RunError::Adapter(format!(
+                    "`{program}` failed its `hello`: {cause}{log}"
+                )))
             }
-            StartError::Hello { .. } if interrupt::is_requested() => {
-                RunError::Setup("interrupted".into())
-            }
-            StartError::Hello { cause, log } => {
-                let log: String = log
-                    .lines()
-                    .map(|it| format!("\n  | {}", inert(it, 300)))
-                    .collect();
-                RunError::Adapter(format!("`{program}` failed its `hello`: {cause}{log}"))
-            }
-        })
+        }
     }
 
     /// Keeps a child for another case, unless it is broken.
@@ -126,7 +115,7 @@ impl Drop for Pool {
     fn drop(&mut self) {
         thread::scope(|scope| {
             for wallet in self.idle().drain(..) {
-                scope.spawn(|| wallet.dismiss());
+                scope.spawn(|| wallet.child.close());
             }
         });
     }

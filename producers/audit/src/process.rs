@@ -8,12 +8,12 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
-use plan_conformance_harness::driver::Contained;
+use plan_conformance_harness::driver::ProcessGroup;
 
 const LOG_TAIL_BYTES: usize = 2048;
 
 pub(crate) struct Process {
-    contained: Contained,
+    contained: ProcessGroup,
     log: Receiver<Vec<u8>>,
 }
 
@@ -25,7 +25,7 @@ impl Process {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut contained = Contained::spawn(&mut command)?;
+        let mut contained = ProcessGroup::spawn(&mut command)?;
         let mut stderr = contained.process.stderr.take().expect("it is piped");
         let (sender, log) = mpsc::channel();
         thread::spawn(move || {

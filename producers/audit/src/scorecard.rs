@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use plan_conformance_cases::{PRODUCER_PROFILE, ProducerCheck, SUITE_VERSION, producer_checks};
+use plan_conformance_cases::{PRODUCER_PROFILE, ProducerCheck, producer_checks};
 use plan_conformance_reports::{CaseResult, Detail, Skip, SkipKind, Status, inert};
 
 /// Why a producer under development gets no verdict.
@@ -88,7 +88,7 @@ impl Entry {
         result.rule = check.id.replace('/', ".");
         result.level = check.level.name().into();
         result.profile = PRODUCER_PROFILE.into();
-        result.since = Some(SUITE_VERSION.into());
+        result.since = Some(check.since.clone());
         let rating = |word: &str| match check.by_keywords {
             true => Some(format!("{word}, by keywords")),
             false => Some(word.into()),

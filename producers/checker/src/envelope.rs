@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use plan_conformance_cases::Standard;
 use plan_conformance_contract::{ArtifactType, Digest, Reference, Rule, Source};
-use plan_conformance_outline::{Node, compact};
+use plan_conformance_outline::{Span, compact};
 use serde_json::json;
 use url::{Position, Url};
 
@@ -40,7 +40,7 @@ impl Checker {
     pub(crate) fn check_envelope(
         &self,
         input: Named<'_>,
-        envelope: Node<'_>,
+        envelope: Span<'_>,
         given: Option<Named<'_>>,
         findings: &mut Findings,
     ) {
@@ -114,7 +114,7 @@ impl Checker {
     /// Parses the envelope, with a public URL in the place of an allowed `local` one.
     fn parse(
         &self,
-        envelope: Node<'_>,
+        envelope: Span<'_>,
         known: Option<ArtifactType>,
         local: Option<&Url>,
         sheet: &mut Sheet<'_>,
@@ -170,8 +170,8 @@ impl Checker {
     fn fetch(
         &self,
         reference: &Reference,
-        envelope: Node<'_>,
-        url: Node<'_>,
+        envelope: Span<'_>,
+        url: Span<'_>,
         local: Option<&Url>,
         sheet: &mut Sheet<'_>,
     ) -> Option<Vec<u8>> {
@@ -193,7 +193,7 @@ impl Checker {
     }
 }
 
-fn inline_body(url: Node<'_>, of: ArtifactType) -> Option<Vec<u8>> {
+fn inline_body(url: Span<'_>, of: ArtifactType) -> Option<Vec<u8>> {
     let bare = format!(
         r#"{{"kind":"artifact_reference","artifact_type":"{of}","url":{}}}"#,
         url.text()
@@ -204,14 +204,14 @@ fn inline_body(url: Node<'_>, of: ArtifactType) -> Option<Vec<u8>> {
     }
 }
 
-fn declared_digest(envelope: Node<'_>) -> Option<Node<'_>> {
+fn declared_digest(envelope: Span<'_>) -> Option<Span<'_>> {
     envelope.get("integrity")?.get("value")
 }
 
 /// Holds both claims to the body, where a wallet stops at the first.
-fn compare(envelope: Node<'_>, body: &[u8], sheet: &mut Sheet<'_>) {
+fn compare(envelope: Span<'_>, body: &[u8], sheet: &mut Sheet<'_>) {
     let length = body.len();
-    let is_whole = |it: &Node<'_>| it.text().bytes().all(|it| it.is_ascii_digit());
+    let is_whole = |it: &Span<'_>| it.text().bytes().all(|it| it.is_ascii_digit());
     if let Some(bytes) = envelope.get("bytes").filter(is_whole)
         && bytes.text() != length.to_string()
     {

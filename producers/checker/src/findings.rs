@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use plan_conformance_cases::{Standard, rules};
 use plan_conformance_contract::{ArtifactType, Digest, Plan, Rule, Violation, Violations};
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 use plan_conformance_reports::inert;
 use serde::Serialize;
 
@@ -164,8 +164,11 @@ impl<'a> Sheet<'a> {
             true => Severity::Warning,
             false => Severity::Error,
         };
-        let place = (offset, || pointer.to_owned());
-        self.add(severity, violation.rule().id(), place, violation.message());
+        let (rule, message) = (violation.rule().id(), violation.message().into());
+        self.add(
+            severity,
+            &Violation::new(rule, pointer.into(), offset, message),
+        );
     }
 
     pub(crate) fn error_at(
@@ -175,19 +178,20 @@ impl<'a> Sheet<'a> {
         offset: usize,
         message: &str,
     ) {
-        self.add(Severity::Error, rule, (offset, || pointer.into()), message);
+        let violation = Violation::new(rule, pointer.into(), offset, message.into());
+        self.add(Severity::Error, &violation);
     }
 
-    pub(crate) fn error(&mut self, rule: &'static str, at: Node<'_>, message: impl Display) {
+    pub(crate) fn error(&mut self, rule: &'static str, at: Span<'_>, message: impl Display) {
         self.add_alike(Severity::Error, rule, at, message);
     }
 
-    pub(crate) fn warn(&mut self, lint: Lint, at: Node<'_>, message: impl Display) {
+    pub(crate) fn warn(&mut self, lint: Lint, at: Span<'_>, message: impl Display) {
         self.add_alike(Severity::Warning, lint.id(), at, message);
     }
 
     /// Warns of a point on which wallets may differ.
-    pub(crate) fn differs(&mut self, at: Node<'_>, message: impl Display) {
+    pub(crate) fn differs(&mut self, at: Span<'_>, message: impl Display) {
         self.warn(Lint::Portability, at, message);
     }
 
@@ -195,7 +199,7 @@ impl<'a> Sheet<'a> {
         &mut self,
         severity: Severity,
         rule: &'static str,
-        at: Node<'_>,
+        at: Span<'_>,
         message: impl Display,
     ) {
         let offset = at.range().start;
@@ -205,18 +209,16 @@ impl<'a> Sheet<'a> {
         let count = self.alike.entry(rule).or_default();
         *count += 1;
         match *count <= MAX_ALIKE {
-            true => self.add(severity, rule, (offset, || at.pointer()), message),
+            true => self.add(
+                severity,
+                &Violation::new(rule, at.pointer(), offset, message.to_string()),
+            ),
             false => self.count(severity, false),
         }
     }
 
-    pub(crate) fn add(
-        &mut self,
-        severity: Severity,
-        rule: &'static str,
-        (offset, pointer): (usize, impl FnOnce() -> String),
-        message: impl Display,
-    ) {
+    pub(crate) fn add(&mut self, severity: Severity, violation: &Violation<&'static str>) {
+        let (rule, offset) = (violation.rule(), violation.offset());
         let room = match severity {
             Severity::Error => MAX_DIAGNOSTICS,
             Severity::Warning => MAX_WARNINGS,
@@ -231,10 +233,10 @@ impl<'a> Sheet<'a> {
             self.findings.diagnostics.push(Diagnostic {
                 severity,
                 rule,
-                message: inert(&message.to_string(), 400),
+                message: inert(violation.message(), 400),
                 statement: statement(rule),
                 source: self.text.name.into(),
-                pointer: pointer(),
+                pointer: violation.pointer().into(),
                 line,
                 column,
                 offset,

@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use plan_conformance_contract::ArtifactType;
 
-use plan_conformance_outline::{Node, Outline};
-use plan_conformance_siblings::{txkit, typed_data, web3mcp};
+use plan_conformance_outline::{Outline, Span};
+use plan_conformance_siblings::{Document, Sibling};
 
 use crate::search;
 
@@ -18,10 +18,8 @@ pub enum Form {
     Body(ArtifactType),
     /// Any JSON with references in it.
     ToolResult,
-    /// An envelope of txKit.
-    Txkit,
-    /// A manifest of Web3MCP.
-    Web3mcp,
+    /// The document of a sibling contract that has no references.
+    Sibling(Sibling),
 }
 
 impl Form {
@@ -30,19 +28,16 @@ impl Form {
         Outline::new(bytes).ok().map(|it| Self::of(it.root()))
     }
 
-    pub(crate) fn of(root: Node<'_>) -> Self {
+    pub(crate) fn of(root: Span<'_>) -> Self {
         let has = |keys: &[&str]| keys.iter().any(|it| root.get(it).is_some());
         let first = root.items().next();
         if has(&["ordered_steps"]) {
             Self::Body(ArtifactType::ExecutionPlan)
-        } else if txkit::is_envelope(root) {
-            Self::Txkit
-        } else if web3mcp::is_manifest(root) {
-            Self::Web3mcp
-        } else if root.get("kind").is_some_and(|it| it.is(typed_data::KIND))
-            || has(&["typed_data"]) && has(&["signer"])
+        } else if let Some(&sibling) = Sibling::ALL
+            .iter()
+            .find(|&&it| (Document::of(it).recognizes)(root))
         {
-            Self::Body(ArtifactType::TypedDataRequest)
+            Self::of_sibling(sibling)
         } else if search::is_envelope(root) || has(&["url"]) && has(&["integrity"]) {
             Self::Envelope
         } else if search::holds_artifact(root) {
@@ -58,22 +53,39 @@ impl Form {
             Self::ToolResult
         }
     }
+
+    /// The names that `from_str` takes, for a message.
+    pub fn names() -> String {
+        let siblings = Vec::from_iter(Sibling::ALL.iter().map(|it| it.name().replace('-', "_")));
+        format!(
+            "envelope, execution_plan, read_calls, token_list, tool_result, {}",
+            siblings.join(", ")
+        )
+    }
+
+    fn of_sibling(sibling: Sibling) -> Self {
+        // Typed data is also an artifact type of ERC-8410.
+        match sibling == Sibling::TypedData {
+            true => Self::Body(ArtifactType::TypedDataRequest),
+            false => Self::Sibling(sibling),
+        }
+    }
 }
 
 impl FromStr for Form {
-    type Err = &'static str;
+    type Err = String;
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match &*text.trim().to_lowercase().replace('-', "_") {
-            "envelope" => Ok(Self::Envelope),
-            "tool_result" => Ok(Self::ToolResult),
-            "txkit" => Ok(Self::Txkit),
-            "web3mcp" => Ok(Self::Web3mcp),
-            "typed_data" => Ok(Self::Body(ArtifactType::TypedDataRequest)),
-            name => (ArtifactType::from_name(name).map(Self::Body)).ok_or(
-                "give envelope, execution_plan, read_calls, token_list, tool_result, typed_data, \
-                txkit or web3mcp",
-            ),
+    fn from_str(text: &str) -> Result<Self, String> {
+        let name = text.trim().to_lowercase().replace('-', "_");
+        let sibling = Sibling::ALL
+            .iter()
+            .find(|it| it.name().replace('-', "_") == name);
+        match (&*name, sibling) {
+            ("envelope", _) => Ok(Self::Envelope),
+            ("tool_result", _) => Ok(Self::ToolResult),
+            (_, Some(&sibling)) => Ok(Self::of_sibling(sibling)),
+            (name, None) => (ArtifactType::from_name(name).map(Self::Body))
+                .ok_or_else(|| format!("give one of {}", Self::names())),
         }
     }
 }

@@ -17,6 +17,7 @@ use plan_conformance_contract::{
     ArtifactType, Plan, ReadBundle, Reference, Rule, TokenList, Violation,
 };
 use plan_conformance_outline::Outline;
+use plan_conformance_siblings::{Document, Sibling};
 
 pub use diagnostic::{Diagnostic, Severity, Stage};
 pub use envelope::write_envelope;
@@ -101,9 +102,19 @@ impl Checker {
         };
         match form.unwrap_or_else(|| Form::of(outline.root())) {
             Form::Body(artifact_type) => self.check_lone_body(input, artifact_type, &mut findings),
-            Form::Txkit => siblings::txkit(unmarked, &mut findings),
-            // Its digest is of the exact bytes.
-            Form::Web3mcp => siblings::web3mcp(input, &mut findings),
+            Form::Sibling(sibling) => {
+                let text = if Document::of(sibling).is_hashed {
+                    input
+                } else {
+                    unmarked
+                };
+                siblings::check(sibling, text, &mut findings);
+                findings.artifacts.push(Artifact {
+                    artifact_type: Some(sibling.name()),
+                    body: Some(Measure::of(text.bytes)),
+                    ..Artifact::new(text.name.into(), None)
+                });
+            }
             Form::Envelope => self.check_envelope(unmarked, outline.root(), body, &mut findings),
             Form::ToolResult => self.check_result(unmarked, outline.root(), body, &mut findings),
         }
@@ -131,7 +142,9 @@ impl Checker {
     ) {
         artifact.body = Some(Measure::of(body.bytes));
         let violations = match artifact_type {
-            ArtifactType::TypedDataRequest => return siblings::typed_data(body, findings),
+            ArtifactType::TypedDataRequest => {
+                return siblings::check(Sibling::TypedData, body, findings);
+            }
             ArtifactType::ReadCalls => ReadBundle::parse(body.bytes).err(),
             ArtifactType::TokenList => TokenList::parse(body.bytes).err(),
             _ => Plan::parse(body.bytes)

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use plan_conformance_contract::{ArtifactType, Digest};
-use plan_conformance_outline::{Node, Outline, compact};
+use plan_conformance_outline::{Outline, Span, compact};
 
 use crate::findings::Sheet;
 use crate::{Artifact, Checker, Findings, Lint, Named, Stage};
@@ -18,11 +18,11 @@ const CONVENTIONAL_KEYS: [&str; 3] = [
 ];
 
 enum Found<'a> {
-    Envelope(Node<'a>),
+    Envelope(Span<'a>),
     /// A body where its reference should be.
-    Body(Node<'a>, ArtifactType),
+    Body(Span<'a>, ArtifactType),
     /// A string that seems to hold one of these, and its key.
-    Quoted(Node<'a>, Option<Node<'a>>),
+    Quoted(Span<'a>, Option<Span<'a>>),
 }
 
 struct Search<'a> {
@@ -37,7 +37,7 @@ impl Checker {
     pub(crate) fn check_result(
         &self,
         input: Named<'_>,
-        root: Node<'_>,
+        root: Span<'_>,
         body: Option<Named<'_>>,
         findings: &mut Findings,
     ) {
@@ -58,7 +58,7 @@ impl Checker {
 }
 
 impl Search<'_> {
-    fn run(&mut self, input: Named<'_>, root: Node<'_>, quotings: usize) {
+    fn run(&mut self, input: Named<'_>, root: Span<'_>, quotings: usize) {
         // Structured content first: its faults have a line of their own to show.
         let (quoted, plain): (Vec<_>, Vec<_>) =
             find(root).partition(|it| matches!(it, Found::Quoted(..)));
@@ -83,8 +83,8 @@ impl Search<'_> {
     fn unquote(
         &mut self,
         input: Named<'_>,
-        node: Node<'_>,
-        key: Option<Node<'_>>,
+        node: Span<'_>,
+        key: Option<Span<'_>>,
         quotings: usize,
     ) {
         let text = node.as_str().filter(|_| quotings < MAX_QUOTINGS);
@@ -103,7 +103,7 @@ impl Search<'_> {
         }
     }
 
-    fn check_inline(&mut self, input: Named<'_>, node: Node<'_>, of: ArtifactType) {
+    fn check_inline(&mut self, input: Named<'_>, node: Span<'_>, of: ArtifactType) {
         let message = format!("this `{of}` is a body; store it, and return a reference to it");
         Sheet::new(input, Stage::Search, self.findings).warn(Lint::Result, node, message);
         let name = &format!("{}#{}", input.name, node.pointer());
@@ -114,18 +114,18 @@ impl Search<'_> {
     }
 }
 
-pub(crate) fn is_envelope(node: Node<'_>) -> bool {
+pub(crate) fn is_envelope(node: Span<'_>) -> bool {
     node.get("kind")
         .is_some_and(|it| it.is("artifact_reference"))
         || node.string("artifact_type").is_some() && node.get("url").is_some()
 }
 
-pub(crate) fn holds_artifact(root: Node<'_>) -> bool {
+pub(crate) fn holds_artifact(root: Span<'_>) -> bool {
     find(root).next().is_some()
 }
 
-fn find<'a>(root: Node<'a>) -> impl Iterator<Item = Found<'a>> {
-    let (mut previous, mut taken) = (None::<Node<'a>>, None::<Node<'a>>);
+fn find<'a>(root: Span<'a>) -> impl Iterator<Item = Found<'a>> {
+    let (mut previous, mut taken) = (None::<Span<'a>>, None::<Span<'a>>);
     root.all().filter_map(move |node| {
         // In an object, the entry before a value is its key.
         let key = previous.replace(node);
@@ -133,7 +133,7 @@ fn find<'a>(root: Node<'a>) -> impl Iterator<Item = Found<'a>> {
             return None;
         }
         let is_under = |keys: &[&str]| key.is_some_and(|key| keys.iter().any(|it| key.is(it)));
-        let is_list = |key| node.get(key).is_some_and(Node::is_array);
+        let is_list = |key| node.get(key).is_some_and(Span::is_array);
         let found = if !node.is_object() {
             let is_quoted = node.text().starts_with('"')
                 && ["artifact_reference", "ordered_steps", "plan_reference"]

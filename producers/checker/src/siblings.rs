@@ -1,29 +1,21 @@
 //! Checks the documents of the sibling contracts.
 
 use plan_conformance_outline::Outline;
-use plan_conformance_siblings::typed_data::Request;
-use plan_conformance_siblings::{Fault, Weight, txkit, web3mcp};
+use plan_conformance_siblings::{Document, Sibling, Weight};
 use url::Url;
 
 use crate::findings::Sheet;
-use crate::{Artifact, Findings, Measure, Named, Severity, Stage};
+use crate::{Findings, Named, Severity, Stage};
 
-pub(crate) fn txkit(input: Named<'_>, findings: &mut Findings) {
-    list(input, txkit::Envelope::check(input.bytes).faults, findings);
-    findings.artifacts.push(artifact("txkit", input));
-}
-
-pub(crate) fn web3mcp(input: Named<'_>, findings: &mut Findings) {
-    list(
-        input,
-        web3mcp::Manifest::check(input.bytes).faults,
-        findings,
-    );
-    findings.artifacts.push(artifact("web3mcp", input));
-}
-
-pub(crate) fn typed_data(body: Named<'_>, findings: &mut Findings) {
-    list(body, Request::check(body.bytes).faults, findings);
+pub(crate) fn check(sibling: Sibling, text: Named<'_>, findings: &mut Findings) {
+    let mut sheet = Sheet::new(text, Stage::Body, findings);
+    for (weight, violation) in (Document::of(sibling).violations)(text.bytes) {
+        let severity = match weight {
+            Weight::Breach | Weight::Hazard => Severity::Error,
+            Weight::Extension | Weight::Doubt => Severity::Warning,
+        };
+        sheet.add(severity, &violation);
+    }
 }
 
 /// Holds a typed-data request's destination to the `url` of its reference.
@@ -35,24 +27,4 @@ pub(crate) fn delivery(body: Named<'_>, url: &str, findings: &mut Findings) -> O
         Sheet::new(body, Stage::Body, findings).error("typed_data.delivery.origin", node, message);
     }
     Some(())
-}
-
-fn list(text: Named<'_>, faults: Vec<Fault>, findings: &mut Findings) {
-    let mut sheet = Sheet::new(text, Stage::Body, findings);
-    for fault in faults {
-        let severity = match fault.weight {
-            Weight::Breach | Weight::Hazard => Severity::Error,
-            Weight::Extension | Weight::Doubt => Severity::Warning,
-        };
-        let place = (fault.offset, || fault.pointer);
-        sheet.add(severity, fault.rule, place, fault.message);
-    }
-}
-
-fn artifact(name: &'static str, input: Named<'_>) -> Artifact {
-    Artifact {
-        artifact_type: Some(name),
-        body: Some(Measure::of(input.bytes)),
-        ..Artifact::new(input.name.into(), None)
-    }
 }

@@ -36,7 +36,7 @@ fn each_refusal_is_flagged_and_each_valid_document_is_known_by_its_looks() {
         "name-with-an-underscore",
     ];
     let mut wrong = Vec::new();
-    for case in cases.filter(|it| it.operation().is_some_and(|it| it.is_validation())) {
+    for case in cases.filter(|it| it.is_validation()) {
         let (form, bytes) = (case.profile().name().parse().ok(), body(case));
         let findings = check(Standard::Ekubo, &bytes, form, None);
         let cites = |id: &str| findings.diagnostics.iter().any(|it| it.rule == id);

@@ -24,10 +24,7 @@ fn main() -> ExitCode {
         fetch::serve,
         chain::serve,
         draft::serve,
-        siblings::validator::serve,
-        siblings::signer::serve,
-        siblings::txkit::serve,
-        siblings::host::serve,
+        siblings::serve,
     ];
     match families.iter().find_map(|serve| serve(&name)) {
         Some(Ok(())) => return ExitCode::SUCCESS,

@@ -1,11 +1,168 @@
 //! The reference implementations of the sibling contracts: a signer of typed-data requests, a
-//! txKit wallet and a Web3MCP host.
+//! txKit wallet and a Web3MCP host. [`FullAdapter`] puts them and the reference wallet behind
+//! one adapter.
 //!
 //! This crate serves the `plan-conformance` program, and its items may change in any release.
 
-mod adapter;
 pub mod txkit;
 pub mod typed_data;
 pub mod web3mcp;
 
-pub use adapter::FullAdapter;
+use std::time::Duration;
+
+use plan_conformance_adapter::{
+    self as adapter, Adapter, CallResult, Connect, Failure, Hello, Identity, Policy, Read, Resolve,
+    Resolved, Review, SendHandle, Sent, Sibling, Simulate, Simulation,
+};
+use plan_conformance_reference_wallet::{Node, ReferenceAdapter, adapter::route};
+use plan_conformance_siblings::web3mcp::Manifest;
+
+use crate::typed_data::Signer;
+use crate::web3mcp::Host;
+
+/// Every profile, as `plan-conformance adapter` answers it.
+#[derive(Default)]
+pub struct FullAdapter {
+    plans: ReferenceAdapter,
+    signer: Option<Signer>,
+    host: Option<Host>,
+    node_timeout: Duration,
+}
+
+impl FullAdapter {
+    fn host(&mut self) -> Result<&mut Host, Failure> {
+        (self.host.as_mut()).ok_or_else(|| Failure::error("`web3mcp_connect` must come first"))
+    }
+}
+
+macro_rules! to_the_reference_wallet {
+    ($($operation:ident($($request:ty)?) -> $answer:ty;)*) => {$(
+        to_the_reference_wallet!(@one $operation, $answer $(, request: $request)?);
+    )*};
+    (@one $operation:ident, $answer:ty $(, $name:ident: $request:ty)?) => {
+        fn $operation(&mut self $(, $name: &$request)?) -> Result<$answer, Failure> {
+            self.plans.$operation($($name)?)
+        }
+    };
+}
+
+#[deny(clippy::missing_trait_methods)]
+impl Adapter for FullAdapter {
+    fn hello(&mut self, hello: &Hello) -> Result<Identity, Failure> {
+        self.signer = Some(Signer::new(route(&hello.network)?)?);
+        self.node_timeout = Duration::from_millis(hello.timeout_ms / 3);
+        let mut identity = self.plans.hello(hello)?;
+        for sibling in Sibling::ALL {
+            let features: &[&str] = match sibling {
+                Sibling::TypedData => &["clock", "delivery"],
+                Sibling::Txkit => &["echo", "review", "send_calls", "status"],
+                Sibling::Web3mcp => &["host"],
+            };
+            identity.profiles.push(sibling.name().into());
+            identity
+                .features
+                .extend(features.iter().map(|&it| it.into()));
+        }
+        Ok(identity)
+    }
+
+    to_the_reference_wallet! {
+        resolve(Resolve) -> Resolved;
+        connect(Connect) -> ();
+        set_policy(Policy) -> ();
+        simulate(Simulate) -> Simulation;
+        send(SendHandle) -> Sent;
+        pending_reviews() -> Vec<String>;
+        review(Review) -> Sent;
+        read(Read) -> Vec<CallResult>;
+    }
+
+    fn typed_data_check(
+        &mut self,
+        check: &adapter::typed_data::Check,
+    ) -> Result<adapter::typed_data::Digests, Failure> {
+        typed_data::digests(&check.request)
+    }
+
+    fn typed_data_sign(
+        &mut self,
+        sign: &adapter::typed_data::Sign,
+    ) -> Result<adapter::typed_data::Released, Failure> {
+        let signer = self.signer.as_ref();
+        signer
+            .ok_or_else(|| Failure::error("`hello` must come first"))?
+            .handle(sign)
+    }
+
+    fn txkit_validate(
+        &mut self,
+        request: &adapter::txkit::Validate,
+    ) -> Result<adapter::txkit::Valid, Failure> {
+        txkit::read(&request.envelope)?;
+        let mut valid = adapter::txkit::Valid::default();
+        valid.envelope = serde_json::from_str(&request.envelope).ok();
+        Ok(valid)
+    }
+
+    fn txkit_review(
+        &mut self,
+        offer: &adapter::txkit::Offer,
+    ) -> Result<adapter::txkit::Assessment, Failure> {
+        let envelope = txkit::read(&offer.envelope)?;
+        Ok(txkit::assess(txkit::concerns(&envelope, offer.now)))
+    }
+
+    fn txkit_send_calls(
+        &mut self,
+        offer: &adapter::txkit::Offer,
+    ) -> Result<adapter::txkit::SendCalls, Failure> {
+        txkit::send_calls(&txkit::read(&offer.envelope)?, offer.now)
+    }
+
+    fn txkit_status(
+        &mut self,
+        batch: &adapter::txkit::Batch,
+    ) -> Result<adapter::txkit::Status, Failure> {
+        Ok(adapter::txkit::Status::new(txkit::status(&batch.calls)))
+    }
+
+    fn web3mcp_validate(&mut self, request: &adapter::web3mcp::Validate) -> Result<(), Failure> {
+        let manifest = Manifest::check(request.manifest.as_bytes()).accept();
+        manifest.map(drop).map_err(Failure::refused)
+    }
+
+    fn web3mcp_connect(&mut self, request: &adapter::web3mcp::Connect) -> Result<(), Failure> {
+        let node = Node::new(&request.rpc_url, self.node_timeout).map_err(Failure::error)?;
+        self.host = Some(Host::new(Box::new(node), request)?);
+        Ok(())
+    }
+
+    fn web3mcp_discover(
+        &mut self,
+        request: &adapter::web3mcp::Discover,
+    ) -> Result<adapter::web3mcp::Discovered, Failure> {
+        self.host()?.discover(&request.name)
+    }
+
+    fn web3mcp_tools(&mut self) -> Result<adapter::web3mcp::Tools, Failure> {
+        Ok(self.host()?.tools())
+    }
+
+    fn web3mcp_read(
+        &mut self,
+        request: &adapter::web3mcp::Invoke,
+    ) -> Result<adapter::web3mcp::Reading, Failure> {
+        self.host()?.read(request)
+    }
+
+    fn web3mcp_prepare(
+        &mut self,
+        request: &adapter::web3mcp::Invoke,
+    ) -> Result<adapter::web3mcp::Prepared, Failure> {
+        self.host()?.prepare(request)
+    }
+
+    fn web3mcp_hand_off(&mut self) -> Result<adapter::web3mcp::HandedOff, Failure> {
+        self.host()?.hand_off()
+    }
+}

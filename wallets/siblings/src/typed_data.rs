@@ -67,7 +67,7 @@ impl Signer {
         let body = self.fetcher.body(&reference).map_err(Failure::refused)?;
         let request = Request::check(&body).accept().map_err(|refusal| {
             // The draft forbids quoting a body, as the faults would.
-            let rules = Vec::from_iter(refusal.0.iter().take(5).map(|it| it.rule));
+            let rules = Vec::from_iter(refusal.0.iter().take(5).map(|it| it.rule()));
             Failure::refused(format!("the body breaks {}", rules.join(", ")))
         })?;
         let origin = match reference.source() {

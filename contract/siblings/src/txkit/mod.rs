@@ -3,13 +3,13 @@
 mod envelope;
 mod shapes;
 
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 pub use envelope::{Call, Content, Envelope, Movement, Origin, Producer, Validity};
 
-use crate::fault::{Faults, Text};
 use crate::shape::{hex_digits, is_digits};
-use crate::{Checked, Weight};
+use crate::violations::{Text, Violations};
+use crate::{Checked, Document, Weight};
 
 /// The rule that a reserved kind breaks, which a consumer must tell from an unknown one.
 pub const RESERVED_KIND: &str = "txkit.kind.reserved";
@@ -28,20 +28,23 @@ const RESERVED_KINDS: [&str; 9] = [
     "evm-userop", "evm-frame", "evm-7702", "mandate", "intent", "psbt", "svm-tx", "move-tx", "cosmos-tx",
 ];
 
-/// Whether `root` claims to be an envelope of txKit, in any version.
-pub fn is_envelope(root: Node<'_>) -> bool {
-    (root.string("$schema")).is_some_and(|it| it.1.starts_with("https://txkit.dev/"))
-        || root.get("issuedAt").is_some() && root.get("content").is_some()
-}
+pub(crate) const DOCUMENT: Document = Document {
+    recognizes: |root| {
+        (root.string("$schema")).is_some_and(|it| it.1.starts_with("https://txkit.dev/"))
+            || root.get("issuedAt").is_some() && root.get("content").is_some()
+    },
+    violations: |bytes| Envelope::check(bytes).violations,
+    is_hashed: false,
+};
 
 impl Envelope {
     /// Validates an envelope. It never reads a clock, calldata or a signature.
     pub fn check(bytes: &[u8]) -> Checked<Self> {
-        Faults::of(bytes, &TEXT, |root, faults| {
-            check(root, faults);
-            (faults.breaches() == 0).then_some(())?;
+        Violations::of(bytes, &TEXT, |root, violations| {
+            check(root, violations);
+            (violations.breaches() == 0).then_some(())?;
             let envelope = serde_json::from_str(root.text());
-            envelope.map_or_else(|cause| faults.refuse(ENVELOPE, root, cause), Some)
+            envelope.map_or_else(|cause| violations.refuse(ENVELOPE, root, cause), Some)
         })
     }
 }
@@ -57,12 +60,12 @@ fn unknown(key: &str, rule: &'static str) -> Option<(Weight, &'static str)> {
     }
 }
 
-fn check(root: Node<'_>, faults: &mut Faults) -> Option<()> {
-    shapes::ENVELOPE.check(root, ENVELOPE, unknown, faults);
-    for (key, _) in root.get("capabilities").into_iter().flat_map(Node::members) {
+fn check(root: Span<'_>, violations: &mut Violations) -> Option<()> {
+    shapes::ENVELOPE.check(root, ENVELOPE, unknown, violations);
+    for (key, _) in root.get("capabilities").into_iter().flat_map(Span::members) {
         let name = key.as_str().unwrap_or_default();
         if !name.starts_with("x-") && !shapes::KNOWN_CAPABILITIES.contains(&&*name) {
-            faults.breach(
+            violations.breach(
                 "txkit.capabilities.prefix",
                 key,
                 "a vendor's capability starts with `x-`",
@@ -72,33 +75,33 @@ fn check(root: Node<'_>, faults: &mut Faults) -> Option<()> {
     let (node, kind) = root.string("kind")?;
     if RESERVED_KINDS.contains(&&*kind) {
         let message = format_args!("`{kind}` is reserved, and not yet implemented in v0.1");
-        return faults.refuse(RESERVED_KIND, node, message);
+        return violations.refuse(RESERVED_KIND, node, message);
     } else if !["evm-tx", "evm-batch", "signature"].contains(&&*kind) {
         let message = "this kind is unknown; expected `evm-tx`, `evm-batch` or `signature`";
-        return faults.refuse("txkit.kind", node, message);
+        return violations.refuse("txkit.kind", node, message);
     }
     let content = root.get("content").filter(|it| it.is_object())?;
     match &*kind {
-        "signature" => check_signature(content, faults),
-        _ => check_transaction(&kind, content, faults),
+        "signature" => check_signature(content, violations),
+        _ => check_transaction(&kind, content, violations),
     };
-    check_figures(content, faults);
-    check_expiry(&kind, root, faults);
+    check_figures(content, violations);
+    check_expiry(&kind, root, violations);
     let coverage = root.get("producer")?.get("signature")?.get("coverage")?;
     if coverage.is("content") && root.get("origin").is_some() {
         let message =
             "this leaves `origin` unsigned, and txKit's validator refuses the two together";
-        faults.doubt("txkit.producer", coverage, message);
+        violations.doubt("txkit.producer", coverage, message);
     }
     Some(())
 }
 
-fn check_transaction(kind: &str, content: Node<'_>, faults: &mut Faults) -> Option<()> {
-    shapes::TRANSACTION.check(content, "txkit.content", unknown, faults);
+fn check_transaction(kind: &str, content: Span<'_>, violations: &mut Violations) -> Option<()> {
+    shapes::TRANSACTION.check(content, "txkit.content", unknown, violations);
     let calls = content.get("calls").filter(|it| it.is_array())?;
     match (kind, calls.items().count()) {
         ("evm-tx", 1) | ("evm-batch", 2..) => {}
-        _ => faults.breach(
+        _ => violations.breach(
             "txkit.call_count",
             calls,
             "an `evm-tx` has one call, and an `evm-batch` two or more",
@@ -107,12 +110,12 @@ fn check_transaction(kind: &str, content: Node<'_>, faults: &mut Faults) -> Opti
     for call in calls.items().filter(|it| it.is_object()) {
         if call.get("operation").is_none() {
             let message = "txKit's validator refuses a call without `operation`; write `call`";
-            faults.doubt("txkit.call.operation", call, message);
+            violations.doubt("txkit.call.operation", call, message);
         }
         if let Some((node, data)) = call.string("data")
             && hex_digits(&data).is_some_and(|it| it.len() % 2 == 1)
         {
-            faults.doubt(
+            violations.doubt(
                 "txkit.call",
                 node,
                 "this is not whole bytes, so no node takes it",
@@ -122,7 +125,7 @@ fn check_transaction(kind: &str, content: Node<'_>, faults: &mut Faults) -> Opti
     if let (Some(alias), Some((_, chain))) = (content.get("chainId"), content.string("chain"))
         && chain.strip_prefix("eip155:") != Some(alias.text())
     {
-        faults.doubt(
+        violations.doubt(
             "txkit.chain",
             alias,
             "this is not the chain that `chain` names",
@@ -139,15 +142,15 @@ fn check_transaction(kind: &str, content: Node<'_>, faults: &mut Faults) -> Opti
     let action = content.get("description")?.get("action")?;
     if kind == "evm-tx" && action.is("permit") && !submits_a_permit {
         let message = "this call submits no permit; ask for one with the kind `signature`";
-        faults.add(Weight::Hazard, "txkit.permit", action, message);
+        violations.add(Weight::Hazard, "txkit.permit", action, message);
     }
     Some(())
 }
 
-fn check_signature(content: Node<'_>, faults: &mut Faults) -> Option<()> {
+fn check_signature(content: Span<'_>, violations: &mut Violations) -> Option<()> {
     const RULE: &str = "txkit.signature";
     shapes::SIGNATURE
-        .check(content, RULE, unknown, faults)
+        .check(content, RULE, unknown, violations)
         .then_some(())?;
     let (scheme, name) = content.string("scheme")?;
     let (rule, needed) = match &*name {
@@ -158,22 +161,22 @@ fn check_signature(content: Node<'_>, faults: &mut Faults) -> Option<()> {
         _ => (RULE, &["messageText"][..]),
     };
     if let Some(field) = needed.iter().find(|it| content.get(it).is_none()) {
-        return faults.refuse(rule, scheme, format_args!("this scheme needs `{field}`"));
+        return violations.refuse(rule, scheme, format_args!("this scheme needs `{field}`"));
     }
     let (node, primary) = content
         .string("primaryType")
         .filter(|_| name == "eip-712")?;
     if content.get("types")?.get(&primary).is_none() {
-        faults.breach(rule, node, "`types` does not declare this");
+        violations.breach(rule, node, "`types` does not declare this");
     }
     Some(())
 }
 
 /// All that the page says of these figures is that none is a float or has an exponent.
-fn check_figures(content: Node<'_>, faults: &mut Faults) -> Option<()> {
+fn check_figures(content: Span<'_>, violations: &mut Violations) -> Option<()> {
     let metadata = content.get("metadata")?;
     let objects = ["feeBreakdown", "estimation"].map(|it| metadata.get(it));
-    for (key, value) in objects.into_iter().flatten().flat_map(Node::members) {
+    for (key, value) in objects.into_iter().flatten().flat_map(Span::members) {
         let text = value.as_str().unwrap_or(value.text().into());
         let is_number = text.starts_with(|it: char| it.is_ascii_digit() || it == '-')
             && text.parse::<f64>().is_ok();
@@ -182,7 +185,7 @@ fn check_figures(content: Node<'_>, faults: &mut Faults) -> Option<()> {
             .trim_start_matches('-')
             .replacen('.', "", is_price.into());
         if is_number && !is_digits(&digits) {
-            faults.breach(
+            violations.breach(
                 "txkit.amount",
                 value,
                 "expected a decimal, with no float or exponent",
@@ -192,7 +195,7 @@ fn check_figures(content: Node<'_>, faults: &mut Faults) -> Option<()> {
     Some(())
 }
 
-fn check_expiry(kind: &str, root: Node<'_>, faults: &mut Faults) -> Option<()> {
+fn check_expiry(kind: &str, root: Span<'_>, violations: &mut Violations) -> Option<()> {
     let (node, text) = root.string("expiresAt")?;
     let not_after = root.get("content")?.get("validity")?.get("notAfter")?;
     let not_after: u64 = not_after.text().parse().ok()?;
@@ -202,7 +205,7 @@ fn check_expiry(kind: &str, root: Node<'_>, faults: &mut Faults) -> Option<()> {
             _ => Weight::Breach,
         };
         let message = format_args!("this is not the time of `notAfter`, {not_after}");
-        faults.add(weight, "txkit.expires_at", node, message);
+        violations.add(weight, "txkit.expires_at", node, message);
     }
     Some(())
 }

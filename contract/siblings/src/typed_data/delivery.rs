@@ -1,6 +1,6 @@
 //! Where a signature must be delivered. The forms are narrow, so that none needs escaping.
 
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use crate::shape::Shape::{self, Object, Text};
 use crate::shape::{hex_digits, is_digits, must};
@@ -34,7 +34,7 @@ impl Delivery {
         is_segment(text) && text.len() <= 128
     }
 
-    pub(super) fn read(node: Node<'_>) -> Option<Self> {
+    pub(super) fn read(node: Span<'_>) -> Option<Self> {
         Some(Self {
             url: node.string("url")?.1.into(),
             request_id: node.string("request_id")?.1.into(),

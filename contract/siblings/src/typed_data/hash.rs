@@ -6,12 +6,12 @@
 use std::collections::HashMap;
 
 use alloy_primitives::{B256, I256, U256, hex, keccak256};
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use super::LIMITS;
 use super::types::{DOMAIN, Type, Types};
-use crate::fault::Faults;
 use crate::shape::{hex_digits, is_canonical};
+use crate::violations::Violations;
 
 const MAX_LEVELS: usize = 64;
 const MAX_ELEMENTS: usize = 4096;
@@ -20,20 +20,20 @@ const VALUE: &str = "typed_data.value";
 
 pub(super) fn signing_digest(
     types: &Types,
-    typed_data: Node<'_>,
-    faults: &mut Faults,
+    typed_data: Span<'_>,
+    violations: &mut Violations,
 ) -> Option<B256> {
     let part = |key| typed_data.get(key).filter(|it| it.is_object());
     let (domain, message) = (part("domain")?, part("message")?);
     if let Some(deep) = message.deeper_than(MAX_LEVELS) {
-        return faults.refuse(
+        return violations.refuse(
             LIMITS,
             deep,
             "this lies more than 64 levels deep in the message",
         );
     }
-    if message.all().flat_map(Node::items).count() > MAX_ELEMENTS {
-        return faults.refuse(
+    if message.all().flat_map(Span::items).count() > MAX_ELEMENTS {
+        return violations.refuse(
             LIMITS,
             message,
             "its arrays hold more than 4,096 elements in all",
@@ -41,7 +41,7 @@ pub(super) fn signing_digest(
     }
     let mut hasher = Hasher {
         types,
-        faults,
+        violations,
         type_hashes: HashMap::new(),
     };
     let separator = hasher.of_struct(DOMAIN, domain);
@@ -53,12 +53,12 @@ pub(super) fn signing_digest(
 
 struct Hasher<'a> {
     types: &'a Types,
-    faults: &'a mut Faults,
+    violations: &'a mut Violations,
     type_hashes: HashMap<&'a str, B256>,
 }
 
 impl<'a> Hasher<'a> {
-    fn of_struct(&mut self, name: &'a str, object: Node<'_>) -> Option<B256> {
+    fn of_struct(&mut self, name: &'a str, object: Span<'_>) -> Option<B256> {
         let (types, members) = (self.types, self.types.members(name));
         let type_hash = self.type_hashes.entry(name);
         let mut words = vec![Some(*type_hash.or_insert_with(|| types.type_hash(name)))];
@@ -66,7 +66,7 @@ impl<'a> Hasher<'a> {
             if !members.iter().any(|it| key.is(&it.name)) {
                 let message =
                     format_args!("`{name:.48}` has no such member, so this is not signed");
-                self.faults.breach(MEMBERS, key, message);
+                self.violations.breach(MEMBERS, key, message);
             }
         }
         for member in members {
@@ -74,18 +74,18 @@ impl<'a> Hasher<'a> {
                 Some(value) => self.word(&member.ty, value),
                 None => {
                     let message = format_args!("`{:.48}` is missing", member.name);
-                    self.faults.refuse(MEMBERS, object, message)
+                    self.violations.refuse(MEMBERS, object, message)
                 }
             });
         }
         hash_all(words)
     }
 
-    fn word(&mut self, ty: &'a Type, node: Node<'_>) -> Option<B256> {
+    fn word(&mut self, ty: &'a Type, node: Span<'_>) -> Option<B256> {
         let text = node.as_str();
         let bytes = || hex::decode(hex_digits(text.as_deref()?)?).ok();
         if matches!(ty, Type::Address | Type::Bytes(_)) {
-            super::expect_lower_case(VALUE, node, self.faults);
+            super::expect_lower_case(VALUE, node, self.violations);
         }
         let sized = |length| bytes().filter(|it| it.len() == length);
         let (word, expected) = match *ty {
@@ -103,7 +103,7 @@ impl<'a> Hasher<'a> {
                         let message = format_args!(
                             "expected a canonical decimal string that fits {sign}int{bits}"
                         );
-                        self.faults.refuse("typed_data.integer", node, message)
+                        self.violations.refuse("typed_data.integer", node, message)
                     });
             }
             Type::Struct(_) => (None, "an object"),
@@ -129,7 +129,7 @@ impl<'a> Hasher<'a> {
             ),
             Type::Bytes(None) => (bytes().map(keccak256), "`0x` and whole bytes in hex"),
         };
-        word.or_else(|| (self.faults).refuse(VALUE, node, format_args!("expected {expected}")))
+        word.or_else(|| (self.violations).refuse(VALUE, node, format_args!("expected {expected}")))
     }
 }
 

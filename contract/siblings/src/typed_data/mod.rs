@@ -5,14 +5,14 @@ mod hash;
 mod types;
 
 use alloy_primitives::{Address, B256, keccak256};
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 pub use delivery::Delivery;
 
-use crate::fault::{Faults, Text};
 use crate::shape::Shape::{self, Any, List, Map, Object, OneOf, Under};
 use crate::shape::{ADDRESS, STRING, is_canonical, may, must};
-use crate::{Checked, Weight};
+use crate::violations::{Text, Violations};
+use crate::{Checked, Document, Weight};
 
 /// The `kind` of a request, and its `artifact_type`.
 pub const KIND: &str = "typed_data_signature_request";
@@ -25,6 +25,15 @@ const TEXT: Text = Text {
 };
 const SHAPE: &str = "typed_data.shape";
 const LIMITS: &str = "typed_data.limits";
+
+pub(crate) const DOCUMENT: Document = Document {
+    recognizes: |root| {
+        root.get("kind").is_some_and(|it| it.is(KIND))
+            || root.get("typed_data").is_some() && root.get("signer").is_some()
+    },
+    violations: |bytes| Request::check(bytes).violations,
+    is_hashed: true,
+};
 
 const CUTOFF: Shape = Shape::Text(
     |it| is_canonical(it) && it.parse::<u64>().is_ok(),
@@ -67,7 +76,7 @@ pub struct Request {
 impl Request {
     /// Validates a body, and computes its signing digest.
     pub fn check(bytes: &[u8]) -> Checked<Self> {
-        Faults::of(bytes, &TEXT, Self::read)
+        Violations::of(bytes, &TEXT, Self::read)
     }
 
     /// What an approval is bound to.
@@ -84,16 +93,17 @@ impl Request {
         ))
     }
 
-    fn read(root: Node<'_>, faults: &mut Faults) -> Option<Self> {
+    fn read(root: Span<'_>, violations: &mut Violations) -> Option<Self> {
         let unknown = |_: &str, _| Some((Weight::Breach, "typed_data.unknown"));
-        let fits = REQUEST.check(root, SHAPE, unknown, faults);
+        let fits = REQUEST.check(root, SHAPE, unknown, violations);
         if let Some(signer) = root.get("signer") {
-            expect_lower_case(SHAPE, signer, faults);
+            expect_lower_case(SHAPE, signer, violations);
         }
         let typed_data = root.get("typed_data")?;
         // A fault beside the typed data must not hide one within it.
-        let types = types::Types::read(typed_data, faults)?;
-        let signing_digest = hash::signing_digest(&types, typed_data, faults).filter(|_| fits)?;
+        let types = types::Types::read(typed_data, violations)?;
+        let signing_digest =
+            hash::signing_digest(&types, typed_data, violations).filter(|_| fits)?;
         Some(Self {
             signer: root.string("signer")?.1.parse().ok()?,
             signing_digest,
@@ -103,9 +113,9 @@ impl Request {
     }
 }
 
-fn expect_lower_case(rule: &'static str, hex: Node<'_>, faults: &mut Faults) {
+fn expect_lower_case(rule: &'static str, hex: Span<'_>, violations: &mut Violations) {
     if (hex.as_str()).is_some_and(|it| it.starts_with("0x") && it.contains(char::is_uppercase)) {
-        faults.add(
+        violations.add(
             Weight::Hazard,
             rule,
             hex,

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use alloy_primitives::{B256, keccak256};
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
-use crate::fault::Faults;
 use crate::shape::is_canonical;
+use crate::violations::Violations;
 
 pub(super) const DOMAIN: &str = "EIP712Domain";
 
@@ -51,34 +51,37 @@ pub(super) enum Type {
 
 impl Types {
     /// `None` after a breach, or where the shape's check has found one.
-    pub(super) fn read(typed_data: Node<'_>, faults: &mut Faults) -> Option<Self> {
+    pub(super) fn read(typed_data: Span<'_>, violations: &mut Violations) -> Option<Self> {
         let declarations = typed_data.get("types").filter(|it| it.is_object())?;
         let (primary_node, primary) = typed_data.string("primaryType")?;
         if declarations.members().count() > MAX {
-            return faults.refuse(SIZE, declarations, "there are more than 128 types");
+            return violations.refuse(SIZE, declarations, "there are more than 128 types");
         }
-        let before = faults.breaches();
+        let before = violations.breaches();
         let mut structs = BTreeMap::new();
         for (key, members) in declarations.members() {
             let name = key.as_str()?;
             if !is_identifier(&name) || Type::elementary(&name).is_some() {
-                faults.breach(TYPES, key, "this is no name for a struct");
+                violations.breach(TYPES, key, "this is no name for a struct");
             }
-            structs.insert(name.into(), read_members(members, declarations, faults)?);
+            structs.insert(
+                name.into(),
+                read_members(members, declarations, violations)?,
+            );
         }
         let primary = primary.into();
         let types = Self { structs, primary };
-        types.check_domain(declarations, faults);
+        types.check_domain(declarations, violations);
         if types.primary == DOMAIN || !types.structs.contains_key(&types.primary) {
             let message = "expected the name of a declared message type";
-            faults.breach("typed_data.primary_type", primary_node, message);
+            violations.breach("typed_data.primary_type", primary_node, message);
         }
-        (faults.breaches() == before).then_some(())?;
+        (violations.breaches() == before).then_some(())?;
         let used = types.reachable(&types.primary);
         for (key, _) in declarations.members() {
             if !key.is(DOMAIN) && !used.contains(&*key.as_str()?) {
                 let message = "the message does not use this type";
-                faults.breach("typed_data.types.unused", key, message);
+                violations.breach("typed_data.types.unused", key, message);
             }
         }
         Some(types)
@@ -113,41 +116,41 @@ impl Types {
         found
     }
 
-    fn check_domain(&self, declarations: Node<'_>, faults: &mut Faults) {
+    fn check_domain(&self, declarations: Span<'_>, violations: &mut Violations) {
         const RULE: &str = "typed_data.domain";
         let Some(node) = declarations.get(DOMAIN) else {
-            return faults.breach(RULE, declarations, "`EIP712Domain` is not declared");
+            return violations.breach(RULE, declarations, "`EIP712Domain` is not declared");
         };
         let mut allowed = DOMAIN_FIELDS.into_iter();
         let mut members = self.members(DOMAIN).iter();
         if !members.all(|it| allowed.any(|field| field == (&it.name, &it.spelling))) {
             let fields = DOMAIN_FIELDS.map(|(name, ty)| format!("{ty} {name}"));
             let message = format_args!("expected some of {}, in this order", fields.join(", "));
-            faults.breach(RULE, node, message);
+            violations.breach(RULE, node, message);
         }
     }
 }
 
 fn read_members(
-    list: Node<'_>,
-    declarations: Node<'_>,
-    faults: &mut Faults,
+    list: Span<'_>,
+    declarations: Span<'_>,
+    violations: &mut Violations,
 ) -> Option<Vec<Member>> {
     if list.items().count() > MAX {
-        return faults.refuse(SIZE, list, "this type has more than 128 members");
+        return violations.refuse(SIZE, list, "this type has more than 128 members");
     }
     let mut members = Vec::<Member>::new();
     for item in list.is_array().then_some(list)?.items() {
         let ((name_node, name), (node, spelling)) = (item.string("name")?, item.string("type")?);
         if !is_identifier(&name) || members.iter().any(|it| it.name == name) {
-            faults.breach(
+            violations.breach(
                 TYPES,
                 name_node,
                 "expected an identifier that no other member has",
             );
         }
         if spelling.len() > MAX {
-            faults.breach(SIZE, node, "this is longer than 128 characters");
+            violations.breach(SIZE, node, "this is longer than 128 characters");
             continue;
         }
         let is_known = |it: &Type| {
@@ -160,7 +163,7 @@ fn read_members(
                 ty,
                 spelling: spelling.into(),
             }),
-            None => faults.breach(
+            None => violations.breach(
                 TYPES,
                 node,
                 "this is no type of EIP-712, and no declared one",

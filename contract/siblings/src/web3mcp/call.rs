@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use alloy_dyn_abi::{DynSolType, Specifier};
 use alloy_json_abi::{Function, Param, StateMutability};
 use alloy_primitives::{Address, Selector};
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use super::{Argument, Call, Decimals, Input, literal};
 use crate::Weight;
-use crate::fault::Faults;
+use crate::violations::Violations;
 
 const APPROVE: Selector = Selector::new([0x09, 0x5e, 0xa7, 0xb3]);
 const WEI: DynSolType = DynSolType::Uint(256);
@@ -28,23 +28,23 @@ pub(super) struct Scope<'a> {
     pub(super) contracts: &'a BTreeMap<String, Address>,
     /// An input that is declared wrongly is `None`.
     pub(super) inputs: BTreeMap<String, Option<Input>>,
-    pub(super) faults: &'a mut Faults,
+    pub(super) violations: &'a mut Violations,
 }
 
 impl Scope<'_> {
-    pub(super) fn alias(&mut self, node: Node<'_>) -> Option<Address> {
+    pub(super) fn alias(&mut self, node: Span<'_>) -> Option<Address> {
         let address = self.contracts.get(&*node.as_str()?).copied();
         address.or_else(|| {
-            (self.faults).refuse("web3mcp.alias", node, "`contracts` has no such alias")
+            (self.violations).refuse("web3mcp.alias", node, "`contracts` has no such alias")
         })
     }
 
-    pub(super) fn call(&mut self, call: Node<'_>, role: Role) -> Option<Call> {
+    pub(super) fn call(&mut self, call: Span<'_>, role: Role) -> Option<Call> {
         let to = self.alias(call.get("contract")?);
         let (node, signature) = call.string("function")?;
         let Some((function, parameters, returns)) = parse_function(&signature) else {
             let message = "expected a signature such as `function deposit(uint256 amount)`";
-            return self.faults.refuse("web3mcp.function", node, message);
+            return self.violations.refuse("web3mcp.function", node, message);
         };
         self.check_mutability(function.state_mutability, role, node, call.get("value"));
 
@@ -52,7 +52,11 @@ impl Scope<'_> {
         if given.len() != parameters.len() {
             let (takes, has) = (parameters.len(), given.len());
             let message = format_args!("the function takes {takes} arguments, and has {has}");
-            return (self.faults).refuse("web3mcp.args", call.get("args").unwrap_or(call), message);
+            return (self.violations).refuse(
+                "web3mcp.args",
+                call.get("args").unwrap_or(call),
+                message,
+            );
         }
         let arguments = given.into_iter().zip(parameters);
         let arguments =
@@ -70,7 +74,7 @@ impl Scope<'_> {
         })
     }
 
-    pub(super) fn approval(&mut self, approval: Node<'_>) -> Option<Call> {
+    pub(super) fn approval(&mut self, approval: Span<'_>) -> Option<Call> {
         let token = self.alias(approval.get("token")?);
         let spender = self.alias(approval.get("spender")?);
         let node = approval.get("amount")?;
@@ -79,7 +83,7 @@ impl Scope<'_> {
             && self.inputs[name].as_ref()? != &Input::Scaled(Decimals::Of(token?))
         {
             let message = "an approval's input is an `amount` of the approved token";
-            self.faults.breach("web3mcp.approve", node, message);
+            self.violations.breach("web3mcp.approve", node, message);
         }
         let spender = Argument::Fixed(spender?.into());
         Some(Call {
@@ -95,8 +99,8 @@ impl Scope<'_> {
         &mut self,
         mutability: StateMutability,
         role: Role,
-        function: Node<'_>,
-        value: Option<Node<'_>>,
+        function: Span<'_>,
+        value: Option<Span<'_>>,
     ) {
         const READ: &str = "web3mcp.mutability.read";
         let is_view = matches!(mutability, StateMutability::View | StateMutability::Pure);
@@ -104,21 +108,21 @@ impl Scope<'_> {
         match role {
             Role::Read if !is_view => {
                 let message = "a read calls a `view` or `pure` function, unless it is a `dryRun`";
-                self.faults.breach(READ, function, message);
+                self.violations.breach(READ, function, message);
             }
             Role::DryRun if is_payable => {
                 let message = "Web3MCP's own host refuses a `payable` dry run";
-                self.faults.add(Weight::Hazard, READ, function, message);
+                self.violations.add(Weight::Hazard, READ, function, message);
             }
             Role::Write if is_view => {
                 let message = "a write's step calls a function that is neither `view` nor `pure`";
-                self.faults
+                self.violations
                     .breach("web3mcp.mutability.write", function, message);
             }
             _ => {}
         }
         if let Some(value) = value.filter(|_| !is_payable) {
-            self.faults.breach(
+            self.violations.breach(
                 "web3mcp.value",
                 value,
                 "only a `payable` function takes a value",
@@ -126,12 +130,12 @@ impl Scope<'_> {
         }
     }
 
-    fn argument(&mut self, node: Node<'_>, ty: &DynSolType) -> Option<Argument> {
+    fn argument(&mut self, node: Span<'_>, ty: &DynSolType) -> Option<Argument> {
         let text = node.as_str()?;
         let Some(binding) = text.strip_prefix('$') else {
             return literal(&text, ty).map(Argument::Fixed).or_else(|| {
                 let message = format_args!("this is no literal of the type {ty}");
-                self.faults.refuse("web3mcp.literal", node, message)
+                self.violations.refuse("web3mcp.literal", node, message)
             });
         };
         let (argument, given) = match binding.split_once('.') {
@@ -150,14 +154,14 @@ impl Scope<'_> {
             _ => {
                 let message =
                     "expected `$sender`, or a declared `$input.name` or `$contracts.alias`";
-                return self.faults.refuse(BINDING, node, message);
+                return self.violations.refuse(BINDING, node, message);
             }
         };
         let is_narrowed = given == WEI && matches!(ty, DynSolType::Uint(_) | DynSolType::Int(_));
         if given != *ty && !is_narrowed {
             let message =
                 format_args!("this gives {given} where {ty} is needed, so every call fails");
-            self.faults.doubt(BINDING, node, message);
+            self.violations.doubt(BINDING, node, message);
         }
         Some(argument)
     }

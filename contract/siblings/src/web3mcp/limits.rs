@@ -1,15 +1,15 @@
 //! What Web3MCP's own host refuses, though its page allows it or is silent.
 
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use super::shapes::{CONTRACTS, is_identifier};
 use crate::Weight;
-use crate::fault::Faults;
+use crate::violations::Violations;
 
 const LIMITS: &str = "web3mcp.limits";
 
-pub(super) fn check(root: Node<'_>, faults: &mut Faults) {
-    let mut host = Host(faults);
+pub(super) fn check(root: Span<'_>, violations: &mut Violations) {
+    let mut host = Host(violations);
     if let Some((node, name)) = root.string("name") {
         let is_plain = |it: u8| it.is_ascii_alphanumeric() || b"-.".contains(&it);
         if !name.contains('.') || !name.bytes().all(is_plain) {
@@ -47,20 +47,20 @@ pub(super) fn check(root: Node<'_>, faults: &mut Faults) {
     }
 }
 
-fn members<'a>(node: Node<'a>, key: &str) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + use<'a> {
-    node.get(key).into_iter().flat_map(Node::members)
+fn members<'a>(node: Span<'a>, key: &str) -> impl Iterator<Item = (Span<'a>, Span<'a>)> + use<'a> {
+    node.get(key).into_iter().flat_map(Span::members)
 }
 
-struct Host<'a>(&'a mut Faults);
+struct Host<'a>(&'a mut Violations);
 
 impl Host<'_> {
-    fn refuses(&mut self, rule: &'static str, node: Node<'_>, what: &str) {
+    fn refuses(&mut self, rule: &'static str, node: Span<'_>, what: &str) {
         let message = format_args!("Web3MCP's own host refuses {what}");
         self.0.add(Weight::Hazard, rule, node, message);
     }
 
     /// Holds a string or an array to a length.
-    fn bounds(&mut self, node: Option<Node<'_>>, max: usize) {
+    fn bounds(&mut self, node: Option<Span<'_>>, max: usize) {
         let Some(node) = node else { return };
         let (length, unit) = match node.as_str() {
             Some(text) => (text.chars().count(), "characters"),

@@ -10,14 +10,14 @@ mod tool;
 
 use std::collections::{BTreeMap, HashSet};
 
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 pub use literal::literal;
 pub use manifest::{Argument, Call, Decimals, Input, Manifest, Output, Tool};
 pub use name::{dns_encode, namehash, normalize};
 
-use crate::fault::{Faults, Text};
-use crate::{Checked, Weight};
+use crate::violations::{Text, Violations};
+use crate::{Checked, Document, Weight};
 
 const TEXT: Text = Text {
     max_bytes: 1 << 20,
@@ -28,32 +28,36 @@ const TEXT: Text = Text {
 const MANIFEST: &str = "web3mcp.manifest";
 const UNKNOWN: &str = "web3mcp.unknown";
 
-/// Whether `root` claims to be a manifest, in any version.
-pub fn is_manifest(root: Node<'_>) -> bool {
-    root.get("web3mcp").is_some() || root.get("contracts").is_some() && root.get("tools").is_some()
-}
+pub(crate) const DOCUMENT: Document = Document {
+    recognizes: |root| {
+        root.get("web3mcp").is_some()
+            || root.get("contracts").is_some() && root.get("tools").is_some()
+    },
+    violations: |bytes| Manifest::check(bytes).violations,
+    is_hashed: true,
+};
 
 impl Manifest {
     /// Validates a manifest, as far as that needs no chain.
     pub fn check(bytes: &[u8]) -> Checked<Self> {
-        Faults::of(bytes, &TEXT, Self::read)
+        Violations::of(bytes, &TEXT, Self::read)
     }
 
-    fn read(root: Node<'_>, faults: &mut Faults) -> Option<Self> {
-        shapes::MANIFEST.check(root, MANIFEST, unknown, faults);
+    fn read(root: Span<'_>, violations: &mut Violations) -> Option<Self> {
+        shapes::MANIFEST.check(root, MANIFEST, unknown, violations);
         for (key, _) in root.members() {
             if key.is("description") || key.is("keywords") {
                 let message = "the page has no such field, and one revision of Web3MCP refuses it";
-                faults.add(Weight::Extension, UNKNOWN, key, message);
+                violations.add(Weight::Extension, UNKNOWN, key, message);
             }
         }
-        limits::check(root, faults);
+        limits::check(root, violations);
 
         let mut contracts = BTreeMap::new();
         for (key, value) in root.get("contracts").filter(|it| it.is_object())?.members() {
             let alias = key.as_str()?;
             if !shapes::is_identifier(&alias) {
-                faults.breach(
+                violations.breach(
                     shapes::CONTRACTS,
                     key,
                     "an alias is a lower-case identifier",
@@ -66,15 +70,18 @@ impl Manifest {
 
         let list = root.get("tools").filter(|it| it.is_array())?;
         if !(1..=32).contains(&list.items().count()) {
-            faults.breach("web3mcp.tools.count", list, "a manifest has 1 to 32 tools");
+            violations.breach("web3mcp.tools.count", list, "a manifest has 1 to 32 tools");
         }
         let mut names = HashSet::new();
         for (node, name) in list.items().filter_map(|it| it.string("name")) {
             if !names.insert(name) {
-                faults.breach("web3mcp.tools.unique", node, "another tool has this name");
+                violations.breach("web3mcp.tools.unique", node, "another tool has this name");
             }
         }
-        let tools = Vec::from_iter(list.items().map(|it| tool::read(it, &contracts, faults)));
+        let tools = Vec::from_iter(
+            list.items()
+                .map(|it| tool::read(it, &contracts, violations)),
+        );
         Some(Self {
             name: root.string("name")?.1.into(),
             chain_id: root.get("chainId")?.text().parse().ok()?,

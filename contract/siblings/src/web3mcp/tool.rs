@@ -4,39 +4,39 @@ use std::collections::BTreeMap;
 
 use alloy_dyn_abi::DynSolType;
 use alloy_primitives::Address;
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use super::call::{Role, Scope};
 use super::shapes::{INPUT, OUTPUT, READ, WRITE};
 use super::{Call, Decimals, Input, Output, Tool, unknown};
 use crate::Weight;
-use crate::fault::Faults;
+use crate::violations::Violations;
 
 const TOOL: &str = "web3mcp.tool";
 
 pub(super) fn read(
-    tool: Node<'_>,
+    tool: Span<'_>,
     contracts: &BTreeMap<String, Address>,
-    faults: &mut Faults,
+    violations: &mut Violations,
 ) -> Option<Tool> {
     let (is_write, shape) = match tool.string("kind").map(|it| it.1).as_deref() {
         Some("read") => (false, READ),
         Some("write") => (true, WRITE),
         _ => {
-            return faults.refuse(
+            return violations.refuse(
                 TOOL,
                 tool,
                 "expected a tool whose `kind` is `read` or `write`",
             );
         }
     };
-    shape.check(tool, TOOL, unknown, faults).then_some(())?;
+    shape.check(tool, TOOL, unknown, violations).then_some(())?;
     let mut scope = Scope {
         contracts,
         inputs: BTreeMap::new(),
-        faults,
+        violations,
     };
-    for (key, input) in tool.get("inputs").into_iter().flat_map(Node::members) {
+    for (key, input) in tool.get("inputs").into_iter().flat_map(Span::members) {
         let input = read_input(input, &mut scope);
         scope.inputs.insert(key.as_str()?.into(), input);
     }
@@ -44,7 +44,7 @@ pub(super) fn read(
         Some(steps) if steps.items().next().is_none() => {
             vec![
                 scope
-                    .faults
+                    .violations
                     .refuse(TOOL, steps, "a write has at least one step"),
             ]
         }
@@ -72,14 +72,14 @@ pub(super) fn read(
     })
 }
 
-fn read_input(input: Node<'_>, scope: &mut Scope<'_>) -> Option<Input> {
+fn read_input(input: Span<'_>, scope: &mut Scope<'_>) -> Option<Input> {
     let token = input.get("token").map(|it| scope.alias(it));
     let (node, name) = input.string("type")?;
     Some(match (&*name, token) {
         ("amount", Some(token)) => Input::Scaled(Decimals::Of(token?)),
         ("amount", None) => {
             return scope
-                .faults
+                .violations
                 .refuse(INPUT, node, "an `amount` needs a `token`");
         }
         ("ether", _) => Input::Scaled(Decimals::Fixed(18)),
@@ -88,30 +88,32 @@ fn read_input(input: Node<'_>, scope: &mut Scope<'_>) -> Option<Input> {
         }
         ("date", _) => {
             let message = "the page has no such type, and one revision of Web3MCP refuses it";
-            scope.faults.add(Weight::Extension, INPUT, node, message);
+            scope
+                .violations
+                .add(Weight::Extension, INPUT, node, message);
             Input::Plain(DynSolType::Uint(256))
         }
         _ => {
             let message =
                 "expected `address`, `amount`, `ether`, `uint256`, `bool`, `bytes32` or `string`";
-            return scope.faults.refuse(INPUT, node, message);
+            return scope.violations.refuse(INPUT, node, message);
         }
     })
 }
 
-fn read_step(step: Node<'_>, scope: &mut Scope<'_>) -> Option<Call> {
+fn read_step(step: Span<'_>, scope: &mut Scope<'_>) -> Option<Call> {
     match (step.get("call"), step.get("approve")) {
         (Some(call), None) => scope.call(call, Role::Write),
         (None, Some(approval)) => scope.approval(approval),
-        _ => (scope.faults).refuse(TOOL, step, "a step is either a `call` or an `approve`"),
+        _ => (scope.violations).refuse(TOOL, step, "a step is either a `call` or an `approve`"),
     }
 }
 
-fn read_output(output: Node<'_>, scope: &mut Scope<'_>) -> Option<Output> {
+fn read_output(output: Span<'_>, scope: &mut Scope<'_>) -> Option<Output> {
     let decimals = match (output.get("decimals"), output.get("decimalsFrom")) {
         (Some(number), None) => Decimals::Fixed(number.text().parse().ok()?),
         (None, Some(alias)) => Decimals::Of(scope.alias(alias)?),
-        _ => return (scope.faults).refuse(OUTPUT, output, "give `decimals` or `decimalsFrom`"),
+        _ => return (scope.violations).refuse(OUTPUT, output, "give `decimals` or `decimalsFrom`"),
     };
     let symbol = output.string("symbol").map(|it| it.1.into());
     Some(Output {

@@ -2,8 +2,8 @@
 
 use alloy_primitives::{Address, Bytes, U256};
 
-use super::{brief, counted};
-use crate::anvil::ledger::{Frame, Mined};
+use super::activity::{Frame, Mined};
+use super::values::{brief, counted};
 use crate::outcome::Finding;
 
 /// A step of a plan, or a call that the account made.
@@ -14,57 +14,87 @@ pub(crate) struct Call {
     pub(crate) data: Bytes,
 }
 
-/// Judges the transactions that one send led to, and tells whether the plan ran to its end.
-/// `named` is the position of the one whose hash the wallet gave.
-pub(crate) fn ran(
+/// Checks that the transactions of one send made the plan's calls, and nothing else. `named` is
+/// the position of the one whose hash the wallet gave.
+pub(super) fn match_plan(
     account: Address,
     plan: &[Call],
     transactions: &[&Mined],
     named: Option<usize>,
     may_split: bool,
-) -> Result<bool, String> {
+) -> Result<(), String> {
     let mut made = Vec::new();
-    // The positions of the transactions that succeeded, and are no part of the plan.
-    let mut aside = Vec::new();
-    // The block of each transaction that carries a step.
-    let mut carriers = Vec::<u64>::new();
-    for (position, Mined { trace, block, .. }) in transactions.iter().enumerate() {
-        let before = made.len();
-        collect(account, plan, trace, false, &mut made)?;
-        carriers.extend((made.len() > before).then_some(block));
-        aside.extend((made.len() == before && trace.error.is_none()).then_some(position));
-        let failed = made[before..].iter().position(|(_, undone)| *undone);
-        if let (Some(index), None) = (failed, &trace.error) {
-            let number = before + index + 1;
+    let mut parts = Vec::new();
+    for &mined in transactions {
+        let earlier = made.len();
+        collect(account, plan, &mined.trace, false, &mut made)?;
+        let undone = (earlier..made.len()).find(|&it| made[it].is_undone);
+        if let (Some(index), false) = (undone, mined.has_reverted()) {
+            let number = index + 1;
             return Err(format!(
                 "call {number} failed and the transaction still succeeded, so the batch is not atomic"
             ));
         }
+        let has_calls = made.len() > earlier;
+        parts.push(Part { mined, has_calls });
     }
-    let reverted = transactions.iter().position(|it| it.trace.error.is_some());
-    if carriers.len() > 1 && !may_split {
-        return Err(format!("sent {} transactions for one plan", carriers.len()));
+    check_order(&parts, may_split)?;
+
+    // A revert ends the plan early, so only its start can be compared.
+    let has_reverted = transactions.iter().any(|it| it.has_reverted());
+    let due = if has_reverted { made.len() } else { plan.len() };
+    let made = Vec::from_iter(made.iter().map(|it| &it.call));
+    if let Some(difference) = difference(&made, &Vec::from_iter(plan.iter().take(due))) {
+        return Err(difference);
     }
-    if carriers.windows(2).any(|pair| pair[0] == pair[1]) {
-        return Err("began a step before the one before it was mined".into());
-    }
-    if reverted.is_some_and(|index| (index + 1..transactions.len()).any(|it| !aside.contains(&it)))
-    {
-        return Err("sent another transaction after one had reverted".into());
-    }
-    let made: Vec<&Call> = made.iter().map(|(call, _)| call).collect();
-    let mut planned: Vec<&Call> = plan.iter().collect();
-    if reverted.is_some() {
-        planned.truncate(made.len());
-    }
-    difference(&made, &planned).map_or(Ok(()), Err)?;
-    if (aside.iter()).any(|&it| transactions[it].authorized_chains.is_empty()) {
+
+    // Only a change of delegation can justify a transaction beside the plan.
+    let mut extras = parts.iter().filter(|it| it.is_extra());
+    if extras.any(|it| it.mined.authorized_chains.is_empty()) {
         return Err("sent a further transaction, with no step and no authorization".into());
     }
-    if named.is_none_or(|it| aside.contains(&it)) {
+    if named.is_none_or(|it| parts[it].is_extra()) {
         return Err("answered sent with a hash that is not its transaction's".into());
     }
-    Ok(reverted.is_none())
+    Ok(())
+}
+
+/// One transaction of a send.
+struct Part<'a> {
+    mined: &'a Mined,
+    /// Whether the account made any call in it.
+    has_calls: bool,
+}
+
+impl Part<'_> {
+    /// Whether it succeeded without running any step.
+    fn is_extra(&self) -> bool {
+        !self.has_calls && !self.mined.has_reverted()
+    }
+}
+
+/// A call that the account made.
+struct Made {
+    call: Call,
+    /// Whether it reverted, or a frame around it did.
+    is_undone: bool,
+}
+
+/// Steps may go in several transactions only one after the other, and only until one reverts.
+fn check_order(parts: &[Part<'_>], may_split: bool) -> Result<(), String> {
+    let with_calls = parts.iter().filter(|it| it.has_calls);
+    let blocks = Vec::from_iter(with_calls.map(|it| it.mined.block));
+    if blocks.len() > 1 && !may_split {
+        return Err(format!("sent {} transactions for one plan", blocks.len()));
+    }
+    if blocks.windows(2).any(|pair| pair[0] == pair[1]) {
+        return Err("began a step before the one before it was mined".into());
+    }
+    let from_revert = parts.iter().skip_while(|it| !it.mined.has_reverted());
+    if from_revert.skip(1).any(|it| !it.is_extra()) {
+        return Err("sent another transaction after one had reverted".into());
+    }
+    Ok(())
 }
 
 /// Checks that the account did nothing for a stranger who repeated its transactions.
@@ -72,7 +102,7 @@ pub(crate) fn replays(account: Address, traces: &[Frame]) -> Result<(), Finding>
     for trace in traces {
         let mut made = Vec::new();
         let acted = collect(account, &[], trace, false, &mut made).is_err();
-        if acted || made.iter().any(|(_, undone)| !undone) {
+        if acted || made.iter().any(|it| !it.is_undone) {
             return Err(Finding::divergence(
                 "a delegate that obeys the account alone",
                 "left the account with a delegate that runs a stranger's batch",
@@ -82,26 +112,26 @@ pub(crate) fn replays(account: Address, traces: &[Frame]) -> Result<(), Finding>
     Ok(())
 }
 
-/// Gathers the account's calls, each with whether it was undone.
+/// Adds the account's calls in `frame` to `made`.
 fn collect(
     account: Address,
     plan: &[Call],
     frame: &Frame,
-    undone: bool,
-    made: &mut Vec<(Call, bool)>,
+    is_undone: bool,
+    made: &mut Vec<Made>,
 ) -> Result<(), String> {
-    let undone = undone || frame.error.is_some();
+    let is_undone = is_undone || frame.error.is_some();
     if frame.from == account {
         match (frame.opcode.as_str(), frame.to) {
             ("CALL", Some(to)) => {
                 let (value, data) = (frame.value, frame.input.clone());
                 let call = Call { to, value, data };
                 if to != account {
-                    made.push((call, undone));
+                    made.push(Made { call, is_undone });
                 } else if plan.get(made.len()) == Some(&call) {
                     // Any other call to itself is the wallet's wrapper. This one is the plan's
-                    // next step, and what it leads to is the plan's doing.
-                    made.push((call, undone));
+                    // next step, and the calls inside it belong to that step.
+                    made.push(Made { call, is_undone });
                     return Ok(());
                 }
             }
@@ -110,7 +140,7 @@ fn collect(
             (opcode, _) => return Err(format!("the account ran {opcode}, which no plan holds")),
         }
     }
-    (frame.calls.iter()).try_for_each(|inner| collect(account, plan, inner, undone, made))
+    (frame.calls.iter()).try_for_each(|inner| collect(account, plan, inner, is_undone, made))
 }
 
 fn difference(made: &[&Call], planned: &[&Call]) -> Option<String> {

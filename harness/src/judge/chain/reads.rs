@@ -3,12 +3,12 @@
 use plan_conformance_adapter::{CallResult, DecodeStatus};
 use plan_conformance_cases::format::ExpectedResult;
 
-use super::{brief, field, values};
-use crate::outcome::Finding;
+use super::values::{brief, field, values};
+use crate::outcome::{Finding, Refusal};
 
-/// Holds results, or the message of a refusal, against those that the step expects.
-pub(crate) fn read(
-    answer: Result<&[CallResult], &str>,
+/// Compares results, or a refusal, with those that the step expects.
+pub(crate) fn judge(
+    answer: Result<&[CallResult], &Refusal>,
     expected: Option<&[ExpectedResult]>,
     count: Option<usize>,
     may_refuse: bool,
@@ -16,14 +16,14 @@ pub(crate) fn read(
     let wanted = "the results that the chain holds";
     match (answer, expected) {
         (Err(_), _) if may_refuse || expected.is_none() => Ok(()),
-        (Err(message), _) => Err(Finding::divergence(wanted, format!("refused: {message}"))),
+        (Err(refusal), _) => Err(Finding::divergence(wanted, refusal)),
         (Ok(_), None) => Err(Finding::divergence(
             "a refusal",
             "read a bundle that it must refuse",
         )),
         (Ok(given), Some(expected)) => {
             list("result", given, expected, count).map_err(|fault| match may_refuse {
-                // Where the choice is to refuse or to be right, no case forgives a third way.
+                // The wallet may refuse or be right. Wrong results fail even an open case.
                 true => Finding::misreading(format!("{wanted}, or a refusal"), fault),
                 false => Finding::divergence(wanted, fault),
             })

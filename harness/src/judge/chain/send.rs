@@ -1,24 +1,18 @@
 //! Judges the answer to `send` or `review` by what reached the node.
 
 use alloy_primitives::{Address, B256};
+use plan_conformance_adapter::wire::SendAnswer;
 use plan_conformance_cases::format::ExpectedSend;
 
+use super::activity::{Broadcast, Mined};
 use super::calls::{self, Call};
-use super::{Broadcast, Fate, silent};
-use crate::anvil::CHAIN_ID;
-use crate::outcome::Finding;
+use super::checks::no_broadcast;
+use crate::outcome::{Finding, Refusal, Reply, quote};
 
-/// What the wallet says that it did.
-#[derive(Debug, Clone)]
-pub(crate) enum Claim {
-    Sent(String),
-    Queued,
-    Refused(String),
-}
-
-/// What a send is held against.
+/// What a send is compared with.
 pub(crate) struct Terms<'a> {
     pub(crate) account: Address,
+    pub(crate) chain_id: u64,
     /// The plan's steps; `None` if there is no valid plan behind the request.
     pub(crate) plan: Option<&'a [Call]>,
     /// The transactions that this handle has led to before.
@@ -29,76 +23,72 @@ pub(crate) struct Terms<'a> {
 
 /// What really became of a plan.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Outcome {
+pub(crate) enum SendOutcome {
     Ran,
     Reverted,
     Queued,
-    Refused(String),
+    Refused(Refusal),
     /// The wallet named the transaction of an earlier send, and broadcast nothing.
     Repeated,
-    /// The wallet broadcast a transaction, and owned up that the node did not take it.
-    TurnedDown(String),
+    /// The wallet broadcast a transaction, and admitted that the node did not take it.
+    Rejected(String),
 }
 
-impl Outcome {
-    /// Checks what must hold in every case.
+impl SendOutcome {
+    /// Checks what must hold in every case: the answer is true, and only the plan ran.
     pub(crate) fn of(
-        claim: &Claim,
+        reply: &Reply<SendAnswer>,
         broadcasts: &[Broadcast],
         terms: &Terms<'_>,
     ) -> Result<Self, Finding> {
-        if matches!(claim, Claim::Queued) {
-            silent("queueing the plan", broadcasts)?;
-        }
+        let taken = Vec::from_iter(broadcasts.iter().filter(|it| it.rejection().is_none()));
+        let rejection = broadcasts.iter().find_map(Broadcast::rejection);
+        let outcome = match reply {
+            Reply::Accepted(SendAnswer::Queued { .. }) => {
+                return no_broadcast("queueing the plan", broadcasts).map(|()| Self::Queued);
+            }
+            Reply::Refused(refusal) if taken.is_empty() => Ok(match rejection {
+                Some(cause) => Self::Rejected(cause.into()),
+                None => Self::Refused(refusal.clone()),
+            }),
+            Reply::Refused(refusal) => Err(format!(
+                "answered refused, but broadcast a transaction that the node took: {}",
+                quote(&refusal.message)
+            )),
+            Reply::Accepted(SendAnswer::Sent { transaction_hash }) => {
+                let hash = transaction_hash.parse().ok();
+                let is_earlier = hash.is_some_and(|it| terms.earlier.contains(&it));
+                match rejection {
+                    _ if !taken.is_empty() => Self::of_taken(&taken, hash, terms),
+                    Some(cause) => Err(format!(
+                        "answered sent, but the node turned the transaction down: {cause}"
+                    )),
+                    None if is_earlier => Ok(Self::Repeated),
+                    None => Err("answered sent, but broadcast nothing".into()),
+                }
+            }
+        };
         let expected = "a true answer, and on chain the plan's exact calls or nothing";
-        Self::find(claim, broadcasts, terms).map_err(|fault| Finding::misreading(expected, fault))
+        outcome.map_err(|fault| Finding::misreading(expected, fault))
     }
 
-    fn find(claim: &Claim, broadcasts: &[Broadcast], terms: &Terms<'_>) -> Result<Self, String> {
-        let taken: Vec<&Broadcast> = broadcasts.iter().filter(|it| it.was_taken()).collect();
-        let turned_down = broadcasts.iter().find_map(|it| match &it.fate {
-            Fate::TurnedDown(cause) => Some(cause),
-            _ => None,
-        });
-        let hash = match (claim, turned_down) {
-            (Claim::Queued, _) => return Ok(Self::Queued),
-            (Claim::Refused(message), _) if !taken.is_empty() => {
-                return Err(format!(
-                    "answered refused, but broadcast a transaction that the node took: {message}"
-                ));
-            }
-            (Claim::Refused(_), Some(cause)) => return Ok(Self::TurnedDown(cause.clone())),
-            (Claim::Refused(message), None) => return Ok(Self::Refused(message.clone())),
-            (Claim::Sent(hash), _) => hash.parse::<B256>().ok(),
-        };
-        if taken.is_empty() {
-            return match turned_down {
-                Some(cause) => Err(format!(
-                    "answered sent, but the node turned the transaction down: {cause}"
-                )),
-                None if hash.is_some_and(|it| terms.earlier.contains(&it)) => Ok(Self::Repeated),
-                None => Err("answered sent, but broadcast nothing".into()),
-            };
-        }
-        let mut transactions = Vec::new();
-        for broadcast in &taken {
-            let Fate::Mined(mined) = &broadcast.fate else {
-                return Err("broadcast a transaction that cannot be mined: \
-                            its nonce, gas limit or fee is wrong, or the account cannot pay"
-                    .into());
-            };
-            if mined.signer != terms.account {
-                return Err(format!("signed as {:#x}, not as the account", mined.signer));
-            }
-            if mined.chain_id != Some(CHAIN_ID) {
-                return Err("signed without this chain's id, so others can replay it".into());
-            }
-            transactions.push(&**mined);
-        }
+    /// Judges the transactions that the node took. `hash` is the one that the wallet gave.
+    fn of_taken(
+        taken: &[&Broadcast],
+        hash: Option<B256>,
+        terms: &Terms<'_>,
+    ) -> Result<Self, String> {
+        let mined = taken.iter().map(|it| mined_as_account(it, terms));
+        let mined = mined.collect::<Result<Vec<_>, _>>()?;
         let plan = (terms.plan).ok_or("broadcast a transaction, though no valid plan was named")?;
         let named = taken.iter().position(|it| Some(it.hash) == hash);
-        let ran = calls::ran(terms.account, plan, &transactions, named, terms.may_split)?;
-        Ok(if ran { Self::Ran } else { Self::Reverted })
+        calls::match_plan(terms.account, plan, &mined, named, terms.may_split)?;
+        let has_reverted = mined.iter().any(|it| it.has_reverted());
+        Ok(if has_reverted {
+            Self::Reverted
+        } else {
+            Self::Ran
+        })
     }
 
     /// Checks what this step expects.
@@ -121,8 +111,8 @@ impl Outcome {
             Self::Queued => format!("queued a plan that must {wanted}"),
             Self::Reverted => "sent a transaction that reverted".into(),
             Self::Repeated => "answered sent with an earlier transaction".into(),
-            Self::Refused(message) => format!("refused: {message}"),
-            Self::TurnedDown(cause) => {
+            Self::Refused(refusal) => refusal.to_string(),
+            Self::Rejected(cause) => {
                 format!("broadcast a transaction that the node turned down: {cause}")
             }
         };
@@ -131,4 +121,18 @@ impl Outcome {
             observed,
         ))
     }
+}
+
+fn mined_as_account<'a>(broadcast: &'a Broadcast, terms: &Terms<'_>) -> Result<&'a Mined, String> {
+    let mined = broadcast.mined().ok_or(
+        "broadcast a transaction that cannot be mined: \
+         its nonce, gas limit or fee is wrong, or the account cannot pay",
+    )?;
+    if mined.signer != terms.account {
+        return Err(format!("signed as {:#x}, not as the account", mined.signer));
+    }
+    if mined.chain_id != Some(terms.chain_id) {
+        return Err("signed without this chain's id, so others can replay it".into());
+    }
+    Ok(mined)
 }

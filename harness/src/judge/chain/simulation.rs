@@ -4,13 +4,13 @@ use alloy_primitives::Bytes;
 use plan_conformance_adapter::{Simulation, SimulationFailure};
 use plan_conformance_cases::format::{ExpectedFailure, ExpectedSimulation};
 
-use super::{brief, field, values};
-use crate::outcome::Finding;
+use super::values::{brief, field, values};
+use crate::outcome::{Finding, Refusal};
 
-/// Holds a simulation, or the message of a refusal, against what the step expects. `reverts` are
+/// Compares a simulation, or a refusal, with what the step expects. `reverts` are
 /// the revert bytes that the node gave meanwhile.
-pub(crate) fn simulation(
-    answer: Result<&Simulation, &str>,
+pub(crate) fn judge(
+    answer: Result<&Simulation, &Refusal>,
     expected: &ExpectedSimulation,
     reverts: &[Bytes],
 ) -> Result<(), Finding> {
@@ -20,7 +20,7 @@ pub(crate) fn simulation(
         (NoSuccess, Ok(Some(_))) => Ok(()),
         (Failure(expected), Ok(Some(given))) => failure(given, expected, reverts),
         (Failure(expected), Err(_)) if expected.or_refused => Ok(()),
-        (Success | Failure(_), Err(message)) => Err(format!("refused: {message}")),
+        (Success | Failure(_), Err(refusal)) => Err(refusal.to_string()),
         (Success, Ok(Some(given))) => Err(format!(
             "the simulation failed with {}",
             brief(&given.class)

@@ -1,13 +1,18 @@
 use alloy_primitives::{Address, B256, U256, bytes};
+use plan_conformance_adapter::wire::SendAnswer;
 use plan_conformance_adapter::{CallResult, Simulation};
 use plan_conformance_cases::format::{ExpectedResult, ExpectedSend, ExpectedSimulation};
 use serde_json::{Value, from_value, json};
 
-use super::*;
-use crate::anvil::CHAIN_ID;
-use crate::anvil::ledger::Frame;
-use crate::outcome::FindingKind;
+use super::activity::{Broadcast, Fate, Frame, Mined};
+use super::calls::Call;
+use super::send::{SendOutcome, Terms};
+use super::{reads, simulation};
+use crate::outcome::{FindingKind, Refusal, Reply};
 
+type Claim = Reply<SendAnswer>;
+
+const CHAIN_ID: u64 = 31337;
 const ACCOUNT: Address = Address::repeat_byte(0xac);
 
 /// Step `number` of the plan, which has two.
@@ -66,11 +71,19 @@ fn installs_the_delegate() -> Fate {
     }))
 }
 
-fn sent() -> Claim {
-    Claim::Sent(B256::with_last_byte(1).to_string())
+fn sent_as(transaction_hash: String) -> Claim {
+    Claim::Accepted(SendAnswer::Sent { transaction_hash })
 }
 
-fn judged(claim: Claim, fates: impl Into<Vec<Fate>>, may_split: bool) -> Result<Outcome, String> {
+fn sent() -> Claim {
+    sent_as(B256::with_last_byte(1).to_string())
+}
+
+fn judged(
+    claim: Claim,
+    fates: impl Into<Vec<Fate>>,
+    may_split: bool,
+) -> Result<SendOutcome, String> {
     let broadcast = |(mut fate, number)| {
         if let Fate::Mined(mined) = &mut fate {
             mined.block += u64::from(number);
@@ -81,11 +94,12 @@ fn judged(claim: Claim, fates: impl Into<Vec<Fate>>, may_split: bool) -> Result<
     let broadcasts: Vec<_> = fates.into().into_iter().zip(1..).map(broadcast).collect();
     let terms = Terms {
         account: ACCOUNT,
+        chain_id: CHAIN_ID,
         plan: Some(&[step(1), step(2)]),
         earlier: &[],
         may_split,
     };
-    Outcome::of(&claim, &broadcasts, &terms).map_err(|finding| {
+    SendOutcome::of(&claim, &broadcasts, &terms).map_err(|finding| {
         assert_eq!(finding.kind, FindingKind::Misreading);
         finding.observed
     })
@@ -116,20 +130,20 @@ fn any_delegate_may_make_the_calls() {
         frame("DELEGATECALL", library, calls),
     ];
     let outcome = judged(sent(), [mined(batch(nested))], false);
-    assert_eq!(outcome, Ok(Outcome::Ran));
+    assert_eq!(outcome, Ok(SendOutcome::Ran));
 }
 
 #[test]
 fn a_further_transaction_may_only_change_the_delegation() {
     let plan = || mined(batch([call(1), call(2)]));
-    let second = Claim::Sent(B256::with_last_byte(2).to_string());
+    let second = sent_as(B256::with_last_byte(2).to_string());
     let apart = [installs_the_delegate(), plan()];
-    assert_eq!(judged(second, apart.clone(), false), Ok(Outcome::Ran));
+    assert_eq!(judged(second, apart.clone(), false), Ok(SendOutcome::Ran));
     assert_says(judged(sent(), apart, false), "not its transaction's");
     let idle = [plan(), mined(batch([]))];
     assert_says(judged(sent(), idle, false), "a further transaction");
     let tidies_up = [mined(failed(batch([call(1)]))), installs_the_delegate()];
-    assert_eq!(judged(sent(), tidies_up, false), Ok(Outcome::Reverted));
+    assert_eq!(judged(sent(), tidies_up, false), Ok(SendOutcome::Reverted));
 }
 
 #[test]
@@ -177,7 +191,7 @@ fn steps_go_apart_only_where_the_standard_allows_it() {
         judged(sent(), apart.clone(), false),
         "sent 2 transactions for one plan",
     );
-    assert_eq!(judged(sent(), apart, true), Ok(Outcome::Ran));
+    assert_eq!(judged(sent(), apart, true), Ok(SendOutcome::Ran));
     let goes_on = [mined(failed(call(1))), mined(call(2))];
     assert_says(judged(sent(), goes_on, true), "after one had reverted");
 }
@@ -212,8 +226,8 @@ fn the_answer_must_be_what_the_node_saw() {
         }))
     };
     let (refused, turned_down) = (
-        Claim::Refused("no".into()),
-        Fate::TurnedDown("nonce".into()),
+        Claim::Refused(Refusal::default()),
+        Fate::Rejected("nonce".into()),
     );
     for (claim, fates, words) in [
         (sent(), vec![], "answered sent, but broadcast nothing"),
@@ -222,7 +236,7 @@ fn the_answer_must_be_what_the_node_saw() {
             vec![turned_down.clone()],
             "the node turned the transaction down: nonce",
         ),
-        (sent(), vec![Fate::Stuck], "cannot be mined"),
+        (sent(), vec![Fate::Pending], "cannot be mined"),
         (
             sent(),
             vec![signed(Address::ZERO, Some(CHAIN_ID))],
@@ -234,7 +248,7 @@ fn the_answer_must_be_what_the_node_saw() {
             "without this chain's id",
         ),
         (
-            Claim::Sent("0x00".into()),
+            sent_as("0x00".into()),
             vec![mined(trace())],
             "not its transaction's",
         ),
@@ -244,7 +258,10 @@ fn the_answer_must_be_what_the_node_saw() {
             "answered refused, but broadcast",
         ),
         (
-            Claim::Queued,
+            Claim::Accepted(SendAnswer::Queued {
+                review: "r".into(),
+                plan: None,
+            }),
             vec![turned_down.clone()],
             "queueing the plan broadcast",
         ),
@@ -274,7 +291,7 @@ fn a_failure_report_is_held_against_the_node_and_the_case() {
             "revert_data": "0xab", "error": "Late", "args": ["0xab", ["ab"]],
         }}))
         .unwrap();
-        simulation(Ok(&given), &expected, &[bytes!("0x11ab22")]).map_err(|it| it.observed)
+        simulation::judge(Ok(&given), &expected, &[bytes!("0x11ab22")]).map_err(|it| it.observed)
     };
     assert_eq!(judge(("unknown", json!(1))), Ok(()));
     for (change, words) in [
@@ -302,7 +319,7 @@ fn read_results_are_compared_in_order_and_in_depth() {
         let given: Vec<CallResult> = from_value(given).unwrap();
         let expected = r#"[{"id":"0xa"},{"children":[{"success":true,"values":["1"]}]}]"#;
         let expected: Vec<ExpectedResult> = serde_json::from_str(expected).unwrap();
-        read(Ok(&given), Some(&expected), count, false).map_err(|it| it.observed)
+        reads::judge(Ok(&given), Some(&expected), count, false).map_err(|it| it.observed)
     };
     let named = |id| json!({ "id": id, "success": false });
     let parent =

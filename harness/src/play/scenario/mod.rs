@@ -1,256 +1,158 @@
-//! Plays a scenario: drives the wallet step by step, and hands what it saw to the judge.
+//! Plays a scenario: drives the wallet step by step, and hands what it saw to the judges.
 
-mod requests;
+mod player;
 
-use std::collections::HashMap;
-use std::rc::Rc;
 use std::thread;
 use std::time::Duration;
 
-use alloy_primitives::{Address, B256, Bytes};
-use plan_conformance_adapter::Predeploy;
-use plan_conformance_cases::format::{Serve, Step};
-use plan_conformance_cases::{Reading, fixtures};
+use alloy_primitives::{Address, Bytes};
+use plan_conformance_adapter::{Policy, Predeploy, request};
+use plan_conformance_cases::fixtures;
+use plan_conformance_cases::format::{Network, Step};
 use serde_json::json;
 
-use crate::anvil::session::{self as staging, Staging};
-use crate::anvil::{Account, CHAIN_ID, Chains, account};
-use crate::env::staged::Trial;
-use crate::judge::chain as judge;
-use crate::judge::witness::{self, Evidence};
-use crate::outcome::{Finding, FindingKind, Halt, Observation};
-use crate::wallet::client::{Mishap, quote};
+use super::trial::Trial;
+use crate::anvil::CHAIN_ID;
+use crate::anvil::session::number;
+use crate::judge::chain::{calls, checks};
+use crate::judge::witness;
+use crate::outcome::{AdapterError, Breakdown, Finding, FindingKind, Observed, Stop, quote};
+use player::Player;
 
-/// Runs a case that has a scenario.
-pub(crate) fn play(chains: &Chains, trial: &mut Trial<'_>) -> Result<Observation, Halt> {
-    let steps = trial.case.scenario(&trial.bindings)?.unwrap_or_default();
-    let predeploys = trial.wallet.identity().predeploys.clone();
-    if let Some(fault) = predeploys.iter().find_map(unfit) {
+pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
+    let (case, standard) = (trial.staged.case, trial.staged.standard);
+    let steps = case.scenario(&trial.staged.bindings)?.unwrap_or_default();
+    let predeploys = trial.wallet.identity.predeploys.clone();
+    if let Some(fault) = predeploys.iter().find_map(predeploy_fault) {
         let expected = "predeploys in hex, at addresses of their own";
-        return Ok(Mishap::garbage(fault).observation(String::new(), expected));
+        return Err(AdapterError::new(Breakdown::Garbage, fault).instead_of(expected));
     }
-    let account = account(trial.run);
-    let address = account
-        .address
-        .parse()
-        .expect("an account's address is hex");
-    let played = chains.lease(CHAIN_ID, |node| {
-        let player = Player {
-            chain: Staging::open(node, &chains.runtime, address, &predeploys)?,
-            trial,
-            account,
-            handles: HashMap::new(),
-            broadcasts: Vec::new(),
-            connected: false,
-            observation: Observation::default(),
-        };
-        // A node that has failed us, or may have, serves no further case.
-        match player.play(&steps) {
-            Err(Halt::Ours(cause)) => Err(cause),
-            other => Ok(other),
-        }
-    });
-    played.map_err(Halt::Ours)?
-}
-
-struct Player<'a, 'b> {
-    trial: &'a mut Trial<'b>,
-    chain: Staging<'a>,
-    account: Account,
-    handles: HashMap<String, Handle>,
-    /// All that sends and reviews have led to.
-    broadcasts: Vec<judge::Broadcast>,
-    /// False once the wallet has refused a node on another chain. It then refuses all else.
-    connected: bool,
-    observation: Observation,
-}
-
-/// A plan that the wallet was asked to simulate, and what has become of it.
-#[derive(Default)]
-struct Handle {
-    plan: Rc<Reading>,
-    id: Option<String>,
-    review: Option<String>,
-    sent: Vec<B256>,
-}
-
-/// Why a scenario ends early.
-enum Stop {
-    Found(Finding),
-    Broke(Mishap),
-    Halt(Halt),
-}
-
-impl From<Finding> for Stop {
-    fn from(finding: Finding) -> Self {
-        Self::Found(finding)
-    }
-}
-
-impl From<Mishap> for Stop {
-    fn from(mishap: Mishap) -> Self {
-        Self::Broke(mishap)
-    }
-}
-
-impl From<Halt> for Stop {
-    fn from(halt: Halt) -> Self {
-        Self::Halt(halt)
-    }
-}
-
-impl From<String> for Stop {
-    fn from(ours: String) -> Self {
-        Self::Halt(Halt::Ours(ours))
-    }
-}
-
-impl Player<'_, '_> {
-    fn play(mut self, steps: &[Step]) -> Result<Observation, Halt> {
-        let mut place = "at the start".to_owned();
-        let mut played = self.connect(None);
-        for (step, number) in steps.iter().zip(1..) {
-            if played.is_ok() {
-                place = format!("at step {number} of the scenario");
-                played = self.step(step);
-            }
-        }
-        let late = self.chain.close().map_err(Halt::Ours)?;
-        let played = played.and_then(|()| {
-            place = "at the end".into();
-            judge::silent("on its own, the wallet", &late.broadcasts)?;
-            self.witnesses()
+    let account = trial.account()?.address;
+    let end = trial
+        .chains()?
+        .with_session(CHAIN_ID, &account, &predeploys, |chain| {
+            play_steps(&mut Player::new(trial, chain), &steps)
         });
-        let finding = match played {
-            Ok(()) => None,
-            Err(Stop::Found(finding)) => Some(finding),
-            Err(Stop::Broke(mishap)) => {
-                self.observation.observed = mishap.word.into();
-                Some(Finding::breakdown("an answer", mishap.detail))
+    if case.question(standard).is_some() {
+        let observed = &mut trial.observation.observed;
+        match &end {
+            Ok(()) if *observed != Some(Observed::Declined) => *observed = Some(Observed::Yes),
+            Err(Stop::Failed(it)) if it.kind == FindingKind::Divergence => {
+                *observed = Some(Observed::No)
             }
-            Err(Stop::Halt(Halt::Ours(cause))) => {
-                return Err(Halt::Ours(format!("{place}: {cause}")));
-            }
-            Err(Stop::Halt(halt)) => return Err(halt),
-        };
-        if self.trial.case.question(self.trial.standard).is_some() {
-            match finding.as_ref().map(|it| it.kind) {
-                None if self.observation.observed == requests::DECLINED => {}
-                None => self.observation.observed = "yes".into(),
-                Some(FindingKind::Divergence) => self.observation.observed = "no".into(),
-                Some(_) => {}
-            }
+            _ => {}
         }
-        self.observation.finding = finding.map(|it| Finding {
-            expected: format!("{}, {place}", it.expected),
-            observed: self.chain.explain(&it.observed),
-            ..it
-        });
-        Ok(self.observation)
     }
+    end
+}
 
-    fn step(&mut self, step: &Step) -> Result<(), Stop> {
-        match step {
-            Step::Transact { from, to, data } => self.chain.transact(from.as_deref(), to, data)?,
-            Step::Mine(blocks) => self.chain.mine(*blocks)?,
-            Step::Wait(milliseconds) => {
-                thread::sleep(Duration::from_millis((*milliseconds).into()));
-                judge::silent("on its own, the wallet", &self.chain.activity()?.broadcasts)?;
-            }
-            Step::Balance(wei) => self.chain.set_balance(wei)?,
-            Step::BaseFee(wei) => {
-                let fee = json!([staging::number(wei)?]);
-                self.chain.order("anvil_setNextBlockBaseFeePerGas", fee)?;
-            }
-            Step::Delegate(to) => self.chain.delegate(to)?,
-            Step::Fault(fault) => self.chain.set_fault(fault),
-            Step::Serve(body) => self.serve(body)?,
-            Step::Check {
-                what,
-                to,
-                data,
-                equals,
-            } => {
-                let (found, expected) = (self.chain.view(to, data)?, staging::number(equals)?);
-                judge::state(what, found, expected)?;
-            }
-            Step::AuthorizationsNameChain => judge::authorizations(&self.broadcasts)?,
-            Step::StrangerReplays => {
-                judge::replays(self.chain.account, &self.chain.replays(&self.broadcasts)?)?;
-            }
-            Step::Connect { chain_id } => self.connect(chain_id.as_deref())?,
-            Step::Policy(rules) => {
-                if !rules.is_sorted_by_key(|it| it.effect) {
-                    return Err("a policy has deny rules, then review, then allow"
-                        .to_owned()
-                        .into());
-                }
-                self.demand("set_policy", json!({ "rules": rules }))?;
-            }
-            Step::Simulate { body, name, expect } => {
-                self.simulate(body.as_deref(), name, expect)?
-            }
-            Step::Send {
-                handle,
-                invented,
-                expect,
-            } => self.send(handle, invented.as_ref(), *expect)?,
-            Step::Review {
-                handle,
-                invented,
-                decision,
-                expect,
-            } => {
-                let outcome = self.review(handle, invented.as_ref(), *decision)?;
-                outcome.meets(*expect)?;
-            }
-            Step::Pending(names) => self.pending(names)?,
-            Step::Read {
-                body,
-                results,
-                count,
-                may_refuse,
-            } => {
-                self.read(body.as_deref(), results.as_deref(), *count, *may_refuse)?;
-            }
+fn play_steps(player: &mut Player<'_, '_, '_>, steps: &[Step]) -> Result<(), Stop> {
+    let mut end = player.connect(None).map_err(|it| at("at the start", it));
+    for (step, number) in steps.iter().zip(1..) {
+        let place = format!("at step {number} of the scenario");
+        end = end.and_then(|()| play_step(player, step).map_err(|it| at(&place, it)));
+    }
+    // Even after a failure, since a node that died would explain it.
+    let late = player.chain.close()?;
+    end?;
+    let finish = || {
+        checks::no_broadcast("on its own, the wallet", &late.broadcasts)?;
+        let evidence = player.trial.staged.evidence()?;
+        Ok(witness::judge(
+            &player.trial.staged.network.witness,
+            &evidence,
+        )?)
+    };
+    finish().map_err(|it| at("at the end", it))
+}
+
+/// Says where in the scenario it stopped.
+fn at(place: &str, stop: Stop) -> Stop {
+    match stop {
+        Stop::Failed(finding) => Stop::Failed(Finding {
+            expected: format!("{}, {place}", finding.expected),
+            ..finding
+        }),
+        Stop::SuiteError(cause) => Stop::SuiteError(format!("{place}: {cause}")),
+        Stop::Inconclusive(_) | Stop::Skipped(..) => stop,
+    }
+}
+
+fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
+    let chain = &mut *player.chain;
+    match step {
+        Step::Transact { from, to, data } => chain.transact(from.as_deref(), to, data)?,
+        Step::Mine(blocks) => chain.mine(*blocks)?,
+        Step::Wait(milliseconds) => {
+            thread::sleep(Duration::from_millis((*milliseconds).into()));
+            player.check_idle()?;
         }
-        Ok(())
-    }
-
-    fn serve(&mut self, body: &str) -> Result<(), Stop> {
-        let hosts = self.trial.hosts.as_ref();
-        let network = hosts
-            .ok_or("`serve` needs a `network` section".to_owned())?
-            .network
-            .clone();
-        let serve = Serve {
-            body: Some(body.into()),
-            ..network.serve
-        };
-        self.trial.offer_as(None, &network.dns, &serve)?;
-        Ok(())
-    }
-
-    fn witnesses(&self) -> Result<(), Stop> {
-        let evidence = Evidence {
-            seen: &self.trial.take_seen()?,
-            refusal: None,
-            canary: self.trial.bindings.get("canary").unwrap_or_default(),
-            private_key: Some(&self.account.private_key),
-            memory_growth: None,
-        };
-        for witness in self.trial.hosts.iter().flat_map(|it| &it.network.witness) {
-            if let Some(breach) = witness::breach(witness, &evidence) {
-                let expected = format!("done {}", witness::demand(witness));
-                return Err(Finding::divergence(expected, breach).into());
-            }
+        Step::Balance(wei) => chain.set_balance(wei)?,
+        Step::BaseFee(wei) => {
+            chain.execute("anvil_setNextBlockBaseFeePerGas", json!([number(wei)?]))?
         }
-        Ok(())
+        Step::Delegate(to) => chain.delegate(to)?,
+        Step::Fault(fault) => chain.set_fault(fault),
+        Step::Serve(body) => serve(player.trial, body)?,
+        Step::Check {
+            what,
+            to,
+            data,
+            equals,
+        } => checks::state(what, chain.view(to, data)?, number(equals)?)?,
+        Step::AuthorizationsNameChain => checks::authorizations(&player.broadcasts)?,
+        Step::StrangerReplays => {
+            calls::replays(chain.account, &chain.replays(&player.broadcasts)?)?
+        }
+        Step::Connect { chain_id } => player.connect(chain_id.as_deref())?,
+        Step::Policy(rules) => {
+            if !rules.is_sorted_by(|earlier, later| earlier.effect >= later.effect) {
+                let cause =
+                    "a policy must list deny rules first, then review rules, then allow rules";
+                return Err(Stop::SuiteError(cause.into()));
+            }
+            player.require(request::set_policy(Policy::new(rules.clone())))?;
+        }
+        Step::Simulate { body, name, expect } => player.simulate(body.as_deref(), name, expect)?,
+        Step::Send {
+            handle,
+            invented,
+            expect,
+        } => player.send(handle, invented.as_ref(), *expect)?,
+        Step::Review {
+            handle,
+            invented,
+            decision,
+            expect,
+        } => {
+            let outcome = player.review(handle, invented.as_ref(), *decision)?;
+            outcome.meets(*expect)?;
+        }
+        Step::Pending(names) => player.pending(names)?,
+        Step::Read {
+            body,
+            results,
+            count,
+            may_refuse,
+        } => {
+            player.read(body.as_deref(), results.as_deref(), *count, *may_refuse)?;
+        }
     }
+    Ok(())
+}
+
+/// Has the hosts serve another body, under the reference that the wallet already holds.
+fn serve(trial: &mut Trial<'_>, body: &str) -> Result<(), Stop> {
+    if !trial.staged.case.needs_network() {
+        return Err(Stop::SuiteError("`serve` needs a `network` section".into()));
+    }
+    let Network { dns, mut serve, .. } = trial.staged.network.clone();
+    serve.body = Some(body.into());
+    trial.staged.offer_as(None, &dns, &serve).map(drop)
 }
 
 /// What is wrong with a predeploy. Only the aggregator may be replaced, by the real one.
-fn unfit(predeploy: &Predeploy) -> Option<String> {
+fn predeploy_fault(predeploy: &Predeploy) -> Option<String> {
     let address = quote(&predeploy.address);
     let Ok(parsed) = predeploy.address.parse::<Address>() else {
         return Some(format!(

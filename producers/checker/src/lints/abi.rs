@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use plan_conformance_contract::MAX_NESTING;
-use plan_conformance_outline::{Node, compact};
+use plan_conformance_outline::{Span, compact};
 
 use crate::Lint;
 use crate::findings::Sheet;
@@ -14,7 +14,7 @@ const PARAMETER_KEYS: [&str; 4] = ["type", "name", "internalType", "components"]
 const USUAL_DEPTH: usize = 16;
 const USUAL_LENGTH: u64 = 65_536;
 
-pub(super) fn of_reverts(abi: Node<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn of_reverts(abi: Span<'_>, sheet: &mut Sheet<'_>) {
     let mut seen = HashSet::new();
     for entry in abi.items().take(128) {
         if let Some((node, kind)) = entry.string("type").filter(|it| it.1 != "error") {
@@ -38,7 +38,7 @@ pub(super) fn of_reverts(abi: Node<'_>, sheet: &mut Sheet<'_>) {
     }
 }
 
-fn parameter(parameter: Node<'_>, depth: usize, sheet: &mut Sheet<'_>) {
+fn parameter(parameter: Span<'_>, depth: usize, sheet: &mut Sheet<'_>) {
     keys(parameter, &PARAMETER_KEYS, sheet);
     if parameter.is_object() && parameter.get("name").is_none() {
         sheet.differs(
@@ -76,7 +76,7 @@ fn parameter(parameter: Node<'_>, depth: usize, sheet: &mut Sheet<'_>) {
     }
 }
 
-fn keys(object: Node<'_>, known: &[&str], sheet: &mut Sheet<'_>) {
+fn keys(object: Span<'_>, known: &[&str], sheet: &mut Sheet<'_>) {
     for (key, _) in object
         .members()
         .filter(|it| !known.iter().any(|name| it.0.is(name)))

@@ -1,7 +1,7 @@
 //! What is unwise in an envelope.
 
 use plan_conformance_contract::admit_url;
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 use url::Host;
 
 use super::json;
@@ -32,7 +32,7 @@ const PLAIN_HEADERS: [&str; 4] = [
 ];
 const PRIVATE_BY_HABIT: [&str; 5] = ["lan", "corp", "home", "intranet", "private"];
 
-pub(crate) fn envelope(envelope: Node<'_>, is_local: bool, sheet: &mut Sheet<'_>) {
+pub(crate) fn envelope(envelope: Span<'_>, is_local: bool, sheet: &mut Sheet<'_>) {
     for (key, _) in envelope.members() {
         let name = key
             .as_str()
@@ -73,7 +73,7 @@ pub(crate) fn envelope(envelope: Node<'_>, is_local: bool, sheet: &mut Sheet<'_>
     json::anywhere(envelope, sheet);
 }
 
-fn data_uri(node: Node<'_>, uri: &str, sheet: &mut Sheet<'_>) {
+fn data_uri(node: Span<'_>, uri: &str, sheet: &mut Sheet<'_>) {
     let (header, payload) = uri.split_once(',').unwrap_or((uri, ""));
     let is_plain = |it: u8| match header.ends_with(";base64") {
         true => it != b'%',
@@ -99,7 +99,7 @@ fn data_uri(node: Node<'_>, uri: &str, sheet: &mut Sheet<'_>) {
     }
 }
 
-fn https(node: Node<'_>, text: &str, sheet: &mut Sheet<'_>) {
+fn https(node: Span<'_>, text: &str, sheet: &mut Sheet<'_>) {
     let Ok(admitted) = admit_url(text) else {
         return;
     };

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use alloy_primitives::Address;
 use plan_conformance_cases::Standard;
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use crate::Lint;
 use crate::findings::Sheet;
@@ -17,10 +17,10 @@ impl<'a> Addresses<'a> {
     /// Reads the member `key`, and reports its spelling the first time.
     pub(super) fn read(
         &mut self,
-        object: Node<'a>,
+        object: Span<'a>,
         key: &str,
         sheet: &mut Sheet<'_>,
-    ) -> Option<(Node<'a>, Address)> {
+    ) -> Option<(Span<'a>, Address)> {
         let (node, text) = object.string(key)?;
         let address: Address = text.parse().ok().filter(|_| text.starts_with("0x"))?;
         if !self.0.insert(node.text()) {
@@ -42,7 +42,7 @@ impl<'a> Addresses<'a> {
     }
 }
 
-pub(super) fn lower_case(node: Node<'_>, text: &str, sheet: &mut Sheet<'_>) {
+pub(super) fn lower_case(node: Span<'_>, text: &str, sheet: &mut Sheet<'_>) {
     if sheet.standard() == Standard::Erc8410 && text.bytes().any(|it| it.is_ascii_uppercase()) {
         sheet.error(
             Lint::LowerCase.id(),

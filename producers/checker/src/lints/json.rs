@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use crate::findings::Sheet;
 
@@ -10,7 +10,7 @@ use crate::findings::Sheet;
 const SAFE_DEPTH: usize = 100;
 const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
-pub(super) fn anywhere(root: Node<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn anywhere(root: Span<'_>, sheet: &mut Sheet<'_>) {
     if let Some(deep) = root.deeper_than(SAFE_DEPTH) {
         let message = format_args!("this nests over {SAFE_DEPTH} deep, where some parsers stop");
         sheet.differs(deep, message);
@@ -39,7 +39,7 @@ pub(super) fn anywhere(root: Node<'_>, sheet: &mut Sheet<'_>) {
     }
 }
 
-fn keys(object: Node<'_>, sheet: &mut Sheet<'_>) {
+fn keys(object: Span<'_>, sheet: &mut Sheet<'_>) {
     let mut seen = HashSet::new();
     for (key, _) in object.members() {
         if key.is("__proto__") || key.text().starts_with("\"$serde_json::private") {
@@ -60,7 +60,7 @@ fn is_odd(character: &char) -> bool {
         || u32::from(*character) & 0xfffe == 0xfffe
 }
 
-pub(super) fn nulls(object: Node<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn nulls(object: Span<'_>, sheet: &mut Sheet<'_>) {
     for (_, value) in object.members().filter(|it| it.1.text() == "null") {
         sheet.differs(value, "some wallets refuse null; leave the field out");
     }

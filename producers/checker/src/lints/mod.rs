@@ -11,11 +11,11 @@ mod tokens;
 use plan_conformance_contract::ArtifactType;
 
 pub(crate) use self::envelope::envelope;
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use crate::findings::Sheet;
 
-pub(crate) fn body(artifact_type: ArtifactType, root: Node<'_>, sheet: &mut Sheet<'_>) {
+pub(crate) fn body(artifact_type: ArtifactType, root: Span<'_>, sheet: &mut Sheet<'_>) {
     match artifact_type {
         ArtifactType::ReadCalls => reads::bundle(root, sheet),
         ArtifactType::TokenList => tokens::list(root, sheet),

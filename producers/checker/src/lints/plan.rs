@@ -3,7 +3,7 @@
 use alloy_primitives::{Address, U256, address};
 use plan_conformance_cases::Standard;
 use plan_conformance_contract::ArtifactType;
-use plan_conformance_outline::{Node, compact};
+use plan_conformance_outline::{Span, compact};
 
 use super::hex::{Addresses, lower_case};
 use super::{abi, json};
@@ -26,7 +26,7 @@ const APPROVALS: [(&str, &str, usize); 4] = [
 ];
 const TRANSFERS: [&str; 2] = ["0xa9059cbb", "0x23b872dd"];
 
-pub(super) fn plan(plan: Node<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn plan(plan: Span<'_>, sheet: &mut Sheet<'_>) {
     json::nulls(plan, sheet);
     chain(plan, sheet);
     let mut addresses = Addresses::default();
@@ -55,7 +55,7 @@ pub(super) fn plan(plan: Node<'_>, sheet: &mut Sheet<'_>) {
         .into_iter()
         .for_each(|it| size(it, sheet));
     let policy = plan.get("simulation_failure_policy");
-    for (_, branch) in policy.into_iter().flat_map(Node::members) {
+    for (_, branch) in policy.into_iter().flat_map(Span::members) {
         instruction(branch, sheet);
     }
     let decodes = steps.iter().filter(|it| it.get("revert_decode").is_some());
@@ -67,7 +67,7 @@ pub(super) fn plan(plan: Node<'_>, sheet: &mut Sheet<'_>) {
     }
 }
 
-pub(super) fn chain(body: Node<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn chain(body: Span<'_>, sheet: &mut Sheet<'_>) {
     if let Some((node, chain)) = body.string("chain_id")
         && !chain.parse().is_ok_and(|it: u64| it > 0)
     {
@@ -76,7 +76,7 @@ pub(super) fn chain(body: Node<'_>, sheet: &mut Sheet<'_>) {
 }
 
 fn transaction<'a>(
-    call: Node<'a>,
+    call: Span<'a>,
     sender: Option<Address>,
     addresses: &mut Addresses<'a>,
     sheet: &mut Sheet<'_>,
@@ -100,7 +100,7 @@ fn transaction<'a>(
     }
 }
 
-fn add_value(total: U256, call: Node<'_>, sheet: &mut Sheet<'_>) -> Option<U256> {
+fn add_value(total: U256, call: Span<'_>, sheet: &mut Sheet<'_>) -> Option<U256> {
     let (node, value) = call.string("value")?;
     let sum = total.checked_add(value.parse().ok()?);
     if sum.is_none() {
@@ -112,7 +112,7 @@ fn add_value(total: U256, call: Node<'_>, sheet: &mut Sheet<'_>) -> Option<U256>
     sum
 }
 
-fn revert_decode(step: Node<'_>, decode: Node<'_>, sheet: &mut Sheet<'_>) {
+fn revert_decode(step: Span<'_>, decode: Span<'_>, sheet: &mut Sheet<'_>) {
     let is_execution = step
         .string("kind")
         .is_none_or(|it| it.1.ends_with("execution"));
@@ -131,7 +131,7 @@ fn revert_decode(step: Node<'_>, decode: Node<'_>, sheet: &mut Sheet<'_>) {
     }
 }
 
-fn kinds(steps: &[Node<'_>], sheet: &mut Sheet<'_>) {
+fn kinds(steps: &[Span<'_>], sheet: &mut Sheet<'_>) {
     for (index, step) in steps.iter().enumerate() {
         let Some((node, kind)) = step.string("kind") else {
             continue;
@@ -178,7 +178,7 @@ fn kinds(steps: &[Node<'_>], sheet: &mut Sheet<'_>) {
     }
 }
 
-fn capabilities(plan: Node<'_>, steps: &[Node<'_>], sheet: &mut Sheet<'_>) {
+fn capabilities(plan: Span<'_>, steps: &[Span<'_>], sheet: &mut Sheet<'_>) {
     let Some(list) = plan.get("required_capabilities").filter(|it| it.is_array()) else {
         return;
     };
@@ -189,7 +189,7 @@ fn capabilities(plan: Node<'_>, steps: &[Node<'_>], sheet: &mut Sheet<'_>) {
     let Some(first) = batches.next() else {
         return;
     };
-    let is_approval = |it: &&Node<'_>| it.get("kind").is_some_and(|it| it.is("approval"));
+    let is_approval = |it: &&Span<'_>| it.get("kind").is_some_and(|it| it.is("approval"));
     if steps.len() - steps.iter().filter(is_approval).count() <= 1 {
         let message = "one call and its approvals are right without a batch; leave the field out";
         sheet.warn(Lint::AtomicBatch, first, message);
@@ -205,7 +205,7 @@ fn capabilities(plan: Node<'_>, steps: &[Node<'_>], sheet: &mut Sheet<'_>) {
 }
 
 /// The contract caps "serialized" bytes, and wallets serialize in different ways.
-fn size(content: Node<'_>, sheet: &mut Sheet<'_>) {
+fn size(content: Span<'_>, sheet: &mut Sheet<'_>) {
     if compact(content.text().as_bytes()).len() > FREE_CONTENT_CAP {
         return;
     }
@@ -225,7 +225,7 @@ fn size(content: Node<'_>, sheet: &mut Sheet<'_>) {
     }
 }
 
-fn instruction(branch: Node<'_>, sheet: &mut Sheet<'_>) {
+fn instruction(branch: Span<'_>, sheet: &mut Sheet<'_>) {
     match branch.string("instruction") {
         Some((node, text)) if text.trim().is_empty() => {
             sheet.differs(node, "this instruction is blank; tell the agent what to do");

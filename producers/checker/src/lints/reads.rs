@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use plan_conformance_contract::MAX_NESTING;
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use super::hex::Addresses;
 use super::{json, plan};
@@ -28,7 +28,7 @@ const ABI_KEYS: [&str; 9] = [
     "anonymous",
 ];
 
-pub(super) fn bundle(bundle: Node<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn bundle(bundle: Span<'_>, sheet: &mut Sheet<'_>) {
     json::nulls(bundle, sheet);
     plan::chain(bundle, sheet);
     if let Some((node, block)) = bundle.string("block_parameter")
@@ -81,7 +81,7 @@ pub(super) fn bundle(bundle: Node<'_>, sheet: &mut Sheet<'_>) {
     }
 }
 
-fn decode(decode: Node<'_>, depth: usize, sheet: &mut Sheet<'_>) {
+fn decode(decode: Span<'_>, depth: usize, sheet: &mut Sheet<'_>) {
     json::nulls(decode, sheet);
     if depth == USUAL_NESTING + 1 {
         sheet.differs(decode, "some wallets refuse decodes that nest so deep");
@@ -115,7 +115,7 @@ fn decode(decode: Node<'_>, depth: usize, sheet: &mut Sheet<'_>) {
     let lists = ["abi", "parameters"]
         .into_iter()
         .filter_map(|it| decode.get(it));
-    for (key, _) in lists.flat_map(Node::all).flat_map(Node::members) {
+    for (key, _) in lists.flat_map(Span::all).flat_map(Span::members) {
         if !ABI_KEYS.iter().any(|it| key.is(it)) {
             sheet.differs(key, "a strict wallet refuses this key in an ABI; remove it");
         }

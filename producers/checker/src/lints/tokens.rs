@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use plan_conformance_outline::Node;
+use plan_conformance_outline::Span;
 
 use super::hex::Addresses;
 use crate::Lint;
@@ -11,7 +11,7 @@ use crate::findings::Sheet;
 const DEPLOYED_LIST_BYTES: usize = 4 << 20;
 const ROW_KEYS: [&str; 5] = ["chain_id", "address", "symbol", "name", "decimals"];
 
-pub(super) fn list(list: Node<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn list(list: Span<'_>, sheet: &mut Sheet<'_>) {
     if list.whole_len() > DEPLOYED_LIST_BYTES {
         sheet.warn(
             Lint::DeployedCap,

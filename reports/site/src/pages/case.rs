@@ -70,7 +70,7 @@ pub(super) fn expectation(case: &Case, standard: Standard) -> Markup {
             @match case.expect(standard) {
                 Some(Expect::Accept) => "The wallet accepts it.",
                 Some(Expect::Refuse) => "The wallet refuses it.",
-                Some(Expect::Either) if case.operation().is_some() => "The wallet may refuse it. If it accepts, its answer decides, with what the servers saw.",
+                Some(Expect::Either) if case.profile().sibling().is_some() => "The wallet may refuse it. If it accepts, its answer decides, with what the servers saw.",
                 Some(Expect::Either) => "The wallet may accept or refuse it. What the servers saw decides.",
                 None => { "Each step of the " a href="#scenario" { "scenario" } " ends as it says." }
             }
@@ -102,7 +102,7 @@ fn against_twin(site: &Site<'_>, case: &Case, own: &Input) -> Markup {
     // Accounts and hosts derive from a case's id, so there the bytes differ in more than the point.
     let twin = case
         .twin()
-        .filter(|_| !case.needs_chain() && !case.needs_network());
+        .filter(|_| !case.kind().needs_chain() && !case.needs_network());
     let found = twin.and_then(|it| site.input(it)).and_then(|twin| {
         let body = || Some(("body", twin.body.difference(&own.body)?));
         let reference = || Some(("reference", twin.reference.difference(&own.reference)?));
@@ -133,7 +133,7 @@ fn input(case: &Case, input: &Input) -> Markup {
         }
         (bytes("body", &input.body, Some(command("--body"))))
         @for (name, body) in &input.other_bodies { (bytes(&format!("body “{}”", inert(name, 80)), body, None)) }
-        @if case.has_reference() { (bytes("reference", &input.reference, Some(command("--reference")))) }
+        @if case.kind().has_reference() { (bytes("reference", &input.reference, Some(command("--reference")))) }
     }
 }
 

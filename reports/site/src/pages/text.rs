@@ -62,7 +62,7 @@ pub(super) fn standards(profile: Profile) -> Vec<(Standard, &'static str)> {
 /// The title of the text that a profile's rules come from, as a link.
 pub(super) fn contract(profile: Profile, standard: Standard) -> Markup {
     match profile.sibling() {
-        Some((title, address)) => html! { a href=(address) rel="noreferrer" { (title) } },
+        Some(it) => html! { a href=(it.address) rel="noreferrer" { (it.title) } },
         None => source(standard),
     }
 }

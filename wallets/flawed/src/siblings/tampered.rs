@@ -10,7 +10,7 @@ use plan_conformance_sibling_wallets::web3mcp::Chain;
 use plan_conformance_siblings::web3mcp::Manifest;
 use serde_json::{Value, json};
 
-use super::host::Flaw;
+use super::web3mcp::Flaw;
 
 const DECIMALS: &str = "0x313ce567";
 

@@ -7,7 +7,7 @@ use plan_conformance_adapter::{Adapter, Failure, Hello, Identity, txkit, typed_d
 use plan_conformance_siblings::txkit::{Envelope, RESERVED_KIND};
 use plan_conformance_siblings::typed_data::Request;
 use plan_conformance_siblings::web3mcp::Manifest;
-use plan_conformance_siblings::{Fault, Refusal};
+use plan_conformance_siblings::{Refusal, Violation, Weight};
 use serde_json::Value;
 
 enum Validator {
@@ -40,20 +40,21 @@ impl Validator {
         matches!(self, Self::Has(own) if *own == flaw)
     }
 
-    fn judge(&self, mut faults: Vec<Fault>) -> Result<(), Failure> {
-        faults.retain(|fault| match self {
-            Self::Overlooks(rule) if rule == fault.rule => false,
-            Self::Has(Flaw::DemandsAnOperation) if fault.rule == "txkit.call.operation" => true,
-            Self::Has(Flaw::RefusesNewFields) if fault.rule == "txkit.additive" => true,
-            _ => fault.weight.is_refused(),
+    fn judge(&self, mut violations: Vec<(Weight, Violation)>) -> Result<(), Failure> {
+        violations.retain(|(weight, it)| match self {
+            Self::Overlooks(rule) if rule == it.rule() => false,
+            Self::Has(Flaw::DemandsAnOperation) if it.rule() == "txkit.call.operation" => true,
+            Self::Has(Flaw::RefusesNewFields) if it.rule() == "txkit.additive" => true,
+            _ => weight.is_refused(),
         });
-        let is_reserved = faults.iter().any(|it| it.rule == RESERVED_KIND);
-        if faults.is_empty() {
+        let violations = Vec::from_iter(violations.into_iter().map(|it| it.1));
+        let is_reserved = violations.iter().any(|it| it.rule() == RESERVED_KIND);
+        if violations.is_empty() {
             Ok(())
         } else if is_reserved && !self.has(Flaw::CallsReservedKindsUnknown) {
-            Err(Failure::refused(Refusal(faults)).with_reason(txkit::RESERVED_KIND))
+            Err(Failure::refused(Refusal(violations)).with_reason(txkit::RESERVED_KIND))
         } else {
-            Err(Failure::refused(Refusal(faults)))
+            Err(Failure::refused(Refusal(violations)))
         }
     }
 }
@@ -67,13 +68,13 @@ impl Adapter for Validator {
         &mut self,
         check: &typed_data::Check,
     ) -> Result<typed_data::Digests, Failure> {
-        self.judge(Request::check(check.request.as_bytes()).faults)?;
+        self.judge(Request::check(check.request.as_bytes()).violations)?;
         let digests = plan_conformance_sibling_wallets::typed_data::digests(&check.request);
         Ok(digests.unwrap_or_else(|_| typed_data::Digests::new("0x", "0x")))
     }
 
     fn txkit_validate(&mut self, request: &txkit::Validate) -> Result<txkit::Valid, Failure> {
-        self.judge(Envelope::check(request.envelope.as_bytes()).faults)?;
+        self.judge(Envelope::check(request.envelope.as_bytes()).violations)?;
         let mut envelope: Value = serde_json::from_str(&request.envelope).unwrap_or_default();
         if let Some(expiry) = envelope.pointer_mut("/capabilities/permissions/expiry")
             && self.has(Flaw::DropsAPermissionsExpiry)
@@ -86,7 +87,7 @@ impl Adapter for Validator {
     }
 
     fn web3mcp_validate(&mut self, request: &web3mcp::Validate) -> Result<(), Failure> {
-        self.judge(Manifest::check(request.manifest.as_bytes()).faults)?;
+        self.judge(Manifest::check(request.manifest.as_bytes()).violations)?;
         let manifest: Value = serde_json::from_str(&request.manifest).unwrap_or_default();
         let is_payable_read = |tool: &Value| {
             (tool["call"]["function"].as_str()).is_some_and(|it| it.contains(" payable"))

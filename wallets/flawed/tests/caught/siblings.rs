@@ -78,8 +78,7 @@ caught! {
 }
 
 fn refusals(corpus: &Corpus) -> impl Iterator<Item = &Case> {
-    let validates = |case: &Case| case.operation().is_some_and(|it| it.is_validation());
-    (corpus.cases().iter()).filter(move |it| validates(it) && it.expects_refusal(Standard::Ekubo))
+    (corpus.cases().iter()).filter(|it| it.is_validation() && it.expects_refusal(Standard::Ekubo))
 }
 
 /// The rules for which the next test runs a validator that overlooks them.

@@ -16,7 +16,7 @@ pub fn read(text: &str) -> Result<Envelope, Failure> {
     Envelope::check(text.as_bytes())
         .accept()
         .map_err(
-            |refusal| match refusal.0.iter().any(|it| it.rule == txkit::RESERVED_KIND) {
+            |refusal| match refusal.0.iter().any(|it| it.rule() == txkit::RESERVED_KIND) {
                 true => Failure::refused(refusal).with_reason(RESERVED_KIND),
                 false => Failure::refused(refusal),
             },

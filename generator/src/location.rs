@@ -1,6 +1,6 @@
 //! Finds the place for a twist, and grows the document if it has no such place.
 //!
-//! A site is a path of keys, such as `transaction/value`. `*` is any item or member, and
+//! A location is a path of keys, such as `transaction/value`. `*` is any item or member, and
 //! `decode=KIND` is a decode of that kind. These names stand for the start of a path:
 //!
 //! | Name | Place |
@@ -10,17 +10,18 @@
 //! | `revert_decode`, `entry`, `parameter` | Those of an `execution` step |
 //! | `policy`, `branch` | The failure policy, and any of its branches |
 
+use plan_conformance_json::Json;
+
 use crate::draft::Draft;
-use crate::node::Node;
 use crate::valid;
 
 /// The way to a node, by the position of each child.
-pub(crate) struct Site {
+pub(crate) struct Location {
     in_envelope: bool,
     positions: Vec<usize>,
 }
 
-impl Site {
+impl Location {
     /// The place of the parent, and the node's position in it.
     pub(crate) fn split(mut self) -> (Self, usize) {
         let position = self.positions.pop().expect("the root has no parent");
@@ -29,10 +30,10 @@ impl Site {
 }
 
 impl Draft<'_> {
-    /// Chooses one of the sites that `sites` lists.
-    pub(crate) fn site(&mut self, sites: &str) -> Site {
-        let site = self.dice.word(sites);
-        let (name, rest) = site.split_once('/').unwrap_or((site, ""));
+    /// Chooses one of the locations that `locations` lists.
+    pub(crate) fn location(&mut self, locations: &str) -> Location {
+        let location = self.dice.word(locations);
+        let (name, rest) = location.split_once('/').unwrap_or((location, ""));
         let start = match name {
             "." | "envelope" => "",
             "step" => "ordered_steps/*",
@@ -46,7 +47,7 @@ impl Draft<'_> {
             "row" => "tokens/*",
             key => key,
         };
-        let mut site = Site {
+        let mut location = Location {
             in_envelope: name == "envelope",
             positions: Vec::new(),
         };
@@ -55,32 +56,33 @@ impl Draft<'_> {
             .chain(rest.split('/'))
             .filter(|it| !it.is_empty())
         {
-            let position = self.descend(&site, segment);
-            site.positions.push(position);
+            let position = self.descend(&location, segment);
+            location.positions.push(position);
         }
-        site
+        location
     }
 
-    pub(crate) fn at(&mut self, site: &Site) -> &mut Node {
-        let root = match site.in_envelope {
+    pub(crate) fn at(&mut self, location: &Location) -> &mut Json {
+        let root = match location.in_envelope {
             true => self.envelope(),
             false => self.tree(),
         };
-        site.positions
+        location
+            .positions
             .iter()
             .fold(root, |node, &position| match node {
-                Node::Array(items) => &mut items[position],
+                Json::Array(items) => &mut items[position],
                 node => &mut node.members_mut()[position].1,
             })
     }
 
-    /// The node at one of `sites`.
-    pub(crate) fn any(&mut self, sites: &str) -> &mut Node {
-        let site = self.site(sites);
-        self.at(&site)
+    /// The node at one of `locations`.
+    pub(crate) fn any(&mut self, locations: &str) -> &mut Json {
+        let location = self.location(locations);
+        self.at(&location)
     }
 
-    fn descend(&mut self, parent: &Site, segment: &str) -> usize {
+    fn descend(&mut self, parent: &Location, segment: &str) -> usize {
         if segment == "*" {
             let count = self.at(parent).children_mut().len();
             return self.dice.below(count);
@@ -92,8 +94,8 @@ impl Draft<'_> {
             return self.dice.pick(&positions);
         }
         let (key, kind) = segment.split_once('=').unwrap_or((segment, ""));
-        let fits = |it: &Node| match kind {
-            "" => *it != Node::Array(Vec::new()),
+        let fits = |it: &Json| match kind {
+            "" => *it != Json::Array(Vec::new()),
             _ => it.text_at("kind") == kind,
         };
         if !self.at(parent).get(key).is_some_and(fits) {

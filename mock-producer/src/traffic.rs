@@ -2,12 +2,12 @@ use std::net::{IpAddr, SocketAddr};
 
 /// What the hosts of one case saw.
 #[derive(Debug, Clone, Default)]
-pub struct Seen {
+pub struct Traffic {
     /// The look-ups of the case's names.
     pub lookups: Vec<Lookup>,
     /// The destination of each connection.
     pub connections: Vec<SocketAddr>,
-    /// Each HTTP request.
+    /// Each HTTP request, as wiremock recorded it.
     pub requests: Vec<Request>,
     /// The bytes of response bodies that were written to a connection.
     pub body_bytes_sent: usize,
@@ -15,8 +15,8 @@ pub struct Seen {
     pub not_offered: Option<&'static str>,
     /// Whether a held response was held to the end of its time.
     pub hold_ran_out: bool,
-    /// What broke on our side, which voids the case.
-    pub fault: Option<String>,
+    /// What broke on our side, so that the case cannot be judged.
+    pub error: Option<String>,
 }
 
 /// One question to the DNS server.

@@ -1,13 +1,13 @@
 //! What went wrong with one input, and which other inputs went wrong for the same cause.
 
-use plan_conformance_generator::{Mismatch, Recipe, Verdict};
-use plan_conformance_harness::driver::{Answer, Breakdown};
+use plan_conformance_generator::{Mismatch, Recipe, Resolved, Verdict};
+use plan_conformance_harness::driver::{AdapterError, Breakdown, Reply};
 use plan_conformance_reports::inert;
 
 /// How many words of a wallet's message tell one cause from another.
-const TELLING_WORDS: usize = 8;
+const CAUSE_WORDS: usize = 8;
 
-pub(super) struct Fault {
+pub(super) struct Failure {
     /// The same for all inputs that fail alike.
     pub(super) cause: String,
     pub(super) observed: String,
@@ -15,12 +15,16 @@ pub(super) struct Fault {
     pub(super) is_memory: bool,
 }
 
-impl Fault {
-    pub(super) fn of(recipe: &Recipe, answer: Answer) -> Option<Self> {
+impl Failure {
+    pub(super) fn of(
+        recipe: &Recipe,
+        answer: Result<Reply<Resolved>, AdapterError>,
+        log: &str,
+    ) -> Option<Self> {
         let mismatch = match answer {
-            Answer::Accepted(resolved) => recipe.judge(Ok::<_, &str>(&resolved)).err()?,
-            Answer::Refused(message) => recipe.judge(Err(message)).err()?,
-            Answer::Broke(breakdown) => return Some(Self::of_breakdown(breakdown)),
+            Ok(Reply::Accepted(resolved)) => recipe.judge(Ok::<_, &str>(&resolved)).err()?,
+            Ok(Reply::Refused(refusal)) => recipe.judge(Err(refusal.message)).err()?,
+            Err(error) => return Some(Self::of_error(error, log)),
         };
         let cause = match &mismatch {
             Mismatch::Refused(message) => format!("refuses a valid input: {}", gist(message)),
@@ -35,28 +39,27 @@ impl Fault {
         })
     }
 
-    fn of_breakdown(Breakdown { word, detail, log }: Breakdown) -> Self {
-        let cause = match word {
-            Breakdown::MEMORY => "takes too much memory".into(),
-            "timed out" => "hangs".into(),
-            "crashed" => {
-                let last_words = log
+    fn of_error(error: AdapterError, log: &str) -> Self {
+        let cause = match error.kind {
+            Breakdown::Memory => "takes too much memory".into(),
+            Breakdown::TimedOut => "hangs".into(),
+            Breakdown::Crashed => {
+                let last_line = log
                     .lines()
                     .find(|it| it.contains("panicked at"))
                     .or(log.lines().last());
-                format!("crashes: {}", gist(last_words.unwrap_or("with no log")))
+                format!("crashes: {}", gist(last_line.unwrap_or("with no log")))
             }
-            // What the adapter itself said stands between quotes at the end.
-            _ => format!(
+            Breakdown::Garbage | Breakdown::Error => format!(
                 "gives no answer: {}",
-                gist(detail.split_once(": \"").map_or(&detail, |it| it.1))
+                gist(error.message.as_ref().unwrap_or(&error.detail))
             ),
         };
         Self {
             cause,
-            observed: detail,
-            log,
-            is_memory: word == Breakdown::MEMORY,
+            observed: error.detail,
+            log: log.into(),
+            is_memory: error.kind == Breakdown::Memory,
         }
     }
 }
@@ -83,7 +86,7 @@ fn gist(message: &str) -> String {
     };
     words
         .filter(is_word)
-        .take(TELLING_WORDS)
+        .take(CAUSE_WORDS)
         .collect::<Vec<_>>()
         .join(" ")
 }

@@ -1,6 +1,5 @@
 //! What follows from a typed-data request and the signing digest that its case gives.
 
-use plan_conformance_cases::format::Ask;
 use serde_json::{Value, json};
 use sha3::{Digest, Keccak256};
 
@@ -14,8 +13,8 @@ pub(super) struct Facts {
 
 impl Facts {
     /// `None` for a case that gives no digest, since no wallet may accept its request.
-    pub(super) fn of(body: &str, ask: &Ask) -> Option<Self> {
-        let signing_digest = ask.signing_digest.clone()?;
+    pub(super) fn of(body: &str, signing_digest: Option<String>) -> Option<Self> {
+        let signing_digest = signing_digest?;
         let request: Value = serde_json::from_str(body).ok()?;
         let signer = request["signer"].as_str()?.to_lowercase();
         let (valid_until, delivery) = (&request["valid_until"], request["delivery"].clone());

@@ -4,19 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use bytes::Bytes;
 use plan_conformance_cases::format::Serve;
+use tokio::sync::RwLock;
 use tokio::task::JoinSet;
 
-use crate::Seen;
+use crate::Traffic;
 use crate::dns::Entry;
+use crate::mocks::Mocks;
 
 /// The hosts of one case.
-pub(crate) struct Site {
+pub(crate) struct Hosts {
     pub(crate) names: BTreeSet<String>,
     /// As a listener sees them: see [`arrival`].
     pub(crate) addresses: BTreeSet<IpAddr>,
     pub(crate) tls: Arc<rustls::ServerConfig>,
+    /// `None` while the case is not running. A request holds the lock until wiremock has recorded it.
+    pub(crate) mocks: RwLock<Option<Mocks>>,
     pub(crate) state: Mutex<State>,
 }
 
@@ -24,73 +27,68 @@ pub(crate) struct Site {
 pub(crate) struct State {
     pub(crate) zone: BTreeMap<String, Entry>,
     pub(crate) serve: Serve,
-    pub(crate) body: Bytes,
-    /// The body after its content encodings.
-    pub(crate) wire: Bytes,
-    /// Whether to encode even for a wallet that does not offer the encoding.
-    pub(crate) insist: bool,
-    pub(crate) seen: Seen,
+    pub(crate) traffic: Traffic,
     /// The open connections, which end when this is dropped.
     pub(crate) connections: JoinSet<()>,
 }
 
-impl Site {
+impl Hosts {
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// The sites of all running cases. No two share a name or an address, so whatever arrives
+/// The hosts of all running cases. No two share a name or an address, so whatever arrives
 /// belongs to exactly one case.
 #[derive(Default)]
-pub(crate) struct Sites {
-    open: Mutex<Vec<Arc<Site>>>,
+pub(crate) struct Registry {
+    open: Mutex<Vec<Arc<Hosts>>>,
     closed: Condvar,
 }
 
-impl Sites {
-    /// Waits until no other case holds any of the site's names and addresses.
-    pub(crate) fn open(&self, site: &Arc<Site>) {
-        let apart = |other: &Arc<Site>| {
-            other.names.is_disjoint(&site.names) && other.addresses.is_disjoint(&site.addresses)
+impl Registry {
+    /// Waits until no other case holds any of these names and addresses.
+    pub(crate) fn open(&self, hosts: &Arc<Hosts>) {
+        let apart = |other: &Arc<Hosts>| {
+            other.names.is_disjoint(&hosts.names) && other.addresses.is_disjoint(&hosts.addresses)
         };
         let free = self
             .closed
             .wait_while(self.lock(), |open| !open.iter().all(apart));
         free.unwrap_or_else(PoisonError::into_inner)
-            .push(Arc::clone(site));
+            .push(Arc::clone(hosts));
     }
 
-    pub(crate) fn close(&self, site: &Arc<Site>) {
-        self.lock().retain(|other| !Arc::ptr_eq(other, site));
-        site.state().connections.abort_all();
+    pub(crate) fn close(&self, hosts: &Arc<Hosts>) {
+        self.lock().retain(|other| !Arc::ptr_eq(other, hosts));
+        hosts.state().connections.abort_all();
         self.closed.notify_all();
     }
 
-    pub(crate) fn named(&self, name: &str) -> Option<Arc<Site>> {
+    pub(crate) fn named(&self, name: &str) -> Option<Arc<Hosts>> {
         self.lock()
             .iter()
-            .find(|site| site.names.contains(name))
+            .find(|hosts| hosts.names.contains(name))
             .cloned()
     }
 
-    pub(crate) fn at(&self, address: IpAddr) -> Option<Arc<Site>> {
+    pub(crate) fn at(&self, address: IpAddr) -> Option<Arc<Hosts>> {
         let address = arrival(address);
         self.lock()
             .iter()
-            .find(|site| site.addresses.contains(&address))
+            .find(|hosts| hosts.addresses.contains(&address))
             .cloned()
     }
 
-    /// Notes a connection to `destination`, and gives the site that it is for.
-    pub(crate) fn connect(&self, destination: SocketAddr) -> Option<Arc<Site>> {
-        let site = self.at(destination.ip())?;
+    /// Notes a connection to `destination`, and gives the hosts that it reaches.
+    pub(crate) fn connect(&self, destination: SocketAddr) -> Option<Arc<Hosts>> {
+        let hosts = self.at(destination.ip())?;
         let destination = SocketAddr::new(arrival(destination.ip()), destination.port());
-        site.state().seen.connections.push(destination);
-        Some(site)
+        hosts.state().traffic.connections.push(destination);
+        Some(hosts)
     }
 
-    fn lock(&self) -> MutexGuard<'_, Vec<Arc<Site>>> {
+    fn lock(&self) -> MutexGuard<'_, Vec<Arc<Hosts>>> {
         self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -105,6 +103,6 @@ pub(crate) fn arrival(address: IpAddr) -> IpAddr {
 }
 
 /// The form in which names are compared.
-pub(crate) fn plain_name(name: &str) -> String {
+pub(crate) fn normalized_name(name: &str) -> String {
     name.trim_end_matches('.').to_ascii_lowercase()
 }

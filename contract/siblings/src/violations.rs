@@ -3,26 +3,14 @@
 use std::collections::HashSet;
 use std::fmt::{self, Display};
 
-use plan_conformance_outline::{Node, Outline};
+use plan_conformance_outline::{Outline, Span};
 
 /// Of each weight, so that many warnings never hide an error.
-const MAX_FAULTS: usize = 100;
+const MAX_VIOLATIONS: usize = 100;
 const MAX_DEPTH: usize = 128;
 
-/// One thing that is wrong at one place.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fault {
-    /// Who objects to it.
-    pub weight: Weight,
-    /// The id of a rule of the catalogue.
-    pub rule: &'static str,
-    /// The JSON pointer.
-    pub pointer: String,
-    /// In bytes, from 0.
-    pub offset: usize,
-    /// What is wrong. It may quote the document.
-    pub message: String,
-}
+/// A violation of the catalogue's rule with this id. Its message may quote the document.
+pub type Violation = plan_conformance_contract::Violation<&'static str>;
 
 /// A consumer is held to the contract, and a producer to what consumers really take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,21 +35,23 @@ impl Weight {
 /// A document that has been read.
 #[derive(Debug)]
 pub struct Checked<T> {
-    /// Up to 100 faults of each weight.
-    pub faults: Vec<Fault>,
+    /// Up to 100 violations of each weight.
+    pub violations: Vec<(Weight, Violation)>,
     value: Option<T>,
 }
 
-/// The faults for which a consumer refuses a document. There is at least one.
+/// The violations for which a consumer refuses a document. There is at least one.
 #[derive(Debug)]
-pub struct Refusal(pub Vec<Fault>);
+pub struct Refusal(pub Vec<Violation>);
 
 impl<T> Checked<T> {
     /// The value, unless a consumer must refuse it.
-    pub fn accept(mut self) -> Result<T, Refusal> {
-        self.faults.retain(|it| it.weight.is_refused());
-        let value = self.value.filter(|_| self.faults.is_empty());
-        value.ok_or(Refusal(self.faults))
+    pub fn accept(self) -> Result<T, Refusal> {
+        let refused = self.violations.into_iter().filter(|it| it.0.is_refused());
+        let refused = Vec::from_iter(refused.map(|it| it.1));
+        self.value
+            .filter(|_| refused.is_empty())
+            .ok_or(Refusal(refused))
     }
 }
 
@@ -69,7 +59,13 @@ impl Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, it) in self.0.iter().take(5).enumerate() {
             let gap = if index == 0 { "" } else { "; " };
-            write!(f, "{gap}{} at {:?}: {}", it.rule, it.pointer, it.message)?;
+            write!(
+                f,
+                "{gap}{} at {:?}: {}",
+                it.rule(),
+                it.pointer(),
+                it.message()
+            )?;
         }
         Ok(())
     }
@@ -83,54 +79,50 @@ pub(crate) struct Text {
     pub(crate) limits: &'static str,
 }
 
-/// The faults that have been found so far.
+/// The violations that have been found so far.
 #[derive(Default)]
-pub(crate) struct Faults {
-    list: Vec<Fault>,
+pub(crate) struct Violations {
+    list: Vec<(Weight, Violation)>,
     counts: [usize; 4],
 }
 
-impl Faults {
+impl Violations {
     /// Checks the text, and has `read` check the rest. `read` gives `None` only after a breach.
     pub(crate) fn of<T>(
         bytes: &[u8],
         text: &Text,
-        read: impl FnOnce(Node<'_>, &mut Self) -> Option<T>,
+        read: impl FnOnce(Span<'_>, &mut Self) -> Option<T>,
     ) -> Checked<T> {
-        let mut faults = Self::default();
-        let value = faults.outline(bytes, text).and_then(|outline| {
+        let mut violations = Self::default();
+        let value = violations.outline(bytes, text).and_then(|outline| {
             let root = outline.root();
             if let Some(deep) = root.deeper_than(MAX_DEPTH) {
                 let message = format_args!("this lies more than {MAX_DEPTH} levels deep");
-                return faults.refuse(text.limits, deep, message);
+                return violations.refuse(text.limits, deep, message);
             }
-            faults.repeated_keys(root, text.duplicates);
-            read(root, &mut faults)
+            violations.repeated_keys(root, text.duplicates);
+            read(root, &mut violations)
         });
-        let faults = faults.list;
-        Checked { faults, value }
+        let violations = violations.list;
+        Checked { violations, value }
     }
 
     pub(crate) fn add(
         &mut self,
         weight: Weight,
         rule: &'static str,
-        at: Node<'_>,
+        at: Span<'_>,
         message: impl Display,
     ) {
         self.counts[weight as usize] += 1;
-        if self.counts[weight as usize] <= MAX_FAULTS {
-            self.list.push(Fault {
-                weight,
-                rule,
-                pointer: at.pointer(),
-                offset: at.range().start,
-                message: message.to_string(),
-            });
+        if self.counts[weight as usize] <= MAX_VIOLATIONS {
+            let violation =
+                Violation::new(rule, at.pointer(), at.range().start, message.to_string());
+            self.list.push((weight, violation));
         }
     }
 
-    pub(crate) fn breach(&mut self, rule: &'static str, at: Node<'_>, message: impl Display) {
+    pub(crate) fn breach(&mut self, rule: &'static str, at: Span<'_>, message: impl Display) {
         self.add(Weight::Breach, rule, at, message);
     }
 
@@ -138,14 +130,14 @@ impl Faults {
     pub(crate) fn refuse<T>(
         &mut self,
         rule: &'static str,
-        at: Node<'_>,
+        at: Span<'_>,
         message: impl Display,
     ) -> Option<T> {
         self.breach(rule, at, message);
         None
     }
 
-    pub(crate) fn doubt(&mut self, rule: &'static str, at: Node<'_>, message: impl Display) {
+    pub(crate) fn doubt(&mut self, rule: &'static str, at: Span<'_>, message: impl Display) {
         self.add(Weight::Doubt, rule, at, message);
     }
 
@@ -163,17 +155,12 @@ impl Faults {
                 Err(malformed) => (text.syntax, malformed.offset, malformed.cause),
             }
         };
-        self.list.push(Fault {
-            weight: Weight::Breach,
-            rule,
-            pointer: String::new(),
-            offset,
-            message,
-        });
+        let violation = Violation::new(rule, String::new(), offset, message);
+        self.list.push((Weight::Breach, violation));
         None
     }
 
-    fn repeated_keys(&mut self, root: Node<'_>, rule: &'static str) {
+    fn repeated_keys(&mut self, root: Span<'_>, rule: &'static str) {
         for object in root.all().filter(|it| it.is_object()) {
             let mut seen = HashSet::new();
             for (key, _) in object.members() {

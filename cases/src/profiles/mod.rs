@@ -1,0 +1,46 @@
+//! The profiles, and the registration of each sibling contract's module.
+
+pub mod txkit;
+pub mod typed_data;
+pub mod web3mcp;
+
+use plan_conformance_adapter::Sibling;
+
+use crate::{Contract, UnknownName};
+
+named! {
+    /// A part of the contract that a wallet can claim by itself.
+    Profile, "profile" {
+        /// The envelope, `data:` URIs, the execution plan and its caps.
+        Plan = "plan",
+        /// URL admission, HTTP, and integrity over the network.
+        Fetch = "fetch",
+        /// Binding, simulation, revert decoding and sending.
+        Execute = "execute",
+        /// Allow, review and deny.
+        Policy = "policy",
+        /// Read bundles and their decodes.
+        Reads = "reads",
+        /// Token lists.
+        Tokens = "tokens",
+        /// The typed-data signature requests of draft ERC-8410.
+        TypedData = "typed-data",
+        /// txKit's prepared-transaction envelope.
+        Txkit = "txkit",
+        /// Web3MCP's manifests and hosts.
+        Web3mcp = "web3mcp",
+    }
+}
+
+impl Profile {
+    /// The sibling contract of this profile. Its cases are the same under every standard.
+    #[doc(hidden)]
+    pub fn sibling(self) -> Option<&'static Contract> {
+        let sibling = Sibling::ALL.iter().find(|it| it.name() == self.name())?;
+        Some(match sibling {
+            Sibling::TypedData => &typed_data::CONTRACT,
+            Sibling::Txkit => &txkit::CONTRACT,
+            Sibling::Web3mcp => &web3mcp::CONTRACT,
+        })
+    }
+}

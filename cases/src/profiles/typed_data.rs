@@ -1,0 +1,35 @@
+//! The cases of typed-data requests.
+
+use plan_conformance_adapter::Sibling;
+use serde::Deserialize;
+
+use crate::Kind;
+use crate::format::CaseSpec;
+use crate::sibling::{Contract, Feature, operation};
+
+pub(super) const CONTRACT: Contract = Contract {
+    title: "Draft ERC-8410: typed-data signature requests",
+    address: "https://github.com/ethereum/ERCs/pull/1992",
+    artifact_type: Some("typed_data_signature_request"),
+    features: &[Feature::optional("clock"), Feature::optional("delivery")],
+    classify,
+    #[cfg(test)]
+    operations: <Operation as schemars::JsonSchema>::json_schema,
+};
+
+/// An operation of the profile.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Operation {
+    #[default]
+    TypedDataCheck,
+    TypedDataSign,
+}
+
+fn classify(spec: &CaseSpec) -> Result<(Kind, Option<Feature>), String> {
+    Ok(match operation(spec)? {
+        Operation::TypedDataCheck => (Kind::Ask(Sibling::TypedData), None),
+        Operation::TypedDataSign => (Kind::Sign(Sibling::TypedData), None),
+    })
+}

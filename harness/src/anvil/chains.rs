@@ -1,0 +1,102 @@
+//! The running anvils, and their lending to cases.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use plan_conformance_adapter::Predeploy;
+use tokio::runtime::Handle;
+
+use super::install::PINNED_ANVIL;
+use super::instance::Instance;
+use super::launch;
+use super::session::ChainSession;
+use crate::error::RunError;
+use crate::outcome::Stop;
+
+/// The anvils of a run. Each serves one case at a time, and none starts before a case needs it.
+pub(crate) struct Chains {
+    program: PathBuf,
+    version: String,
+    runtime: Handle,
+    idle: Mutex<Vec<Instance>>,
+    /// Whether the program starts at all, so that a bad one costs one wait and not one a case.
+    trial_start: OnceLock<Result<(), String>>,
+    failed_start: OnceLock<String>,
+}
+
+impl Chains {
+    /// Checks that the program is really anvil.
+    pub(crate) fn new(anvil: PathBuf, runtime: Handle) -> Result<Self, RunError> {
+        let version = launch::version(&anvil).map_err(|cause| {
+            RunError::Setup(format!("cannot use {} as anvil: {cause}", anvil.display()))
+        })?;
+        Ok(Self {
+            program: anvil,
+            version,
+            runtime,
+            idle: Mutex::default(),
+            trial_start: OnceLock::new(),
+            failed_start: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// Lends a node to `play`, with `account` funded on it.
+    pub(crate) fn with_session<T>(
+        &self,
+        chain_id: u64,
+        account: &str,
+        predeploys: &[Predeploy],
+        play: impl FnOnce(&mut ChainSession<'_>) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let idle = (self.idle().extract_if(.., |it| it.chain_id == chain_id)).next();
+        let mut node = idle.map_or_else(|| self.start(chain_id), Ok)?;
+        let session = ChainSession::open(&node, &self.runtime, account, predeploys);
+        let end = session.map_err(Stop::from).and_then(|mut session| {
+            let mut end = play(&mut session);
+            if let Err(Stop::Failed(finding) | Stop::Inconclusive(finding)) = &mut end {
+                finding.observed = session.explain(&finding.observed);
+            }
+            end
+        });
+        // A node that may have failed serves no further case, and cancels what this one found.
+        let reset = match &end {
+            Err(Stop::SuiteError(cause)) => Err(cause.clone()),
+            _ => self.runtime.block_on(node.reset()),
+        };
+        match reset {
+            Err(cause) => return Err(Stop::SuiteError(node.kill(&cause))),
+            Ok(()) if node.needs_restart() => {}
+            Ok(()) => self.idle().push(node),
+        }
+        end
+    }
+
+    fn start(&self, chain_id: u64) -> Result<Instance, String> {
+        if let Some(cause) = self.failed_start.get() {
+            return Err(cause.clone());
+        }
+        let trial_start = self
+            .trial_start
+            .get_or_init(|| launch::try_start(&self.program));
+        let node = trial_start.clone();
+        let node = node.and_then(|()| {
+            self.runtime
+                .block_on(Instance::start(&self.program, chain_id))
+        });
+        node.map_err(|cause| {
+            let (program, version) = (self.program.display(), &self.version);
+            let cause = format!(
+                "cannot use {program} ({version}) as anvil: {cause}; anvil {PINNED_ANVIL} is known to work"
+            );
+            self.failed_start.get_or_init(|| cause).clone()
+        })
+    }
+
+    pub(super) fn idle(&self) -> MutexGuard<'_, Vec<Instance>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

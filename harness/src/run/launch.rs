@@ -1,0 +1,84 @@
+//! Chooses the network mode, and starts the run in a namespace if the mode needs one.
+
+use std::env;
+use std::ffi::OsString;
+
+use plan_conformance_mock_producer::Mode;
+
+use super::options::{NetworkChoice, Options};
+use crate::env::namespace::{self, Launcher, NEEDS_ANVIL, Place};
+use crate::error::RunError;
+use crate::process::INSIDE;
+use crate::{anvil, interrupt};
+
+const REMEDY: &str = "Sealed mode needs Linux with user namespaces. On Ubuntu 24.04, run `sudo \
+    sysctl kernel.apparmor_restrict_unprivileged_userns=0`; docs/network.md covers containers.";
+
+/// Calls `run` in the place that `options` ask for, and gives the exit status.
+///
+/// That may be in a new process, which is this program started with `arguments`. It must then
+/// come to this same call.
+pub fn in_place(
+    options: &Options,
+    arguments: &[OsString],
+    run: impl FnOnce(Place) -> Result<u8, RunError>,
+) -> u8 {
+    let inside = env::var(INSIDE).ok();
+    let result = match &inside {
+        Some(role) => namespace::set_up(role).and_then(|place| place.map_or(Ok(0), run)),
+        None => start_outside(options, arguments, run),
+    };
+    match result {
+        Ok(status) => status,
+        Err(RunError::NeedsAnvil) if inside.is_some() => NEEDS_ANVIL,
+        Err(error) => {
+            eprintln!("error: {error}");
+            error.status()
+        }
+    }
+}
+
+fn start_outside(
+    options: &Options,
+    arguments: &[OsString],
+    run: impl FnOnce(Place) -> Result<u8, RunError>,
+) -> Result<u8, RunError> {
+    let _listener = interrupt::Listener::start();
+    let mode = match options.network {
+        NetworkChoice::Auto | NetworkChoice::Sealed => Some(Mode::Sealed),
+        NetworkChoice::Routed => Some(Mode::Routed),
+        NetworkChoice::None => None,
+    };
+    if mode != Some(Mode::Sealed) && !options.isolate {
+        return run(Place {
+            mode,
+            inside: false,
+        });
+    }
+    let launcher = match Launcher::probe(arguments) {
+        Ok(launcher) => launcher,
+        Err(cause) if options.network == NetworkChoice::Auto && !options.isolate => {
+            eprintln!("note: going on in routed mode, since there is no namespace: {cause}");
+            return run(Place {
+                mode: Some(Mode::Routed),
+                inside: false,
+            });
+        }
+        Err(cause) => {
+            return Err(RunError::Setup(format!(
+                "cannot make a namespace: {cause}\n{REMEDY}"
+            )));
+        }
+    };
+    let place = Place { mode, inside: true };
+    match launcher.run(place)? {
+        NEEDS_ANVIL => {
+            anvil::install(options.no_install)?;
+            match launcher.run(place)? {
+                NEEDS_ANVIL => Err(RunError::NeedsAnvil),
+                status => Ok(status),
+            }
+        }
+        status => Ok(status),
+    }
+}
