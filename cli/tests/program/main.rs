@@ -15,6 +15,7 @@ mod reporting;
 mod rule_table;
 mod scored_set;
 mod serve;
+mod stored;
 
 use std::process::{Command, Output};
 
