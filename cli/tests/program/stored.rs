@@ -12,6 +12,13 @@ use serde_json::{Value, json};
 
 use crate::{PROGRAM, Ran, program, run};
 
+/// What a documented crate of 0.1.0 re-exports from another, which `scripts/check-api` cannot see.
+#[allow(unused_imports, reason = "they only have to compile")]
+mod re_exports {
+    use plan_conformance_generator::{PlanView, Resolved, StepView};
+    use plan_conformance_harness::{Profile, adapter};
+}
+
 /// The folder of one release.
 struct Release {
     version: String,
