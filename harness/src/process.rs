@@ -51,11 +51,11 @@ pub(crate) fn kill_group(leader: u32) {
 /// Kills a process and its group if the harness dies first.
 ///
 /// No handler runs on SIGKILL, but the kernel does close the harness's end of a pipe.
-pub(crate) struct KillOnExit(Option<Child>);
+struct KillOnExit(Option<Child>);
 
 impl KillOnExit {
     /// Watches `pid` until this is dropped. Drop it right after ending the process yourself.
-    pub(crate) fn watch(pid: u32) -> io::Result<Self> {
+    fn watch(pid: u32) -> io::Result<Self> {
         // The end of a PID namespace's first process ends all the others.
         if cfg!(not(unix)) || std::process::id() == 1 {
             return Ok(Self(None));

@@ -19,8 +19,7 @@ pub(crate) struct Chains {
     version: String,
     runtime: Handle,
     idle: Mutex<Vec<Instance>>,
-    /// Whether the program starts at all, so that a bad one costs one wait and not one a case.
-    trial_start: OnceLock<Result<(), String>>,
+    /// Remembered, so that a bad program costs one wait and not one for each case.
     failed_start: OnceLock<String>,
 }
 
@@ -35,7 +34,6 @@ impl Chains {
             version,
             runtime,
             idle: Mutex::default(),
-            trial_start: OnceLock::new(),
             failed_start: OnceLock::new(),
         })
     }
@@ -79,14 +77,9 @@ impl Chains {
         if let Some(cause) = self.failed_start.get() {
             return Err(cause.clone());
         }
-        let trial_start = self
-            .trial_start
-            .get_or_init(|| launch::try_start(&self.program));
-        let node = trial_start.clone();
-        let node = node.and_then(|()| {
-            self.runtime
-                .block_on(Instance::start(&self.program, chain_id))
-        });
+        let node = self
+            .runtime
+            .block_on(Instance::start(&self.program, chain_id));
         node.map_err(|cause| {
             let (program, version) = (self.program.display(), &self.version);
             let cause = format!(

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
-use alloy_node_bindings::AnvilInstance;
 use alloy_primitives::{Address, U64, U256};
 use plan_conformance_adapter::Predeploy;
 use plan_conformance_cases::fixtures;
@@ -13,7 +12,7 @@ use serde_json::{Value, json};
 use super::launch::{self, KEPT_STATES};
 use super::ledger::STRANGER;
 use super::rpc::Rpc;
-use crate::process::KillOnExit;
+use crate::process::ProcessGroup;
 
 pub(super) const MAX_BLOCKS_IN_A_CASE: u32 = 1000;
 
@@ -29,21 +28,19 @@ pub(super) struct Instance {
     snapshot: Value,
     /// How many blocks it has ever mined.
     blocks: u32,
-    anvil: AnvilInstance,
-    _kill_on_exit: KillOnExit,
+    anvil: ProcessGroup,
 }
 
 impl Instance {
     /// Blocks while anvil starts, so it must not run on one of the runtime's own threads.
     pub(super) async fn start(program: &Path, chain_id: u64) -> Result<Self, String> {
-        let (anvil, _kill_on_exit) = launch::start(program, chain_id)?;
+        let (anvil, port) = launch::start(program, chain_id)?;
         let mut node = Self {
-            rpc: Rpc::new(anvil.port()),
+            rpc: Rpc::new(port),
             chain_id,
             snapshot: Value::Null,
             blocks: FIRST_BLOCK,
             anvil,
-            _kill_on_exit,
         };
         match node.set_up().await {
             Ok(()) => Ok(node),
@@ -93,15 +90,13 @@ impl Instance {
 
     /// Ends an anvil that may hang, and adds to `cause` what is known of its end.
     pub(super) fn kill(mut self, cause: &str) -> String {
-        let child = self.anvil.child_mut();
         // A process that dies closes its sockets a moment before it has a status.
         for _ in 0..25 {
-            if let Ok(Some(status)) = child.try_wait() {
+            if let Ok(Some(status)) = self.anvil.process.try_wait() {
                 return format!("anvil died ({status})");
             }
             thread::sleep(Duration::from_millis(20));
         }
-        child.kill().ok();
         cause.to_owned()
     }
 

@@ -7,11 +7,10 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use alloy_node_bindings::{Anvil, AnvilInstance};
 use plan_conformance_reports::inert;
 
 use crate::outcome::quote;
-use crate::process::{KillOnExit, ProcessGroup};
+use crate::process::ProcessGroup;
 
 /// The chain of every scenario.
 pub(crate) const CHAIN_ID: u64 = 31337;
@@ -25,7 +24,7 @@ const READY: &str = "Listening on";
 
 /// The version that the program gives.
 pub(super) fn version(program: &Path) -> Result<String, String> {
-    let output = capture_output(program, &["--version".into()])?;
+    let (_, output) = run_until_ready(program, &["--version".into()])?;
     let line = output.lines().find(|it| it.starts_with("anvil "));
     let mut words = line.into_iter().flat_map(str::split_whitespace);
     let version = words.find(|it| it.starts_with(|first: char| first.is_ascii_digit()));
@@ -33,37 +32,19 @@ pub(super) fn version(program: &Path) -> Result<String, String> {
     version.ok_or_else(|| format!("it is not anvil: `--version` said {}", quote(output.trim())))
 }
 
-/// Starts the program once and ends it. The bindings would wait for ever on one that stays
-/// silent, with no way to end it, and do not tell why one refused its flags.
-pub(super) fn try_start(program: &Path) -> Result<(), String> {
-    let output = capture_output(
-        program,
-        &[vec!["--port=0".into()], flags(CHAIN_ID)].concat(),
-    )?;
-    match output.contains(READY) {
-        true => Ok(()),
-        false => Err(format!(
-            "it ended at start-up, and said {}",
-            quote(output.trim())
-        )),
-    }
-}
-
-/// A running anvil, and what ends it if the harness is killed.
-pub(super) fn start(program: &Path, chain_id: u64) -> Result<(AnvilInstance, KillOnExit), String> {
-    let anvil = Anvil::at(program).args(flags(chain_id));
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || sender.send(anvil.try_spawn()).is_ok());
-    let anvil = (receiver.recv_timeout(TIMEOUT * 2))
-        .map_err(|_| "it hung at start-up".to_owned())?
-        .map_err(|cause| format!("it did not start: {cause}"))?;
-    let kill_on_exit = KillOnExit::watch(anvil.child().id()).map_err(|it| it.to_string())?;
-    Ok((anvil, kill_on_exit))
+/// A running anvil, and its port.
+pub(super) fn start(program: &Path, chain_id: u64) -> Result<(ProcessGroup, u16), String> {
+    let (anvil, output) = run_until_ready(program, &flags(chain_id))?;
+    let ready = output.lines().find(|it| it.starts_with(READY));
+    let port = ready.and_then(|it| it.trim_end().rsplit(':').next()?.parse().ok());
+    let ended = || format!("it ended at start-up, and said {}", quote(output.trim()));
+    Ok((anvil, port.ok_or_else(ended)?))
 }
 
 fn flags(chain_id: u64) -> Vec<String> {
     let fixed = [
         "--host=127.0.0.1",
+        "--port=0",
         "--hardfork=prague",
         // The largest plans fit neither the usual request size nor the usual block.
         "--no-request-size-limit",
@@ -88,11 +69,12 @@ fn flags(chain_id: u64) -> Vec<String> {
         .collect()
 }
 
-/// What the program prints until it is ready or ends. It does not run on after that.
-fn capture_output(program: &Path, arguments: &[String]) -> Result<String, String> {
+/// Starts the program, and gives what it prints until it is ready or ends. alloy's bindings would
+/// wait for ever on a program that stays silent, and do not tell why one refused its flags.
+fn run_until_ready(program: &Path, arguments: &[String]) -> Result<(ProcessGroup, String), String> {
     let run = || {
-        let (reader, writer) = io::pipe()?;
-        let _group = ProcessGroup::spawn(
+        let (mut reader, writer) = io::pipe()?;
+        let group = ProcessGroup::spawn(
             Command::new(program)
                 .args(arguments)
                 .env("NO_COLOR", "1")
@@ -101,9 +83,13 @@ fn capture_output(program: &Path, arguments: &[String]) -> Result<String, String
                 .stderr(writer),
         )?;
         let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || sender.send(read_until_ready(reader)).is_ok());
+        thread::spawn(move || {
+            let _ = sender.send(read_until_ready(&mut reader));
+            // anvil logs every request, and would freeze on a full pipe.
+            io::copy(&mut reader, &mut io::sink())
+        });
         let hung = |_| io::Error::other(format!("it hung for {} s", TIMEOUT.as_secs()));
-        receiver.recv_timeout(TIMEOUT).map_err(hung)
+        io::Result::Ok((group, receiver.recv_timeout(TIMEOUT).map_err(hung)?))
     };
     run().map_err(|cause| cause.to_string())
 }
