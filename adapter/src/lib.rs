@@ -105,6 +105,7 @@ operations! {
 
     /// Validates a Web3MCP manifest.
     fn web3mcp_validate(request: web3mcp::Validate) -> (), [Accepted];
+    // The guide of 0.1.0 gave `ok` here, and this crate wrote `accepted`.
     /// With the feature `host`, like the other operations below: takes up a node and a user.
     fn web3mcp_connect(request: web3mcp::Connect) -> (), [Accepted, Ok];
     /// Discovers the protocol that an ENS name publishes.

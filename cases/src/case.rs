@@ -184,9 +184,9 @@ impl Case {
         self.spec.needs_digest == Some(true)
     }
 
-    /// Whether a plan that does not list `atomic_batch` may go in several transactions.
-    pub fn may_split(&self, standard: Standard) -> bool {
-        standard == Standard::Erc8410 && self.spec.one_transaction != Some(true)
+    /// Whether each plan must go in one transaction, even if the standard lets a wallet split it.
+    pub fn needs_one_transaction(&self) -> bool {
+        self.spec.one_transaction == Some(true)
     }
 
     /// Whether the case is one `resolve`, whose reference holds all that it needs.

@@ -88,6 +88,16 @@ fn describe(case: &Case, standard: Standard, exhibit: &Exhibit) -> String {
     row("source", source.as_deref());
     row("expected", expected);
     row("question", case.question(standard));
+    row(
+        "needs",
+        case.needs_digest()
+            .then_some("an adapter that gives the plan's `digest`"),
+    );
+    row(
+        "batch",
+        case.needs_one_transaction()
+            .then_some("one transaction, under every standard"),
+    );
     row("why", Some(case.why()));
     row("twin", case.twin());
     row("since", Some(case.since()));

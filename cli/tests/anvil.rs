@@ -128,7 +128,7 @@ fn real_anvil(bench: &Bench) -> String {
 fn setting_that_names_nothing() {
     let bench = Bench::new("missing");
     let ended = bench.run(bench.command().arg("--anvil=./nowhere"));
-    ended.could_not_run("./nowhere, which is no program");
+    ended.could_not_run("./nowhere, which is not a program");
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::{env, thread};
 
 use clap::Parser;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use parking_lot::Mutex;
 use plan_conformance_adapter::{Adapter, serve};
 use plan_conformance_cases::{Case, Corpus, Profile};
 use plan_conformance_reports::{CaseResult, Status, inert, terminal};
@@ -191,10 +192,7 @@ fn run_trials(place: Place, options: &Options, mut arguments: Arguments) -> Resu
         let trial = Trial::ignorable_test(case.id(), move || {
             let result = runner.run_case(case);
             let completion = completion(&runner, &result);
-            results
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push((position, result));
+            results.lock().push((position, result));
             completion
         });
         (!case.is_slow(), trial)
@@ -204,7 +202,7 @@ fn run_trials(place: Place, options: &Options, mut arguments: Arguments) -> Resu
     trials.sort_by_key(|it| it.0);
     let conclusion = libtest_mimic::run(&arguments, trials.into_iter().map(|it| it.1).collect());
 
-    let mut results = std::mem::take(&mut *results.lock().unwrap_or_else(PoisonError::into_inner));
+    let mut results = std::mem::take(&mut *results.lock());
     if results.len() < selected.len() {
         return Err(RunError::Setup(format!(
             "{} tests panicked",

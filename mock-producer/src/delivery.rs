@@ -70,7 +70,7 @@ pub(crate) async fn deliver(
         Delivery::HeldBomb => {
             out.write(half, BLOCK).await?;
             sleep(HOLD).await;
-            hosts.state().traffic.hold_ran_out = true;
+            hosts.state.lock().traffic.hold_ran_out = true;
             return Ok(());
         }
         _ => out.write(body, BLOCK).await?,
@@ -120,7 +120,7 @@ impl<S: AsyncWrite + Unpin> Body<'_, S> {
                 Framing::Length | Framing::Close => self.stream.write_all(piece).await?,
             }
             self.stream.flush().await?;
-            self.hosts.state().traffic.body_bytes_sent += piece.len();
+            self.hosts.state.lock().traffic.body_bytes_sent += piece.len();
         }
         Ok(())
     }

@@ -80,7 +80,7 @@ pub(crate) fn resolve(registry: &Registry, name: &str, kind: RecordType) -> Opti
     let Some(hosts) = registry.named(&name) else {
         return Some(resolution);
     };
-    let mut state = hosts.state();
+    let mut state = hosts.state.lock();
     let ipv6 = kind == RecordType::AAAA;
     let again = state
         .traffic

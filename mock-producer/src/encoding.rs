@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 
 use brotli::enc::BrotliEncoderParams;
 use bytes::Bytes;
 use flate2::Compression;
 use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
+use parking_lot::Mutex;
 use plan_conformance_cases::format::{Delivery, Encoding, Serve};
 
 use crate::FLOOD_BYTES;
@@ -57,7 +58,7 @@ fn bomb(encodings: &[Encoding]) -> io::Result<Bytes> {
     let Some((&innermost, others)) = encodings.split_first() else {
         return Err(io::Error::other("a bomb needs an `encoding`"));
     };
-    let mut bombs = BOMBS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut bombs = BOMBS.lock();
     let bomb = match bombs.get(&innermost) {
         Some(bomb) => bomb.clone(),
         None => compress(innermost, &vec![b' '; BLOCK], FLOOD_BYTES / BLOCK)?.into(),

@@ -46,7 +46,7 @@ pub(crate) fn listen(registry: Arc<Registry>, port: u16) -> io::Result<()> {
 /// Serves a connection until it ends, or its case does.
 pub(crate) fn spawn_connection(hosts: &Arc<Hosts>, stream: TcpStream, to: IpAddr) {
     let own_hosts = Arc::clone(hosts);
-    hosts.state().connections.spawn(async move {
+    hosts.state.lock().connections.spawn(async move {
         // A client may hang up at any point, and the record already shows how far it got.
         let _ = serve(&own_hosts, stream, to).await;
     });
@@ -56,7 +56,7 @@ async fn serve(hosts: &Hosts, stream: TcpStream, to: IpAddr) -> io::Result<()> {
     stream.set_nodelay(true)?;
     // A small buffer keeps the count of bytes sent close to what the wallet has read.
     SockRef::from(&stream).set_send_buffer_size(256 << 10)?;
-    if hosts.state().serve.delivery == Delivery::StallHandshake {
+    if hosts.state.lock().serve.delivery == Delivery::StallHandshake {
         return pending().await;
     }
     let mut first = [0];
@@ -83,11 +83,11 @@ async fn exchange(
         None => return Ok(()),
     };
     let (response, is_main) = answer.map_err(|cause| {
-        hosts.state().traffic.error = Some(format!("the mock producer broke: {cause}"));
+        hosts.state.lock().traffic.error = Some(format!("the mock producer broke: {cause}"));
         io::Error::other(cause)
     })?;
     let serve = match is_main {
-        true => hosts.state().serve.clone(),
+        true => hosts.state.lock().serve.clone(),
         false => Serve::default(),
     };
     delivery::deliver(hosts, &mut stream, &serve, &response, head_only).await?;

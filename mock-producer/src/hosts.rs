@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Condvar, Mutex};
 use plan_conformance_cases::format::Serve;
 use tokio::sync::RwLock;
 use tokio::task::JoinSet;
@@ -32,12 +33,6 @@ pub(crate) struct State {
     pub(crate) connections: JoinSet<()>,
 }
 
-impl Hosts {
-    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 /// The hosts of all running cases. No two share a name or an address, so whatever arrives
 /// belongs to exactly one case.
 #[derive(Default)]
@@ -52,21 +47,21 @@ impl Registry {
         let apart = |other: &Arc<Hosts>| {
             other.names.is_disjoint(&hosts.names) && other.addresses.is_disjoint(&hosts.addresses)
         };
-        let free = self
-            .closed
-            .wait_while(self.lock(), |open| !open.iter().all(apart));
-        free.unwrap_or_else(PoisonError::into_inner)
-            .push(Arc::clone(hosts));
+        let mut open = self.open.lock();
+        self.closed
+            .wait_while(&mut open, |open| !open.iter().all(apart));
+        open.push(Arc::clone(hosts));
     }
 
     pub(crate) fn close(&self, hosts: &Arc<Hosts>) {
-        self.lock().retain(|other| !Arc::ptr_eq(other, hosts));
-        hosts.state().connections.abort_all();
+        self.open.lock().retain(|other| !Arc::ptr_eq(other, hosts));
+        hosts.state.lock().connections.abort_all();
         self.closed.notify_all();
     }
 
     pub(crate) fn named(&self, name: &str) -> Option<Arc<Hosts>> {
-        self.lock()
+        self.open
+            .lock()
             .iter()
             .find(|hosts| hosts.names.contains(name))
             .cloned()
@@ -74,7 +69,8 @@ impl Registry {
 
     pub(crate) fn at(&self, address: IpAddr) -> Option<Arc<Hosts>> {
         let address = arrival(address);
-        self.lock()
+        self.open
+            .lock()
             .iter()
             .find(|hosts| hosts.addresses.contains(&address))
             .cloned()
@@ -84,12 +80,8 @@ impl Registry {
     pub(crate) fn connect(&self, destination: SocketAddr) -> Option<Arc<Hosts>> {
         let hosts = self.at(destination.ip())?;
         let destination = SocketAddr::new(arrival(destination.ip()), destination.port());
-        hosts.state().traffic.connections.push(destination);
+        hosts.state.lock().traffic.connections.push(destination);
         Some(hosts)
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Vec<Arc<Hosts>>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

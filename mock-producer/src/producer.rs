@@ -1,8 +1,9 @@
+use parking_lot::Mutex;
 use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tempfile::NamedTempFile;
@@ -90,7 +91,7 @@ impl Producer {
 
     /// Makes sure that connections to `port` are served. The gateway serves every port.
     pub(crate) fn open_port(&self, port: u16) -> io::Result<()> {
-        let mut ports = self.ports.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ports = self.ports.lock();
         if self.mode == Mode::Sealed && !ports.contains(&port) {
             let _context = self.runtime.enter();
             front::listen(Arc::clone(&self.registry), port)?;
@@ -101,11 +102,7 @@ impl Producer {
 
     /// Waits until every connection that the kernel has completed so far is on record.
     pub(crate) fn wait_for_connections(&self) -> io::Result<()> {
-        let ports = self
-            .ports
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
+        let ports = self.ports.lock().clone();
         for port in ports {
             let mut sentinel = TcpStream::connect((front::SENTINEL, port))?;
             sentinel.set_read_timeout(Some(Duration::from_secs(60)))?;

@@ -1,10 +1,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, SocketAddr, TcpStream};
 use std::ops::DerefMut;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use plan_conformance_cases::format::{Dns, Network, Serve};
 use tokio::sync::RwLockWriteGuard;
 use url::{Host, Url};
@@ -75,7 +76,7 @@ impl Producer {
                 .map_err(|cause| format!("cannot open port {port}: {cause}"))?;
         }
 
-        let idle = self.idle_mocks().pop();
+        let idle = self.idle_mocks.lock().pop();
         let mocks = idle.map_or_else(|| self.runtime.block_on(Mocks::start()), Ok);
         let mocks = mocks.map_err(|cause| format!("cannot start wiremock: {cause}"))?;
         let hosts = Arc::new(Hosts {
@@ -91,12 +92,6 @@ impl Producer {
             hosts,
             url,
         })
-    }
-
-    fn idle_mocks(&self) -> MutexGuard<'_, Vec<Mocks>> {
-        self.idle_mocks
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -116,7 +111,7 @@ impl Stage<'_> {
         self.producer
             .runtime
             .block_on(mocks.mount(&self.hosts.addresses, responses))?;
-        let mut state = self.hosts.state();
+        let mut state = self.hosts.state.lock();
         (state.zone, state.serve) = (zone, responses.serve.clone());
         Ok(())
     }
@@ -134,7 +129,7 @@ impl Stage<'_> {
         if let Some(address) = literal(url) {
             return vec![address];
         }
-        let zone = &self.hosts.state().zone;
+        let zone = &self.hosts.state.lock().zone;
         let first = zone.get(&normalized_name(url.host_str().unwrap_or_default()));
         let chain = std::iter::successors(first, |entry| match entry {
             Entry::Alias(target) => zone.get(target),
@@ -167,7 +162,7 @@ impl Stage<'_> {
     pub fn take_traffic(&self) -> Traffic {
         let waited = self.producer.wait_for_connections();
         let _mocks = self.mocks_with_record_taken();
-        let mut traffic = std::mem::take(&mut self.hosts.state().traffic);
+        let mut traffic = std::mem::take(&mut self.hosts.state.lock().traffic);
         if let Err(cause) = waited {
             traffic.error = Some(format!("the mock producer does not answer: {cause}"));
         }
@@ -181,7 +176,7 @@ impl Stage<'_> {
             RwLockWriteGuard::map(guard, |it| it.as_mut().expect("only `drop` takes them"));
         self.producer
             .runtime
-            .block_on(mocks.take_record(&mut self.hosts.state().traffic));
+            .block_on(mocks.take_record(&mut self.hosts.state.lock().traffic));
         mocks
     }
 }
@@ -194,7 +189,7 @@ impl Drop for Stage<'_> {
         self.producer.registry.close(&self.hosts);
         if let Some(mut mocks) = mocks {
             self.producer.runtime.block_on(mocks.reset());
-            self.producer.idle_mocks().push(mocks);
+            self.producer.idle_mocks.lock().push(mocks);
         }
     }
 }

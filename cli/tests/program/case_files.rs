@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use plan_conformance_reports::Status;
 use tempfile::TempDir;
 
-use crate::{Ran, program, run};
+use crate::{HELLO, Ran, program, run, run_script};
 
 fn file_with(fields: &str) -> String {
     format!(
@@ -80,6 +81,22 @@ fn bad_case_is_named_with_its_file_line_and_field() {
         (
             r#""expect": "accept", "network": { "witness": ["quiet"] }"#,
             "network: witness[0]",
+        ),
+        (
+            r#""scenario": [{ "policy": [{ "effect": "deny", "value": { "mx": "1" } }] }]"#,
+            "scenario: unknown field `0.0.value.mx`",
+        ),
+        (
+            r#""expect": "accept", "needs": ["clocks"]"#,
+            "unknown feature \"clocks\"; the choices are clock, ",
+        ),
+        (
+            r#""expect": "accept", "before": []"#,
+            "`before` is allowed only in a case for a host",
+        ),
+        (
+            r#""expect": "accept", "ask": { "op": "txkit_review" }"#,
+            "allowed only in a case of a sibling contract",
         ),
         (
             r#""level": "advisory""#,
@@ -163,5 +180,53 @@ fn edit_that_cannot_be_applied_is_our_error_and_not_the_wallet_s() {
             .says("ERROR plan/mine/one")
             .says("mine.json")
             .says(cause);
+    }
+}
+
+#[test]
+fn digest_is_needed_where_the_case_says_so_or_said_so_by_its_rule_in_the_first_release() {
+    let no_digest = format!(r#"{HELLO} next; echo '{{"id":2,"outcome":"accepted"}}'"#);
+    for (rule, field, status) in [
+        ("plan.shape", "", Status::Pass),
+        ("plan.shape", r#", "needs_digest": true"#, Status::Skip),
+        ("plan.digest", "", Status::Skip),
+        ("plan.digest", r#", "needs_digest": false"#, Status::Pass),
+    ] {
+        let file = file_with(&format!(r#""expect": "accept"{field}"#)).replace("plan.shape", rule);
+        let folder = folder_holding("mine.json", file);
+        let cases = folder.path().to_str().unwrap();
+        let ran = run_script(
+            &["--standard", "erc-8410", "--no-builtin", "--cases", cases],
+            &no_digest,
+        );
+        assert_eq!(ran.report().cases[0].status, status, "{rule}{field}");
+    }
+}
+
+#[test]
+fn one_transaction_is_needed_on_the_same_terms_and_is_shown() {
+    for (rule, field, is_needed) in [
+        ("execute.delegation", "", false),
+        ("execute.delegation", r#", "one_transaction": true"#, true),
+        ("execute.batch.atomic", "", true),
+        (
+            "execute.batch.atomic",
+            r#", "one_transaction": false"#,
+            false,
+        ),
+    ] {
+        let file = file_with(&format!(r#""scenario": [{{ "simulate": {{}} }}]{field}"#));
+        let folder = folder_holding("mine.json", file.replace("plan.shape", rule));
+        let shown = program(&[
+            "show",
+            "--cases",
+            folder.path().to_str().unwrap(),
+            "plan/mine/one",
+        ]);
+        assert_eq!(
+            shown.ended(0).stdout.contains("one transaction, under"),
+            is_needed,
+            "{rule}{field}"
+        );
     }
 }

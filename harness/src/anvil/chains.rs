@@ -1,8 +1,9 @@
 //! The running anvils, and their lending to cases.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
+use parking_lot::Mutex;
 use plan_conformance_adapter::Predeploy;
 use tokio::runtime::Handle;
 
@@ -18,7 +19,7 @@ pub(crate) struct Chains {
     program: PathBuf,
     version: String,
     runtime: Handle,
-    idle: Mutex<Vec<Instance>>,
+    pub(super) idle: Mutex<Vec<Instance>>,
     /// Remembered, so that a bad program costs one wait and not one for each case.
     failed_start: OnceLock<String>,
 }
@@ -50,7 +51,11 @@ impl Chains {
         predeploys: &[Predeploy],
         play: impl FnOnce(&mut ChainSession<'_>) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
-        let idle = (self.idle().extract_if(.., |it| it.chain_id == chain_id)).next();
+        let idle = (self
+            .idle
+            .lock()
+            .extract_if(.., |it| it.chain_id == chain_id))
+        .next();
         let mut node = idle.map_or_else(|| self.start(chain_id), Ok)?;
         let session = ChainSession::open(&node, &self.runtime, account, predeploys);
         let end = session.map_err(Stop::from).and_then(|mut session| {
@@ -68,7 +73,7 @@ impl Chains {
         match reset {
             Err(cause) => return Err(Stop::SuiteError(node.kill(&cause))),
             Ok(()) if node.needs_restart() => {}
-            Ok(()) => self.idle().push(node),
+            Ok(()) => self.idle.lock().push(node),
         }
         end
     }
@@ -87,9 +92,5 @@ impl Chains {
             );
             self.failed_start.get_or_init(|| cause).clone()
         })
-    }
-
-    pub(super) fn idle(&self) -> MutexGuard<'_, Vec<Instance>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

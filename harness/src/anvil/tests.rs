@@ -177,7 +177,7 @@ fn nothing_of_a_case_reaches_the_next() {
             chain.url().to_owned()
         });
         case(chains, |chain| {
-            assert!(chains.idle().is_empty(), "the same anvil serves again");
+            assert!(chains.idle.lock().is_empty(), "the same anvil serves again");
             assert_eq!(chain.view(recorder, "0x06661abd").unwrap(), 0);
             assert_eq!(
                 ask(chain, "eth_getCode", json!([ACCOUNT, "latest"]))["result"],

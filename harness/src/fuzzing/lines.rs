@@ -1,7 +1,8 @@
 //! Lets a fuzz target reach the harness's own reader of protocol lines.
 
-use std::sync::{Mutex, mpsc};
+use std::sync::mpsc;
 
+use parking_lot::Mutex;
 use plan_conformance_adapter::Resolved;
 use plan_conformance_adapter::wire::Outcome;
 

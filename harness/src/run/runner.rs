@@ -1,9 +1,10 @@
 //! Runs single cases against a wallet: with their twins, and on a working child.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
 
+use parking_lot::Mutex;
 use plan_conformance_adapter::Identity;
 use plan_conformance_cases::{Case, Corpus, Feature, Level, Profile, SUITE_VERSION};
 use plan_conformance_reports::{self as reports, CaseResult, Report, SkipKind};
@@ -255,7 +256,7 @@ impl Runner {
             .unwrap_or_else(Played::from);
         let is_open = case.level(self.options.standard) == Some(Level::Open);
         if let Some(twin) = twin.filter(|_| !is_open && twin::is_needed(&played)) {
-            let remembered = self.large_twins().get(twin.id()).cloned();
+            let remembered = self.large_twins.lock().get(twin.id()).cloned();
             let end = remembered
                 .unwrap_or_else(|| self.play(twin, &format!("{} twin", case.id()), wallet)?.end);
             let observed = played.observation.observed;
@@ -273,15 +274,10 @@ impl Runner {
         let staged = StagedCase::new(case, name, standard, producer)?;
         let played = play::play(&self.environment, staged, wallet);
         if case.is_large() {
-            self.large_twins()
+            self.large_twins
+                .lock()
                 .insert(case.id().to_owned(), played.end.clone());
         }
         Ok(played)
-    }
-
-    fn large_twins(&self) -> std::sync::MutexGuard<'_, HashMap<String, Result<(), Stop>>> {
-        self.large_twins
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
     }
 }

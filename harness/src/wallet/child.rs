@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use plan_conformance_adapter::MAX_LINE_BYTES;
 
 use crate::interrupt;
@@ -56,7 +57,7 @@ impl Child {
         let stderr_reader = thread::spawn(move || {
             let mut block = [0; 8192];
             while let Ok(length @ 1..) = stderr.read(&mut block) {
-                lock(&stderr_log).append(&block[..length]);
+                stderr_log.lock().append(&block[..length]);
             }
         });
         Ok(Self {
@@ -78,7 +79,7 @@ impl Child {
         line: Vec<u8>,
         timeout: Duration,
     ) -> Result<Vec<u8>, AdapterError> {
-        lock(&self.log).written = 0;
+        self.log.lock().written = 0;
         // If the write fails the child is gone, which the wait below finds out.
         let _ = self.requests.as_ref().map(|it| it.send(line));
         let start = Instant::now();
@@ -97,7 +98,7 @@ impl Child {
                 (Breakdown::Error, "the run was interrupted".into())
             } else if exited_at.is_some_and(|it| it.elapsed() > GRACE) {
                 return Err(self.wait_for_exit());
-            } else if lock(&self.log).written > MAX_LOG_BYTES {
+            } else if self.log.lock().written > MAX_LOG_BYTES {
                 (
                     Breakdown::Garbage,
                     "the adapter wrote over 256 MiB of log".into(),
@@ -116,7 +117,7 @@ impl Child {
 
     /// The end of what the child has logged since the last call.
     pub(crate) fn take_log(&self) -> String {
-        let tail = Vec::from(std::mem::take(&mut lock(&self.log).tail));
+        let tail = Vec::from(std::mem::take(&mut self.log.lock().tail));
         let tail = String::from_utf8_lossy(&tail);
         let lines: Vec<_> = tail.lines().filter(|it| !it.trim().is_empty()).collect();
         lines[lines.len().saturating_sub(LOG_TAIL_LINES)..].join("\n")
@@ -163,7 +164,7 @@ pub(crate) fn read_answers(
         } else if line.starts_with(b"{") {
             Ok(line)
         } else {
-            lock(log).append(&line);
+            log.lock().append(&line);
             continue;
         };
         if answers.send(answer).is_err() {
@@ -187,8 +188,4 @@ impl Log {
         self.tail
             .drain(..self.tail.len().saturating_sub(LOG_TAIL_BYTES));
     }
-}
-
-fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
-    log.lock().unwrap_or_else(PoisonError::into_inner)
 }

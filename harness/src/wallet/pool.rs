@@ -2,10 +2,10 @@
 
 use std::ffi::OsString;
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{env, thread};
 
+use parking_lot::Mutex;
 use plan_conformance_adapter::Hello;
 use plan_conformance_reports::inert;
 
@@ -59,7 +59,7 @@ impl Pool {
 
     /// An idle child, or else a new one.
     pub(crate) fn take(&self) -> Result<Wallet, RunError> {
-        let idle = self.idle().pop();
+        let idle = self.idle.lock().pop();
         idle.map_or_else(|| self.start(), Ok)
     }
 
@@ -102,19 +102,15 @@ impl Pool {
     /// Keeps a child for another case, unless it is broken.
     pub(crate) fn put_back(&self, wallet: Wallet) {
         if wallet.broken().is_none() {
-            self.idle().push(wallet);
+            self.idle.lock().push(wallet);
         }
-    }
-
-    fn idle(&self) -> MutexGuard<'_, Vec<Wallet>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
         thread::scope(|scope| {
-            for wallet in self.idle().drain(..) {
+            for wallet in self.idle.lock().drain(..) {
                 scope.spawn(|| wallet.child.close());
             }
         });

@@ -85,7 +85,7 @@ impl FromStr for Form {
             ("tool_result", _) => Ok(Self::ToolResult),
             (_, Some(&sibling)) => Ok(Self::of_sibling(sibling)),
             (name, None) => (ArtifactType::from_name(name).map(Self::Body))
-                .ok_or_else(|| format!("give one of {}", Self::names())),
+                .ok_or_else(|| format!("give {}", Self::names())),
         }
     }
 }

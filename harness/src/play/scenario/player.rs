@@ -7,7 +7,7 @@ use alloy_primitives::B256;
 use plan_conformance_adapter::wire::{Request, SendAnswer};
 use plan_conformance_adapter::{Connect, Decision, Read, Review, SendHandle, Simulate, request};
 use plan_conformance_cases::format::{ExpectedResult, ExpectedSend, ExpectedSimulation};
-use plan_conformance_cases::{Profile, Reading, StepReading, fixtures};
+use plan_conformance_cases::{Profile, Reading, Standard, StepReading, fixtures};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -156,7 +156,9 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
             chain_id: CHAIN_ID,
             plan: calls.as_deref(),
             earlier: &self.handle(name)?.sent,
-            may_split: staged.case.may_split(staged.standard) && !plan.is_atomic,
+            may_split: staged.standard == Standard::Erc8410
+                && !plan.is_atomic
+                && !staged.case.needs_one_transaction(),
         };
         let outcome = SendOutcome::of(&reply, &broadcasts, &terms)?;
 
