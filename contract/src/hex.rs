@@ -84,27 +84,16 @@ impl Document<'_> {
             return self.expected(rule, at, value, format_args!("a string of {form}"));
         };
         let flaw = fmt::from_fn(|f| {
-            match text
-                .char_indices()
-                .skip(2)
-                .find(|(_, character)| !character.is_ascii_hexdigit())
-            {
+            let mut characters = text.char_indices().skip(2);
+            match characters.find(|(_, character)| !character.is_ascii_hexdigit()) {
                 Some((index, stray)) => {
-                    write!(
-                        f,
-                        "`{}` as character {}",
-                        Brief(stray.encode_utf8(&mut [0; 4])),
-                        index + 1
-                    )
+                    let stray = &text[index..index + stray.len_utf8()];
+                    write!(f, "`{}` as character {}", Brief(stray), index + 1)
                 }
                 None => write!(f, "{}", text.len() - 2),
             }
         });
-        self.findings.report(
-            rule,
-            at,
-            value.offset,
-            format_args!("expected {form}, but `{}` has {flaw}", Brief(text)),
-        )
+        let message = format_args!("expected {form}, but `{}` has {flaw}", Brief(text));
+        self.findings.report(rule, at, value.offset, message)
     }
 }

@@ -50,6 +50,13 @@ impl<R: Copy> Violation<R> {
     }
 }
 
+impl Violation {
+    /// A violation of the input as a whole.
+    pub(crate) fn whole(rule: Rule, message: impl Into<String>) -> Self {
+        Self::new(rule, String::new(), 0, message.into())
+    }
+}
+
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.rule)?;
@@ -81,9 +88,9 @@ impl Violations {
     /// The most violations that a parser returns.
     pub const MAX: usize = 100;
 
-    /// A violation of the input as a whole.
-    pub(crate) fn whole(rule: Rule, message: String) -> Self {
-        Self::from(Violation::new(rule, String::new(), 0, message))
+    /// A list of one [`Violation::whole`].
+    pub(crate) fn whole(rule: Rule, message: impl Into<String>) -> Self {
+        Violation::whole(rule, message).into()
     }
 
     /// The rules that are broken, each once, in the order of [`Rule::ALL`].

@@ -11,25 +11,18 @@ use crate::{Rule, Violation, Violations};
 /// a crafted body have millions of messages written.
 const MAX_EDITS: usize = 10_000;
 
+#[derive(Default)]
 pub(crate) struct Findings {
     /// At most one more than the bound, which shows that it was passed.
     violations: Vec<Violation>,
     /// Repeated keys, bounded alike. They are never retracted.
     repeats: Vec<Violation>,
-    edits_left: usize,
+    /// How often `violations` has been changed.
+    edits: usize,
     reported: usize,
 }
 
 impl Findings {
-    pub(super) fn new() -> Self {
-        Self {
-            violations: Vec::new(),
-            repeats: Vec::new(),
-            edits_left: MAX_EDITS,
-            reported: 0,
-        }
-    }
-
     /// How many reports were made so far, whether or not they were kept.
     pub(crate) fn reported(&self) -> usize {
         self.reported
@@ -58,14 +51,10 @@ impl Findings {
         message: fmt::Arguments<'_>,
     ) {
         self.reported += 1;
-        if self.violations.len() <= Violations::MAX && self.edits_left > 0 {
-            self.edits_left -= 1;
-            self.violations.push(Violation {
-                rule,
-                pointer: at.to_string(),
-                offset,
-                message: message.to_string(),
-            });
+        if self.violations.len() <= Violations::MAX && self.edits < MAX_EDITS {
+            self.edits += 1;
+            let violation = Violation::new(rule, at.to_string(), offset, message.to_string());
+            self.violations.push(violation);
         }
     }
 
@@ -87,32 +76,27 @@ impl Findings {
     #[cold]
     pub(crate) fn retract(&mut self, range: Range<usize>) {
         // One edit is left over for that report.
-        if self.edits_left > 1 {
-            self.edits_left -= 1;
+        if self.edits + 1 < MAX_EDITS {
+            self.edits += 1;
             self.violations
                 .retain(|violation| !range.contains(&violation.offset));
         }
     }
 
     pub(super) fn finish<T>(self, value: Option<T>) -> Result<T, Violations> {
-        let Self {
-            violations: mut list,
-            repeats,
-            edits_left,
-            reported,
-        } = self;
-        if let (0, Some(value)) = (reported, value) {
+        if let (0, Some(value)) = (self.reported, value) {
             return Ok(value);
         }
-        let dropped = list.len() > Violations::MAX || edits_left == 0;
-        for repeat in &repeats {
+        let mut list = self.violations;
+        let dropped = list.len() > Violations::MAX || self.edits == MAX_EDITS;
+        for repeat in &self.repeats {
             let object = repeat
                 .pointer
                 .rsplit_once('/')
                 .map_or("", |(object, _)| object);
             list.retain(|violation| !is_within(&violation.pointer, object));
         }
-        list.extend(repeats);
+        list.extend(self.repeats);
         debug_assert!(!list.is_empty(), "a validator refused without a report");
         list.sort_by_key(Violation::offset);
         let truncated = dropped || list.len() > Violations::MAX;

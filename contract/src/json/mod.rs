@@ -17,7 +17,7 @@ pub(crate) use reader::Span;
 pub(crate) use value::{Json, Value};
 
 use crate::violation::one_of;
-use crate::{ArtifactType, Rule, Violation, Violations};
+use crate::{ArtifactType, MAX_NESTING, Rule, Violation, Violations};
 use reader::Reader;
 
 /// A JSON text under validation.
@@ -46,18 +46,13 @@ impl<'a> Document<'a> {
         syntax: Rule,
         validate: impl FnOnce(&mut Self, &Path<'_>) -> Option<T>,
     ) -> Result<T, Violations> {
-        let syntax_error = |offset, message| Violation {
-            rule: syntax,
-            pointer: String::new(),
-            offset,
-            message,
-        };
+        let syntax_error = |offset, message| Violation::new(syntax, String::new(), offset, message);
         let text = str::from_utf8(bytes).map_err(|error| {
             syntax_error(error.valid_up_to(), "the text is not valid UTF-8".into())
         })?;
         let mut document = Self {
             reader: Reader::new(text),
-            findings: Findings::new(),
+            findings: Findings::default(),
         };
         let value = validate(&mut document, &Path::Root);
         document
@@ -76,12 +71,24 @@ impl<'a> Document<'a> {
         value: &Value<'_>,
         expected: impl Display,
     ) -> Option<T> {
-        self.findings.report(
-            rule,
-            at,
-            value.offset,
-            format_args!("expected {expected}, found {value}"),
-        )
+        let message = format_args!("expected {expected}, found {value}");
+        self.findings.report(rule, at, value.offset, message)
+    }
+
+    /// Skips and reports a value that is nested too deeply. `what` is its name, in the plural.
+    pub(crate) fn check_depth(
+        &mut self,
+        rule: Rule,
+        at: &Path<'_>,
+        depth: usize,
+        what: &str,
+    ) -> Option<()> {
+        if depth <= MAX_NESTING {
+            return Some(());
+        }
+        let offset = self.reader.value().offset;
+        let message = format_args!("{what} nest more than {MAX_NESTING} deep");
+        self.findings.report(rule, at, offset, message)
     }
 
     /// Calls `item` for each item of an array, and returns their number.
@@ -137,26 +144,18 @@ impl<'a> Document<'a> {
             }
         })?;
         if found == 0 || found > count.max {
-            let Count {
-                rule, max, items, ..
-            } = count;
-            return self.findings.report(
-                *rule,
-                at,
-                offset,
-                format_args!("expected 1 to {max} {items}, found {found}"),
-            );
+            let message =
+                format_args!("expected 1 to {} {}, found {found}", count.max, count.items);
+            return self.findings.report(count.rule, at, offset, message);
         }
         Some(items)
     }
 
     pub(crate) fn string(&mut self, rule: Rule, at: &Path<'_>) -> Option<Cow<'a, str>> {
-        match self.reader.value() {
-            Value {
-                json: Json::String(text),
-                ..
-            } => Some(text),
-            other => self.expected(rule, at, &other, "a string"),
+        let value = self.reader.value();
+        match value.json {
+            Json::String(text) => Some(text),
+            _ => self.expected(rule, at, &value, "a string"),
         }
     }
 
@@ -175,18 +174,12 @@ impl<'a> Document<'a> {
     /// Reads a number written in digits alone that fits `T`, an unsigned type.
     pub(crate) fn unsigned<T: TryFrom<u64>>(&mut self, rule: Rule, at: &Path<'_>) -> Option<T> {
         let value = self.reader.value();
-        value
-            .as_u64()
-            .and_then(|number| T::try_from(number).ok())
-            .or_else(|| {
-                let max = u64::MAX >> (64 - 8 * size_of::<T>());
-                self.expected(
-                    rule,
-                    at,
-                    &value,
-                    format_args!("a whole number from 0 to {max}"),
-                )
-            })
+        let number = value.as_u64().and_then(|number| T::try_from(number).ok());
+        number.or_else(|| {
+            let max = u64::MAX >> (64 - 8 * size_of::<T>());
+            let expected = format_args!("a whole number from 0 to {max}");
+            self.expected(rule, at, &value, expected)
+        })
     }
 
     /// Reads a string that is the name of one of `choices`.

@@ -2,8 +2,8 @@
 
 use super::abi_type::{self, TypeKind};
 use super::check_serialized_size;
+use crate::Rule;
 use crate::json::{Document, Path, Schema, Value};
-use crate::{MAX_NESTING, Rule};
 
 const MAX_ENTRIES: usize = 128;
 const PARSE: Rule = Rule::PlanAbiParse;
@@ -112,16 +112,8 @@ fn read_parameters(document: &mut Document<'_>, at: &Path<'_>, depth: usize) -> 
 }
 
 fn read_parameter(document: &mut Document<'_>, at: &Path<'_>, depth: usize) -> Option<()> {
+    document.check_depth(PARSE, at, depth, "parameters")?;
     let start = document.reader.offset();
-    if depth > MAX_NESTING {
-        document.reader.skip();
-        return document.findings.report(
-            PARSE,
-            at,
-            start,
-            format_args!("parameters nest more than {MAX_NESTING} deep"),
-        );
-    }
     let (mut kind, mut components) = (None, None);
     document.object(&PARAMETER, at, |document, at, field| match field {
         "type" => {

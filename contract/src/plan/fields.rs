@@ -40,7 +40,7 @@ pub(super) fn read(document: &mut Document<'_>, at: &Path<'_>) -> Option<Plan> {
     let mut bindings = Vec::new();
     document.object(&PLAN, at, |document, at, field| match field {
         "schema_version" => _ = document.keyword(Rule::PlanSchemaVersion, at, &["1"]),
-        "chain_id" => chain = Some(step::read_chain(document, at)),
+        "chain_id" => chain = Some(step::read_quantity(document, at)),
         "caip2_chain_id" => caip2 = Some(document.reader.value()),
         "sender" => sender = document.address(Rule::PlanAddress, at),
         "ordered_steps" => {
@@ -60,19 +60,14 @@ pub(super) fn read(document: &mut Document<'_>, at: &Path<'_>) -> Option<Plan> {
         let chain_text = chain.as_ref().and_then(|chain| chain.written.as_str());
         check_caip2(document, &at.key("caip2_chain_id"), &caip2, chain_text);
     }
+    let steps_path = at.key("ordered_steps");
     for (index, binding) in bindings.iter().enumerate() {
-        let steps = at.key("ordered_steps");
-        let step = Path::Index(&steps, index);
-        check_binding(
-            document,
-            &step.key("transaction"),
-            binding,
-            chain.as_ref(),
-            sender,
-        );
+        let step = Path::Index(&steps_path, index);
+        let transaction = step.key("transaction");
+        check_binding(document, &transaction, binding, chain.as_ref(), sender);
     }
     Some(Plan {
-        chain_id: chain?.id?,
+        chain_id: chain?.parsed?,
         sender: sender?,
         steps: steps?,
         capabilities,
@@ -103,12 +98,12 @@ fn check_binding(
     document: &mut Document<'_>,
     at: &Path<'_>,
     binding: &Binding<'_>,
-    chain: Option<&step::Chain<'_>>,
+    chain: Option<&step::WrittenQuantity<'_>>,
     sender: Option<Address>,
 ) {
     // A misspelled chain in a step alone has been reported as that already.
     if let (Some(plan), Some(step)) = (chain, &binding.chain)
-        && (step.id.is_some() || plan.id.is_none())
+        && (step.parsed.is_some() || plan.parsed.is_none())
         && let (Some(expected), Some(found)) = (plan.written.as_str(), step.written.as_str())
         && expected != found
     {

@@ -117,15 +117,15 @@ impl fmt::Display for StepKind {
 /// The fields of a transaction that must agree with the plan.
 #[derive(Default)]
 pub(super) struct Binding<'a> {
-    pub chain: Option<Chain<'a>>,
+    pub chain: Option<WrittenQuantity<'a>>,
     /// A well-formed `from`, and its offset.
     pub from: Option<(Address, usize)>,
 }
 
-/// A `chain_id` as written, and its value if it is well formed.
-pub(super) struct Chain<'a> {
+/// A quantity as written, and its value if it is well formed.
+pub(super) struct WrittenQuantity<'a> {
     pub written: Value<'a>,
-    pub id: Option<Quantity>,
+    pub parsed: Option<Quantity>,
 }
 
 pub(super) fn read<'a>(
@@ -161,7 +161,7 @@ fn read_transaction<'a>(
 ) -> Option<Call> {
     let (mut to, mut data, mut value, mut gas) = (None, None, None, None);
     document.object(&TRANSACTION, at, |document, at, field| match field {
-        "chain_id" => binding.chain = Some(read_chain(document, at)),
+        "chain_id" => binding.chain = Some(read_quantity(document, at)),
         "from" => {
             let offset = document.reader.offset();
             binding.from = document
@@ -170,8 +170,8 @@ fn read_transaction<'a>(
         }
         "to" => to = document.address(Rule::PlanAddress, at),
         "data" => data = document.calldata(Rule::PlanData, at),
-        "value" => value = read_quantity(document, at),
-        _ => gas = document.nullable(|document| read_quantity(document, at)),
+        "value" => value = read_quantity(document, at).parsed,
+        _ => gas = document.nullable(|document| read_quantity(document, at).parsed),
     })?;
     Some(Call {
         to: to?,
@@ -181,23 +181,13 @@ fn read_transaction<'a>(
     })
 }
 
-pub(super) fn read_chain<'a>(document: &mut Document<'a>, at: &Path<'_>) -> Chain<'a> {
+pub(super) fn read_quantity<'a>(document: &mut Document<'a>, at: &Path<'_>) -> WrittenQuantity<'a> {
     let written = document.reader.value();
-    let id = document.quantity(
+    let parsed = document.quantity(
         Rule::PlanQuantityDecimal,
         Rule::PlanQuantityRange,
         at,
         &written,
     );
-    Chain { written, id }
-}
-
-fn read_quantity(document: &mut Document<'_>, at: &Path<'_>) -> Option<Quantity> {
-    let written = document.reader.value();
-    document.quantity(
-        Rule::PlanQuantityDecimal,
-        Rule::PlanQuantityRange,
-        at,
-        &written,
-    )
+    WrittenQuantity { written, parsed }
 }

@@ -6,9 +6,9 @@
 use std::ops::Range;
 
 use super::{ChildDecode, Codec, Decode, DecodeKind, NestedResults, SemanticCodec, codec};
+use crate::Rule;
 use crate::json::{Document, Path, Schema, Value, push_sparingly};
 use crate::violation::one_of;
-use crate::{MAX_NESTING, Rule};
 
 const SHAPE: Rule = Rule::ReadsDecodeShape;
 
@@ -140,7 +140,7 @@ impl Fields {
             "function_name" => self.function_name = document.owned_string(SHAPE, at),
             "parameters" => {
                 self.parameters = array_text(document, at, |document, at| {
-                    check_parameter(document, at, 1)
+                    _ = check_parameter(document, at, 1)
                 })
             }
             "semantic_codecs" => {
@@ -213,7 +213,7 @@ impl Fields {
 }
 
 pub(super) fn read(document: &mut Document<'_>, at: &Path<'_>, depth: usize) -> Option<Decode> {
-    check_depth(document, at, depth, "decodes")?;
+    document.check_depth(SHAPE, at, depth, "decodes")?;
     let mark = document.reader.mark();
     let (mut kind, mut required, mut fields, mut present) =
         (None, false, Fields::default(), Vec::new());
@@ -240,15 +240,10 @@ pub(super) fn read(document: &mut Document<'_>, at: &Path<'_>, depth: usize) -> 
         }
     }
     if kind.name == "function_result_bytes_array" {
+        let results = at.key("results");
         for (position, extent) in fields.success_flags.drain(..) {
-            let results = at.key("results");
-            report_foreign(
-                document,
-                &Path::Index(&results, position),
-                kind,
-                "required_success",
-                extent,
-            );
+            let child = Path::Index(&results, position);
+            report_foreign(document, &child, kind, "required_success", extent);
         }
     }
     for (field, extent) in present {
@@ -311,33 +306,17 @@ fn array_text<'a>(
     Some(document.reader.since(mark).text.to_owned())
 }
 
-fn check_parameter(document: &mut Document<'_>, at: &Path<'_>, depth: usize) {
-    if check_depth(document, at, depth, "parameters").is_none() {
-        return;
-    }
+fn check_parameter(document: &mut Document<'_>, at: &Path<'_>, depth: usize) -> Option<()> {
+    document.check_depth(SHAPE, at, depth, "parameters")?;
     document.object(&PARAMETER, at, |document, at, field| match field {
         "type" => _ = document.string(SHAPE, at),
         "components" => {
             document.nullable(|document| {
                 document.array(SHAPE, at, |document, at, _| {
-                    check_parameter(document, at, depth + 1)
+                    _ = check_parameter(document, at, depth + 1)
                 })
             });
         }
         _ => _ = document.nullable(|document| document.string(SHAPE, at)),
-    });
-}
-
-/// Skips and reports a value that lies too deep.
-fn check_depth(document: &mut Document<'_>, at: &Path<'_>, depth: usize, what: &str) -> Option<()> {
-    if depth <= MAX_NESTING {
-        return Some(());
-    }
-    let offset = document.reader.value().offset;
-    document.findings.report(
-        SHAPE,
-        at,
-        offset,
-        format_args!("{what} nest more than {MAX_NESTING} deep"),
-    )
+    })
 }

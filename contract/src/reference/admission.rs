@@ -7,7 +7,7 @@ use url::{Host, SyntaxViolation, Url};
 
 use super::admit_address;
 use crate::violation::Brief;
-use crate::{Rule, Violations};
+use crate::{Rule, Violation, Violations};
 
 const MAX_URL_BYTES: usize = 64 << 10;
 const PRIVATE_SUFFIXES: [&str; 5] = [".local", ".internal", ".localhost", ".onion", ".home.arpa"];
@@ -72,40 +72,29 @@ pub fn admit_url(text: &str) -> Result<AdmittedUrl, Violations> {
         return Err(Violations::whole(Rule::UrlScheme, message));
     }
 
-    let refuse_if =
-        |broken: bool, rule, message: &str| broken.then(|| Violations::whole(rule, message.into()));
-    let refusals = [
-        refuse_if(
-            has_credentials.get(),
-            Rule::UrlCredentials,
-            "the URL has credentials; remove all up to the `@`",
-        ),
-        admit_host(&url).err(),
-        url.port().map(|port| {
-            Violations::whole(
-                Rule::UrlPort,
-                format!("the port is {port}; only 443 is allowed"),
-            )
-        }),
-        refuse_if(
-            url.fragment().is_some(),
-            Rule::UrlFragment,
-            "the URL has a fragment; remove all from the `#`",
-        ),
-    ];
-    let list: Vec<_> = refusals
-        .into_iter()
-        .flatten()
-        .flat_map(|refusal| refusal.list)
-        .collect();
-    if list.is_empty() {
-        Ok(AdmittedUrl(url))
-    } else {
-        Err(Violations {
-            list,
-            truncated: false,
-        })
+    let mut list = Vec::new();
+    if has_credentials.get() {
+        let message = "the URL has credentials; remove all up to the `@`";
+        list.push(Violation::whole(Rule::UrlCredentials, message));
     }
+    if let Err(violations) = admit_host(&url) {
+        list.extend(violations.list);
+    }
+    if let Some(port) = url.port() {
+        let message = format!("the port is {port}; only 443 is allowed");
+        list.push(Violation::whole(Rule::UrlPort, message));
+    }
+    if url.fragment().is_some() {
+        let message = "the URL has a fragment; remove all from the `#`";
+        list.push(Violation::whole(Rule::UrlFragment, message));
+    }
+    if list.is_empty() {
+        return Ok(AdmittedUrl(url));
+    }
+    Err(Violations {
+        list,
+        truncated: false,
+    })
 }
 
 fn admit_host(url: &Url) -> Result<(), Violations> {
@@ -117,10 +106,7 @@ fn admit_host(url: &Url) -> Result<(), Violations> {
         None => "",
     };
     if name.is_empty() {
-        return Err(Violations::whole(
-            Rule::EnvelopeUrl,
-            "the URL has no host".into(),
-        ));
+        return Err(Violations::whole(Rule::EnvelopeUrl, "the URL has no host"));
     }
     match PRIVATE_SUFFIXES
         .iter()

@@ -16,9 +16,8 @@ pub(super) fn strip_scheme(url: &str) -> Option<&str> {
 /// Decodes what follows the scheme.
 pub(super) fn decode(uri: &str, artifact_type: ArtifactType) -> Result<Vec<u8>, Violations> {
     let Some((header, payload)) = uri.split_once(',') else {
-        return Err(bad_payload(
-            "a `data:` URI needs a comma between its header and its payload".into(),
-        ));
+        let message = "a `data:` URI needs a comma between its header and its payload";
+        return Err(Violations::whole(Rule::DataPayload, message));
     };
     let encoding = read_header(header)?;
     let unescaped_len = unescaped_len(payload.as_bytes())?;
@@ -37,9 +36,9 @@ pub(super) fn decode(uri: &str, artifact_type: ArtifactType) -> Result<Vec<u8>, 
         Encoding::Base64 => {
             artifact_type.check_size((unescaped_len.saturating_sub(padding(payload))) * 3 / 4)?;
             STANDARD.decode(unescape()).map_err(|error| {
-                bad_payload(format!(
-                    "the payload is not padded base64 in the standard alphabet: {error}"
-                ))
+                let message =
+                    format!("the payload is not padded base64 in the standard alphabet: {error}");
+                Violations::whole(Rule::DataPayload, message)
             })
         }
     }
@@ -96,9 +95,8 @@ fn unescaped_len(payload: &[u8]) -> Result<usize, Violations> {
             // Some readers cut a fragment off and others keep it as payload.
             _ => "a `#`, which starts a fragment; write `%23`",
         };
-        return Err(bad_payload(format!(
-            "byte {index} of the payload is {flaw}"
-        )));
+        let message = format!("byte {index} of the payload is {flaw}");
+        return Err(Violations::whole(Rule::DataPayload, message));
     }
     Ok(len)
 }
@@ -113,10 +111,6 @@ fn padding(payload: &str) -> usize {
     std::iter::successors(strip(payload), |text| strip(text))
         .take(2)
         .count()
-}
-
-fn bad_payload(message: String) -> Violations {
-    Violations::whole(Rule::DataPayload, message)
 }
 
 pub(super) fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {

@@ -17,6 +17,6 @@ pub(super) fn path(url: &str) -> Option<Result<PathBuf, Violations>> {
         .filter(|it| is_absolute && !it.has_host());
     Some(local.and_then(|it| it.to_file_path().ok()).ok_or_else(|| {
         let message = "a `file:` URI names an absolute path, with no host but `localhost`";
-        Violations::whole(Rule::FileLocation, message.into())
+        Violations::whole(Rule::FileLocation, message)
     }))
 }

@@ -116,13 +116,7 @@ impl Reference {
     /// A violation points into the envelope, and quotes nothing of the body.
     pub fn verify(&self, body: &[u8]) -> Result<(), Violations> {
         let mismatch = |rule, pointer: &str, offset, message| {
-            Err(Violation {
-                rule,
-                pointer: pointer.into(),
-                offset,
-                message,
-            }
-            .into())
+            Err(Violation::new(rule, pointer.into(), offset, message).into())
         };
         if let Some(Declared { value, offset }) = self.bytes
             && value != body.len() as u64
