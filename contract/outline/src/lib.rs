@@ -143,6 +143,11 @@ impl<'a> Span<'a> {
         self.as_str().is_some_and(|it| it == text)
     }
 
+    /// Whether it is one of these strings.
+    pub fn is_one_of(self, texts: &[&str]) -> bool {
+        self.as_str().is_some_and(|it| texts.contains(&&*it))
+    }
+
     /// An array's items, and nothing for any other value.
     pub fn items(self) -> impl Iterator<Item = Self> {
         self.children().take_while(move |_| self.is_array())
@@ -162,6 +167,22 @@ impl<'a> Span<'a> {
     /// The items of the array under `key`.
     pub fn items_of(self, key: &str) -> impl Iterator<Item = Self> + use<'a> {
         self.get(key).into_iter().flat_map(Self::items)
+    }
+
+    /// The members of the object under `key`.
+    pub fn members_of(self, key: &str) -> impl Iterator<Item = (Self, Self)> + use<'a> {
+        self.get(key).into_iter().flat_map(Self::members)
+    }
+
+    /// An object's keys that are not in `known`.
+    pub fn unknown_keys(self, known: &[&str]) -> impl Iterator<Item = Self> {
+        let keys = self.members().map(|(key, _)| key);
+        keys.filter(|key| !key.is_one_of(known))
+    }
+
+    /// Whether the member `key` is the string `text`.
+    pub fn has_string(self, key: &str, text: &str) -> bool {
+        self.get(key).is_some_and(|it| it.is(text))
     }
 
     /// The member `key`, if it is a string.
@@ -205,10 +226,8 @@ impl<'a> Span<'a> {
             let key = &key[..key.floor_char_boundary(256)];
             format!("/{}", key.replace('~', "~0").replace('/', "~1"))
         };
-        Vec::from_iter(lineage.take(64).map(segment))
-            .into_iter()
-            .rev()
-            .collect()
+        let segments = Vec::from_iter(lineage.take(64).map(segment));
+        segments.into_iter().rev().collect()
     }
 
     fn next(self) -> usize {

@@ -47,6 +47,7 @@ pub(crate) const fn may(name: &'static str, shape: Shape) -> Field {
 pub(crate) const STRING: Shape = Shape::Text(|_| true, "a string");
 pub(crate) const FILLED: Shape = Shape::Text(|it| !it.is_empty(), "a string that is not empty");
 pub(crate) const ADDRESS: Shape = Shape::Text(is_address, "`0x` and 40 hex digits");
+pub(crate) const NUMBER: Shape = Shape::Number(|_| true, "a number");
 pub(crate) const WHOLE: Shape = Shape::Number(|it| it.parse::<u64>().is_ok(), "a whole number");
 
 /// Gives the weight and the rule of a key that its object's shape does not name.
@@ -61,15 +62,14 @@ impl Shape {
         unknown: Unknown,
         violations: &mut Violations,
     ) -> bool {
-        let text = node.as_str();
         let mut child = |shape: Self, node| shape.check(node, rule, unknown, violations);
         let expected = match self {
             Self::Any => return true,
             Self::Under(rule, shape) => return shape.check(node, rule, unknown, violations),
             Self::Bool if matches!(node.text(), "true" | "false") => return true,
-            Self::Text(test, _) if text.as_deref().is_some_and(test) => return true,
+            Self::Text(test, _) if node.as_str().is_some_and(|it| test(&it)) => return true,
             Self::Number(test, _) if node.is_number() && test(node.text()) => return true,
-            Self::OneOf(words) if text.is_some_and(|it| words.contains(&&*it)) => return true,
+            Self::OneOf(words) if node.is_one_of(words) => return true,
             Self::List(&item) if node.is_array() => {
                 return node.items().filter(|&it| !child(item, it)).count() == 0;
             }

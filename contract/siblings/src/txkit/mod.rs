@@ -50,9 +50,9 @@ impl Envelope {
 }
 
 fn unknown(key: &str, rule: &'static str) -> Option<(Weight, &'static str)> {
-    let is_vendors = rule == shapes::CAPABILITIES;
     match key {
-        _ if is_vendors => None,
+        // A vendor may add capabilities.
+        _ if rule == shapes::CAPABILITIES => None,
         "version" | "safe" | "extensions" if rule == ENVELOPE => {
             Some((Weight::Breach, "txkit.rejected_fields"))
         }
@@ -62,7 +62,7 @@ fn unknown(key: &str, rule: &'static str) -> Option<(Weight, &'static str)> {
 
 fn check(root: Span<'_>, violations: &mut Violations) -> Option<()> {
     shapes::ENVELOPE.check(root, ENVELOPE, unknown, violations);
-    for (key, _) in root.get("capabilities").into_iter().flat_map(Span::members) {
+    for (key, _) in root.members_of("capabilities") {
         let name = key.as_str().unwrap_or_default();
         if !name.starts_with("x-") && !shapes::KNOWN_CAPABILITIES.contains(&&*name) {
             violations.breach(
@@ -133,12 +133,9 @@ fn check_transaction(kind: &str, content: Span<'_>, violations: &mut Violations)
     }
     // The calls of ERC-2612, of DAI, and the two of Permit2 that spend a signed permit.
     let selectors = ["0xd505accf", "0x8fcbaf0c", "0x2b67b570", "0x2a2d80d1"];
-    let data = calls
-        .items()
-        .next()?
-        .string("data")
-        .map(|it| it.1.to_lowercase());
-    let submits_a_permit = data.is_some_and(|data| selectors.iter().any(|it| data.starts_with(it)));
+    let data = calls.items().next()?.string("data");
+    let data = data.map(|it| it.1.to_lowercase()).unwrap_or_default();
+    let submits_a_permit = selectors.iter().any(|it| data.starts_with(it));
     let action = content.get("description")?.get("action")?;
     if kind == "evm-tx" && action.is("permit") && !submits_a_permit {
         let message = "this call submits no permit; ask for one with the kind `signature`";
@@ -175,8 +172,8 @@ fn check_signature(content: Span<'_>, violations: &mut Violations) -> Option<()>
 /// All that the page says of these figures is that none is a float or has an exponent.
 fn check_figures(content: Span<'_>, violations: &mut Violations) -> Option<()> {
     let metadata = content.get("metadata")?;
-    let objects = ["feeBreakdown", "estimation"].map(|it| metadata.get(it));
-    for (key, value) in objects.into_iter().flatten().flat_map(Span::members) {
+    let objects = ["feeBreakdown", "estimation"].into_iter();
+    for (key, value) in objects.flat_map(|it| metadata.members_of(it)) {
         let text = value.as_str().unwrap_or(value.text().into());
         let is_number = text.starts_with(|it: char| it.is_ascii_digit() || it == '-')
             && text.parse::<f64>().is_ok();

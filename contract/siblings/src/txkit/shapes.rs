@@ -5,7 +5,7 @@ use url::Url;
 
 use crate::shape::Shape::{self, Any, Bool, List, Map, Number, Object, OneOf, Text, Under};
 use crate::shape::{
-    ADDRESS, FILLED, Field, STRING, WHOLE, hex_digits, is_address, is_canonical, is_digits, may,
+    ADDRESS, FILLED, NUMBER, STRING, WHOLE, hex_digits, is_address, is_canonical, is_digits, may,
     must,
 };
 
@@ -219,7 +219,7 @@ const MOVEMENT: Shape = Object(&[
     may("isUnlimited", Bool),
     must("from", ADDRESS),
     must("to", ADDRESS),
-    may("usdValue", Number(|_| true, "a number")),
+    may("usdValue", NUMBER),
 ]);
 
 #[rustfmt::skip]
@@ -228,14 +228,14 @@ const COUNTERPARTY: Shape = Object(&[
     must("role", OneOf(&["recipient", "spender", "swap-venue", "pool", "bridge", "admin", "unknown"])),
     may("label", STRING),
     may("labelSource", OneOf(&["contact_book", "protocol_directory", "recent_interaction", "untrusted"])),
-    may("similarityWarning", Object(&[must("similarTo", ADDRESS), must("distance", Number(|_| true, "a number"))])),
+    may("similarityWarning", Object(&[must("similarTo", ADDRESS), must("distance", NUMBER)])),
 ]);
 
 pub(super) const SIGNATURE: Shape = Object(&[
     must("chain", CHAIN),
     may("from", ADDRESS),
     must("scheme", OneOf(&["eip-712", "personal-sign", "siwe"])),
-    may("domain", Under("txkit.eip712", &Object(DOMAIN))),
+    may("domain", Under("txkit.eip712", &DOMAIN)),
     may(
         "types",
         Map(&List(&Object(&[
@@ -252,7 +252,7 @@ pub(super) const SIGNATURE: Shape = Object(&[
     may("erc6492", Bool),
 ]);
 
-const DOMAIN: &[Field] = &[
+const DOMAIN: Shape = Object(&[
     may("name", STRING),
     may("version", STRING),
     may("chainId", Any),
@@ -264,7 +264,7 @@ const DOMAIN: &[Field] = &[
             "`0x` and 64 hex digits",
         ),
     ),
-];
+]);
 
 /// The Unix time of an RFC 3339 timestamp in UTC, in whole seconds.
 pub(super) fn seconds(text: &str) -> Option<i64> {

@@ -96,15 +96,12 @@ impl<'a> Hasher<'a> {
                 return hash_all(node.items().map(|it| self.word(item, it)).collect());
             }
             Type::Integer { bits, is_signed } => {
-                return text
-                    .and_then(|it| integer(&it, bits, is_signed))
-                    .or_else(|| {
-                        let sign = if is_signed { "" } else { "u" };
-                        let message = format_args!(
-                            "expected a canonical decimal string that fits {sign}int{bits}"
-                        );
-                        self.violations.refuse("typed_data.integer", node, message)
-                    });
+                let sign = if is_signed { "" } else { "u" };
+                let message =
+                    format_args!("expected a canonical decimal string that fits {sign}int{bits}");
+                let word = text.and_then(|it| integer(&it, bits, is_signed));
+                return word
+                    .or_else(|| self.violations.refuse("typed_data.integer", node, message));
             }
             Type::Struct(_) => (None, "an object"),
             Type::Array(..) => (None, "an array of the declared length"),

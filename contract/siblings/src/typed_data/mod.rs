@@ -28,7 +28,7 @@ const LIMITS: &str = "typed_data.limits";
 
 pub(crate) const DOCUMENT: Document = Document {
     recognizes: |root| {
-        root.get("kind").is_some_and(|it| it.is(KIND))
+        root.has_string("kind", KIND)
             || root.get("typed_data").is_some() && root.get("signer").is_some()
     },
     violations: |bytes| Request::check(bytes).violations,

@@ -16,7 +16,7 @@ pub(super) fn check(root: Span<'_>, violations: &mut Violations) {
             host.refuses("web3mcp.name", node, "this name");
         }
     }
-    for (alias, _) in members(root, "contracts") {
+    for (alias, _) in root.members_of("contracts") {
         host.bounds(Some(alias), 32);
         if alias.is("you") {
             host.refuses(CONTRACTS, alias, "this alias");
@@ -27,28 +27,21 @@ pub(super) fn check(root: Span<'_>, violations: &mut Violations) {
         host.bounds(tool.get("description"), 500);
         host.bounds(tool.get("steps"), 4);
         host.bounds(tool.get("output").and_then(|it| it.get("symbol")), 12);
-        for (name, input) in members(tool, "inputs") {
+        for (name, input) in tool.members_of("inputs") {
             host.bounds(Some(name), 32);
             host.bounds(input.get("description"), 200);
             if !name.as_str().is_some_and(|it| is_identifier(&it)) {
                 host.refuses(LIMITS, name, "a name that is no lower-case identifier");
             }
         }
-        for call in tool
-            .items_of("steps")
-            .chain([tool])
-            .filter_map(|it| it.get("call"))
-        {
+        let steps = tool.items_of("steps").chain([tool]);
+        for call in steps.filter_map(|it| it.get("call")) {
             host.bounds(call.get("function"), 300);
             host.bounds(call.get("args"), 8);
             call.items_of("args")
                 .for_each(|it| host.bounds(Some(it), 100));
         }
     }
-}
-
-fn members<'a>(node: Span<'a>, key: &str) -> impl Iterator<Item = (Span<'a>, Span<'a>)> + use<'a> {
-    node.get(key).into_iter().flat_map(Span::members)
 }
 
 struct Host<'a>(&'a mut Violations);

@@ -46,7 +46,7 @@ impl Manifest {
     fn read(root: Span<'_>, violations: &mut Violations) -> Option<Self> {
         shapes::MANIFEST.check(root, MANIFEST, unknown, violations);
         for (key, _) in root.members() {
-            if key.is("description") || key.is("keywords") {
+            if key.is_one_of(&["description", "keywords"]) {
                 let message = "the page has no such field, and one revision of Web3MCP refuses it";
                 violations.add(Weight::Extension, UNKNOWN, key, message);
             }

@@ -19,24 +19,19 @@ pub(super) fn read(
     contracts: &BTreeMap<String, Address>,
     violations: &mut Violations,
 ) -> Option<Tool> {
-    let (is_write, shape) = match tool.string("kind").map(|it| it.1).as_deref() {
-        Some("read") => (false, READ),
-        Some("write") => (true, WRITE),
-        _ => {
-            return violations.refuse(
-                TOOL,
-                tool,
-                "expected a tool whose `kind` is `read` or `write`",
-            );
-        }
-    };
+    let is_write = tool.has_string("kind", "write");
+    if !is_write && !tool.has_string("kind", "read") {
+        let message = "expected a tool whose `kind` is `read` or `write`";
+        return violations.refuse(TOOL, tool, message);
+    }
+    let shape = if is_write { WRITE } else { READ };
     shape.check(tool, TOOL, unknown, violations).then_some(())?;
     let mut scope = Scope {
         contracts,
         inputs: BTreeMap::new(),
         violations,
     };
-    for (key, input) in tool.get("inputs").into_iter().flat_map(Span::members) {
+    for (key, input) in tool.members_of("inputs") {
         let input = read_input(input, &mut scope);
         scope.inputs.insert(key.as_str()?.into(), input);
     }
