@@ -18,11 +18,8 @@ const INSTRUCTION: &str = "Pass this object to the wallet unchanged. If its fetc
 /// The envelope for `body`, which is served at `url` or else travels in a `data:` URI.
 pub fn write_envelope(artifact_type: ArtifactType, body: &[u8], url: Option<&str>) -> String {
     let inline = || format!("data:application/json;base64,{}", STANDARD.encode(body));
-    let (url, digest, bytes) = (
-        json!(url.map_or_else(inline, Into::into)),
-        Digest::of(body),
-        body.len(),
-    );
+    let url = json!(url.map_or_else(inline, Into::into));
+    let (digest, bytes) = (Digest::of(body), body.len());
     format!(
         r#"{{
   "kind": "artifact_reference",
@@ -58,28 +55,26 @@ impl Checker {
         lints::envelope(envelope, local.is_some(), &mut sheet);
         drop(sheet);
 
-        let (Some(of), url) = (known, url) else {
+        let Some(of) = known else {
             return findings.artifacts.push(artifact);
         };
         // A fault elsewhere in the envelope must not hide those of its body.
         let inline = url.as_ref().and_then(|it| inline_body(it.0, of));
         let mut sheet = Sheet::new(input, Stage::Bytes, findings);
-        let fetched = match (&reference, &url) {
-            (Some(reference), Some((url, _))) if matches!(reference.source(), Source::File(_)) => {
-                sheet.differs(
-                    *url,
-                    "only some wallets read files; serve the body over https",
-                );
-                None
-            }
-            (Some(reference), Some((url, _))) if inline.is_none() && given.is_none() => {
-                let times = [Fetch::Once, Fetch::Twice].contains(&self.follower.fetch);
-                times
-                    .then(|| self.fetch(reference, envelope, *url, local.as_ref(), &mut sheet))
-                    .flatten()
-            }
-            _ => None,
+        let target = reference.as_ref().zip(url.as_ref().map(|it| it.0));
+        let fetch = |sheet: &mut Sheet<'_>| {
+            let (reference, url) = target?;
+            self.fetch(reference, envelope, url, local.as_ref(), sheet)
         };
+        let mut fetched = None;
+        if let Some((reference, url)) = target
+            && let Source::File(_) = reference.source()
+        {
+            let message = "only some wallets read files; serve the body over https";
+            sheet.differs(url, message);
+        } else if inline.is_none() && given.is_none() && self.follower.fetch != Fetch::Never {
+            fetched = fetch(&mut sheet);
+        }
         if let Some(body) = given.map(|it| it.bytes).or(inline.as_deref()) {
             compare(envelope, body, &mut sheet);
         }
@@ -90,11 +85,8 @@ impl Checker {
             sheet.error(Rule::DataPayload.id(), *url, message);
         }
         drop(sheet);
-        if let (Some(_), Some(reference), Some((url, _))) = (&fetched, &reference, &url)
-            && self.follower.fetch == Fetch::Twice
-        {
-            let mut sheet = Sheet::new(input, Stage::BytesAgain, findings);
-            self.fetch(reference, envelope, *url, local.as_ref(), &mut sheet);
+        if fetched.is_some() && self.follower.fetch == Fetch::Twice {
+            fetch(&mut Sheet::new(input, Stage::BytesAgain, findings));
         }
 
         let name = &format!("{} (its body)", artifact.source);

@@ -38,7 +38,7 @@ pub struct Findings {
 }
 
 /// A reference or a body.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Artifact {
     /// Where it is.
     pub source: String,
@@ -93,10 +93,7 @@ impl Artifact {
         Self {
             source,
             artifact_type: artifact_type.map(ArtifactType::name),
-            is_reference: false,
-            body: None,
-            binding: None,
-            is_on_loopback: false,
+            ..Self::default()
         }
     }
 }
@@ -165,20 +162,13 @@ impl<'a> Sheet<'a> {
             false => Severity::Error,
         };
         let (rule, message) = (violation.rule().id(), violation.message().into());
-        self.add(
-            severity,
-            &Violation::new(rule, pointer.into(), offset, message),
-        );
+        let violation = Violation::new(rule, pointer.into(), offset, message);
+        self.add(severity, &violation);
     }
 
-    pub(crate) fn error_at(
-        &mut self,
-        rule: &'static str,
-        pointer: &str,
-        offset: usize,
-        message: &str,
-    ) {
-        let violation = Violation::new(rule, pointer.into(), offset, message.into());
+    /// Reports an error of the text as a whole, which has no JSON pointer.
+    pub(crate) fn error_at(&mut self, rule: Rule, offset: usize, message: &str) {
+        let violation = Violation::new(rule.id(), String::new(), offset, message.into());
         self.add(Severity::Error, &violation);
     }
 

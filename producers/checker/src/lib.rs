@@ -63,18 +63,10 @@ impl Checker {
     /// reference in it names.
     pub fn check(&self, input: Named<'_>, form: Option<Form>, body: Option<Named<'_>>) -> Findings {
         let mut findings = Findings::new(self.standard);
-        if let Some(large) = [Some(input), body]
-            .into_iter()
-            .flatten()
-            .find(|it| it.bytes.len() > MAX_INPUT_BYTES)
-        {
+        let is_too_large = |it: &Named<'_>| it.bytes.len() > MAX_INPUT_BYTES;
+        if let Some(large) = [input].into_iter().chain(body).find(is_too_large) {
             let message = "this is over 64 MiB, and the rest was not read";
-            Sheet::new(large, Stage::Body, &mut findings).error_at(
-                Rule::BodySize.id(),
-                "",
-                0,
-                message,
-            );
+            Sheet::new(large, Stage::Body, &mut findings).error_at(Rule::BodySize, 0, message);
             return findings;
         }
         // No wallet gets the file of an envelope or a result, so an editor's mark does no harm.
@@ -86,19 +78,14 @@ impl Checker {
             self.check_lone_body(input, artifact_type, &mut findings);
             return findings;
         }
-        let outline = match Outline::new(unmarked.bytes) {
-            Ok(outline) => outline,
-            Err(_) => {
-                let violation = syntax_error(unmarked.bytes);
-                let (offset, message) = (violation.offset(), violation.message());
-                Sheet::new(unmarked, Stage::Envelope, &mut findings).error_at(
-                    Rule::JsonSyntax.id(),
-                    "",
-                    offset,
-                    message,
-                );
-                return findings;
-            }
+        let Ok(outline) = Outline::new(unmarked.bytes) else {
+            let error = syntax_error(unmarked.bytes);
+            Sheet::new(unmarked, Stage::Envelope, &mut findings).error_at(
+                Rule::JsonSyntax,
+                error.offset(),
+                error.message(),
+            );
+            return findings;
         };
         match form.unwrap_or_else(|| Form::of(outline.root())) {
             Form::Body(artifact_type) => self.check_lone_body(input, artifact_type, &mut findings),
@@ -127,7 +114,7 @@ impl Checker {
         if !self.has_type(of) && of != ArtifactType::TypedDataRequest {
             let message = format!("{} has no artifact of the type `{of}`", self.standard);
             let mut sheet = Sheet::new(body, Stage::Body, findings);
-            sheet.error_at(Rule::EnvelopeArtifactType.id(), "", 0, &message);
+            sheet.error_at(Rule::EnvelopeArtifactType, 0, &message);
         }
         self.check_body(body, of, &mut artifact, findings);
         findings.artifacts.push(artifact);

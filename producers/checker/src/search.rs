@@ -115,8 +115,7 @@ impl Search<'_> {
 }
 
 pub(crate) fn is_envelope(node: Span<'_>) -> bool {
-    node.get("kind")
-        .is_some_and(|it| it.is("artifact_reference"))
+    node.has_string("kind", "artifact_reference")
         || node.string("artifact_type").is_some() && node.get("url").is_some()
 }
 
@@ -132,7 +131,7 @@ fn find<'a>(root: Span<'a>) -> impl Iterator<Item = Found<'a>> {
         if taken.is_some_and(|it| it.contains(node)) {
             return None;
         }
-        let is_under = |keys: &[&str]| key.is_some_and(|key| keys.iter().any(|it| key.is(it)));
+        let is_under = |keys: &[&str]| key.is_some_and(|key| key.is_one_of(keys));
         let is_list = |key| node.get(key).is_some_and(Span::is_array);
         let found = if !node.is_object() {
             let is_quoted = node.text().starts_with('"')

@@ -49,24 +49,15 @@ fn parameter(parameter: Span<'_>, depth: usize, sheet: &mut Sheet<'_>) {
     if let Some((node, text)) = parameter.string("type") {
         let mut parts = text.split('[').map(|it| it.trim_end_matches(']'));
         let base = parts.next().unwrap_or_default();
-        let is_usual = |it: &str| {
-            it.is_empty()
-                || it
-                    .parse()
-                    .is_ok_and(|it: u64| (1..=USUAL_LENGTH).contains(&it))
-        };
         if let "uint" | "int" = base {
-            sheet.differs(
-                node,
-                format_args!("a selector is hashed from the full name; write `{base}256`"),
-            );
+            let message =
+                format_args!("a selector is hashed from the full name; write `{base}256`");
+            sheet.differs(node, message);
         } else if base == "function" || base.contains("fixed") {
             sheet.differs(node, "many libraries cannot decode this type");
-        } else if depth + parts.clone().count() > USUAL_DEPTH || !parts.all(is_usual) {
-            sheet.differs(
-                node,
-                "some libraries refuse a type that is so deep, so long or empty",
-            );
+        } else if depth + parts.clone().count() > USUAL_DEPTH || !parts.all(is_usual_length) {
+            let message = "some libraries refuse a type that is so deep, so long or empty";
+            sheet.differs(node, message);
         }
     }
     if depth < MAX_NESTING {
@@ -76,11 +67,12 @@ fn parameter(parameter: Span<'_>, depth: usize, sheet: &mut Sheet<'_>) {
     }
 }
 
+fn is_usual_length(length: &str) -> bool {
+    length.is_empty() || matches!(length.parse(), Ok(1..=USUAL_LENGTH))
+}
+
 fn keys(object: Span<'_>, known: &[&str], sheet: &mut Sheet<'_>) {
-    for (key, _) in object
-        .members()
-        .filter(|it| !known.iter().any(|name| it.0.is(name)))
-    {
+    for key in object.unknown_keys(known) {
         sheet.differs(
             key,
             "a strict wallet refuses this key in an error; remove it",

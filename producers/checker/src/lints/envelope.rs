@@ -59,16 +59,13 @@ pub(crate) fn envelope(envelope: Span<'_>, is_local: bool, sheet: &mut Sheet<'_>
             "some wallets compare the digest as text; write it in lower case",
         );
     }
-    match envelope.string("url") {
-        Some((node, url))
-            if url
-                .get(..5)
-                .is_some_and(|it| it.eq_ignore_ascii_case("data:")) =>
-        {
+    if let Some((node, url)) = envelope.string("url") {
+        let scheme = url.get(..5).unwrap_or_default();
+        if scheme.eq_ignore_ascii_case("data:") {
             data_uri(node, &url, sheet);
+        } else if !is_local {
+            https(node, &url, sheet);
         }
-        Some((node, url)) if !is_local => https(node, &url, sheet),
-        _ => {}
     }
     json::anywhere(envelope, sheet);
 }
@@ -112,22 +109,16 @@ fn https(node: Span<'_>, text: &str, sheet: &mut Sheet<'_>) {
             .eq_ignore_ascii_case(host)
         && !text.contains(|it: char| it.is_whitespace() || it == '\\');
     let suffix = host.rsplit_once('.').map(|it| it.1);
-    if !is_usual {
-        sheet.differs(
-            node,
-            format_args!("URL parsers differ on this spelling; write `{url:.200}`"),
-        );
+    let message = if !is_usual {
+        &format!("URL parsers differ on this spelling; write `{url:.200}`")
     } else if !matches!(url.host(), Some(Host::Domain(_))) {
-        sheet.differs(
-            node,
-            "some wallets refuse an address as the host; use a name",
-        );
+        "some wallets refuse an address as the host; use a name"
     } else if suffix.is_none_or(|it| it.is_empty() || PRIVATE_BY_HABIT.contains(&it)) {
-        sheet.differs(
-            node,
-            "some wallets refuse this host; use a public name with no final dot",
-        );
+        "some wallets refuse this host; use a public name with no final dot"
     } else if text.len() > SHORT_URL_BYTES {
-        sheet.differs(node, "some clients refuse so long a URL; shorten it");
-    }
+        "some clients refuse so long a URL; shorten it"
+    } else {
+        return;
+    };
+    sheet.differs(node, message);
 }

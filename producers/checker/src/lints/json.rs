@@ -19,15 +19,10 @@ pub(super) fn anywhere(root: Span<'_>, sheet: &mut Sheet<'_>) {
         if node.is_object() {
             keys(node, sheet);
         } else if node.is_number() {
-            if !node
-                .text()
-                .parse()
-                .is_ok_and(|it: f64| it.abs() <= SAFE_INTEGER)
-            {
-                sheet.differs(
-                    node,
-                    "some parsers round or refuse this number; write a string",
-                );
+            let number = node.text().parse::<f64>();
+            if !number.is_ok_and(|it| it.abs() <= SAFE_INTEGER) {
+                let message = "some parsers round or refuse this number; write a string";
+                sheet.differs(node, message);
             }
         } else if let Some(odd) = node.as_str().and_then(|it| it.chars().find(is_odd)) {
             let code = u32::from(odd);

@@ -51,11 +51,10 @@ pub(super) fn plan(plan: Span<'_>, sheet: &mut Sheet<'_>) {
     }
     kinds(&steps, sheet);
     capabilities(plan, &steps, sheet);
-    plan.get("extensions")
-        .into_iter()
-        .for_each(|it| size(it, sheet));
-    let policy = plan.get("simulation_failure_policy");
-    for (_, branch) in policy.into_iter().flat_map(Span::members) {
+    if let Some(extensions) = plan.get("extensions") {
+        size(extensions, sheet);
+    }
+    for (_, branch) in plan.members_of("simulation_failure_policy") {
         instruction(branch, sheet);
     }
     let decodes = steps.iter().filter(|it| it.get("revert_decode").is_some());
@@ -122,9 +121,8 @@ fn revert_decode(step: Span<'_>, decode: Span<'_>, sheet: &mut Sheet<'_>) {
             "the contract offers `revert_decode` only on an execution step",
         );
     }
-    if let Some(list) = decode
-        .get("abi")
-        .filter(|_| decode.get("kind").is_some_and(|it| it.is("error_result")))
+    if let Some(list) = decode.get("abi")
+        && decode.has_string("kind", "error_result")
     {
         abi::of_reverts(list, sheet);
         size(list, sheet);
@@ -189,8 +187,8 @@ fn capabilities(plan: Span<'_>, steps: &[Span<'_>], sheet: &mut Sheet<'_>) {
     let Some(first) = batches.next() else {
         return;
     };
-    let is_approval = |it: &&Span<'_>| it.get("kind").is_some_and(|it| it.is("approval"));
-    if steps.len() - steps.iter().filter(is_approval).count() <= 1 {
+    let calls = steps.iter().filter(|it| !it.has_string("kind", "approval"));
+    if calls.count() <= 1 {
         let message = "one call and its approvals are right without a batch; leave the field out";
         sheet.warn(Lint::AtomicBatch, first, message);
     } else if sheet.standard() == Standard::Erc8410 {

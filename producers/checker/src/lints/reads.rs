@@ -75,9 +75,9 @@ pub(super) fn bundle(bundle: Span<'_>, sheet: &mut Sheet<'_>) {
                 "this drops the raw bytes; write true",
             );
         }
-        call.get("decode")
-            .into_iter()
-            .for_each(|it| decode(it, 1, sheet));
+        if let Some(node) = call.get("decode") {
+            decode(node, 1, sheet);
+        }
     }
 }
 
@@ -87,10 +87,8 @@ fn decode(decode: Span<'_>, depth: usize, sheet: &mut Sheet<'_>) {
         sheet.differs(decode, "some wallets refuse decodes that nest so deep");
     }
     let codec = decode.get("codec").and_then(|it| it.get("implementations"));
-    for list in [decode.get("abi"), decode.get("parameters"), codec]
-        .into_iter()
-        .flatten()
-    {
+    let abis = [decode.get("abi"), decode.get("parameters")];
+    for list in abis.into_iter().chain([codec]).flatten() {
         if list.is_array() && list.items().next().is_none() {
             sheet.differs(
                 list,
@@ -112,13 +110,9 @@ fn decode(decode: Span<'_>, depth: usize, sheet: &mut Sheet<'_>) {
             );
         }
     }
-    let lists = ["abi", "parameters"]
-        .into_iter()
-        .filter_map(|it| decode.get(it));
-    for (key, _) in lists.flat_map(Span::all).flat_map(Span::members) {
-        if !ABI_KEYS.iter().any(|it| key.is(it)) {
-            sheet.differs(key, "a strict wallet refuses this key in an ABI; remove it");
-        }
+    let nodes = abis.into_iter().flatten().flat_map(Span::all);
+    for key in nodes.flat_map(|it| it.unknown_keys(&ABI_KEYS)) {
+        sheet.differs(key, "a strict wallet refuses this key in an ABI; remove it");
     }
     let mut indexes = HashSet::new();
     for child in decode.items_of("results") {

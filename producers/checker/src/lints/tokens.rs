@@ -28,10 +28,7 @@ pub(super) fn list(list: Span<'_>, sheet: &mut Sheet<'_>) {
     let (mut addresses, mut seen, mut odd_keys) =
         (Addresses::default(), HashSet::new(), HashSet::new());
     for row in list.items().chain(list.items_of("tokens")).take(10_000) {
-        for (key, _) in row
-            .members()
-            .filter(|it| !ROW_KEYS.iter().any(|name| it.0.is(name)))
-        {
+        for key in row.unknown_keys(&ROW_KEYS) {
             if odd_keys.insert(key.text()) {
                 let message =
                     "some wallets take only `chain_id`, `address`, `symbol`, `name` and `decimals`";
