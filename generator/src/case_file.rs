@@ -3,13 +3,12 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use plan_conformance_json::{Json, object, raw, string};
+use plan_conformance_json::{Json, object, quoted, raw, string};
 
 use crate::draft::{Layers, keccak};
 use crate::template::{Names, template};
 use crate::valid::scalars::SENDER;
 use crate::{Recipe, Verdict};
-use plan_conformance_json::quoted;
 
 /// An array with more items is written as a `repeat`.
 const SHORT_ARRAY: usize = 12;
@@ -41,7 +40,6 @@ impl Recipe {
 
     fn write_case(&self, why: &str, watches_memory: bool) -> CaseFile {
         let twin = self.twin();
-        let names = [(SENDER.to_owned(), "${sender}")];
         let base = outline(&twin.layers.tree);
         let case = |name: &str, why: &str, layers: &Layers| {
             let mut case = object([
@@ -49,7 +47,9 @@ impl Recipe {
                 ("rule", string(self.rule())),
                 ("why", string(why)),
             ]);
-            case.members_mut().extend(edits(&base, layers));
+            for (key, value) in edits(&base, layers) {
+                case.set(key, value);
+            }
             case
         };
 
@@ -62,13 +62,7 @@ impl Recipe {
         }
         if watches_memory {
             found.set("network", raw(r#"{"witness":["bounded-memory"]}"#));
-            found.set(
-                "url",
-                string(template(
-                    self.layers.url().as_bytes(),
-                    &body_names(&self.layers),
-                )),
-            );
+            found.set("url", url_template(&self.layers));
         }
         if self.body().len() > 2 << 20 {
             found.set("large", raw(true));
@@ -81,17 +75,11 @@ impl Recipe {
         }
         cases.push(found);
 
-        let base = inline(&base, &names).compact();
-        let cases = cases
-            .iter()
-            .map(Json::compact)
-            .collect::<Vec<_>>()
-            .join(",\n");
+        let base = inline(&base, &sender_name()).compact();
+        let cases = Vec::from_iter(cases.iter().map(Json::compact)).join(",\n");
         let tag = &keccak(format!("{base}{cases}"))[2..10];
-        let (topic, since) = (
-            format!("{}/fuzz-{tag}", self.profile()),
-            env!("CARGO_PKG_VERSION"),
-        );
+        let topic = format!("{}/fuzz-{tag}", self.profile());
+        let since = env!("CARGO_PKG_VERSION");
         CaseFile {
             name: format!("{}-{tag}.json", self.twist()),
             id: format!("{topic}/{}", self.twist()),
@@ -104,26 +92,27 @@ impl Recipe {
 }
 
 /// The fields of a case that turn `base` into each of the layers.
-fn edits(base: &Json, layers: &Layers) -> Vec<(String, Json)> {
-    let names = [(SENDER.to_owned(), "${sender}")];
-    let mut fields = vec![("patch", patch(base, &layers.tree, &names))];
-    fields.push((
-        "text",
-        text_edits(layers.tree.compact().as_bytes(), &layers.body, &names),
-    ));
-    if let Some(url) = &layers.url {
-        fields.push(("url", string(template(url.as_bytes(), &body_names(layers)))));
+fn edits(base: &Json, layers: &Layers) -> Vec<(&'static str, Json)> {
+    let (tree, names) = (&layers.tree, sender_name());
+    let text = text_edits(tree.compact().as_bytes(), &layers.body, &names);
+    let mut fields = vec![("patch", patch(base, tree, &names)), ("text", text)];
+    if layers.url.is_some() {
+        fields.push(("url", url_template(layers)));
     }
     if let Some(envelope) = &layers.envelope {
-        fields.push((
-            "envelope",
-            patch(&layers.true_envelope(), envelope, &body_names(layers)),
-        ));
+        let edits = patch(&layers.true_envelope(), envelope, &body_names(layers));
+        fields.push(("envelope", edits));
     }
-    let needed = fields
-        .into_iter()
-        .filter(|it| it.1 != Json::Array(Vec::new()));
-    needed.map(|(key, value)| (key.to_owned(), value)).collect()
+    fields.retain(|it| it.1 != Json::Array(Vec::new()));
+    fields
+}
+
+fn url_template(layers: &Layers) -> Json {
+    string(template(layers.url().as_bytes(), &body_names(layers)))
+}
+
+fn sender_name() -> [(String, &'static str); 1] {
+    [(SENDER.into(), "${sender}")]
 }
 
 fn body_names(layers: &Layers) -> [(String, &'static str); 4] {
@@ -204,11 +193,7 @@ impl Patch<'_> {
             let follows = |at: &usize| {
                 items[*at].compact() == pattern.replace(POSITION, &(at + 1).to_string())
             };
-            let end = (next..items.len())
-                .take_while(follows)
-                .last()
-                .unwrap_or(next)
-                + 1;
+            let end = next + (next..items.len()).take_while(follows).count().max(1);
             let count = ("count", raw(end));
             // A step is copied and renumbered, so that the suite still knows what it says.
             if end == next + 1 || items[next].get("step").is_some() {
@@ -272,12 +257,7 @@ fn outline(node: &Json) -> Json {
     match node {
         _ if !can_stand_inline(node) => raw(0),
         Json::Array(items) => Json::Array(head(items).iter().map(outline).collect()),
-        Json::Object(members) => Json::Object(
-            members
-                .iter()
-                .map(|it| (it.0.clone(), outline(&it.1)))
-                .collect(),
-        ),
+        Json::Object(members) => map_values(members, outline),
         scalar => scalar.clone(),
     }
 }
@@ -289,14 +269,14 @@ fn inline(node: &Json, names: &Names) -> Json {
             string(template(text.as_bytes(), names))
         }
         Json::Array(items) => Json::Array(items.iter().map(|it| inline(it, names)).collect()),
-        Json::Object(members) => Json::Object(
-            members
-                .iter()
-                .map(|it| (it.0.clone(), inline(&it.1, names)))
-                .collect(),
-        ),
+        Json::Object(members) => map_values(members, |it| inline(it, names)),
         scalar => scalar.clone(),
     }
+}
+
+fn map_values(members: &[(String, Json)], change: impl Fn(&Json) -> Json) -> Json {
+    let changed = members.iter().map(|it| (it.0.clone(), change(&it.1)));
+    Json::Object(changed.collect())
 }
 
 /// The items that an outline keeps.
@@ -313,17 +293,13 @@ fn pattern(items: &[Json], index: usize) -> String {
     let item = items[index].compact();
     let next = items.get(index + 1).map(Json::compact).unwrap_or_default();
     let [position, next_position] = [index + 1, index + 2].map(|it| it.to_string());
-    let counts = |at: &usize| {
-        next.get(*at..)
-            .is_some_and(|it| it.starts_with(&next_position))
-    };
-    let places: Vec<_> = item
-        .match_indices(&position)
-        .map(|it| it.0)
-        .filter(counts)
-        .collect();
-    places.iter().rev().fold(item, |mut pattern, &at| {
-        pattern.replace_range(at..at + position.len(), POSITION);
-        pattern
-    })
+    let mut pattern = item.clone();
+    let places = Vec::from_iter(item.match_indices(&position).map(|it| it.0));
+    for at in places.into_iter().rev() {
+        let in_next = next.get(at..).unwrap_or_default();
+        if in_next.starts_with(&next_position) {
+            pattern.replace_range(at..at + position.len(), POSITION);
+        }
+    }
+    pattern
 }

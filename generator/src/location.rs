@@ -13,7 +13,7 @@
 use plan_conformance_json::Json;
 
 use crate::draft::Draft;
-use crate::valid;
+use crate::{Verdict, valid};
 
 /// The way to a node, by the position of each child.
 pub(crate) struct Location {
@@ -51,11 +51,8 @@ impl Draft<'_> {
             in_envelope: name == "envelope",
             positions: Vec::new(),
         };
-        for segment in start
-            .split('/')
-            .chain(rest.split('/'))
-            .filter(|it| !it.is_empty())
-        {
+        let segments = start.split('/').chain(rest.split('/'));
+        for segment in segments.filter(|it| !it.is_empty()) {
             let position = self.descend(&location, segment);
             location.positions.push(position);
         }
@@ -80,6 +77,14 @@ impl Draft<'_> {
     pub(crate) fn any(&mut self, locations: &str) -> &mut Json {
         let location = self.location(locations);
         self.at(&location)
+    }
+
+    /// Replaces the node at one of `locations`. A twin has the node too, but keeps its valid value.
+    pub(crate) fn replace(&mut self, verdict: Verdict, locations: &str, value: Json) -> Option<()> {
+        let location = self.location(locations);
+        self.expect(verdict)?;
+        *self.at(&location) = value;
+        Some(())
     }
 
     fn descend(&mut self, parent: &Location, segment: &str) -> usize {

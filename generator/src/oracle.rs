@@ -1,6 +1,6 @@
 //! Judges what a wallet did with a recipe.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 
 use plan_conformance_adapter::{PlanView, Resolved};
 
@@ -100,21 +100,15 @@ fn same(field: &'static str, written: &str, read: &str) -> Result<(), Mismatch> 
 /// The plan digest of ERC-8410.
 fn digest(plan: &PlanView) -> String {
     let (chain, sender) = (&plan.chain_id, &plan.sender);
-    let mut text = format!(
-        r#"{{"schema_version":"1","chain_id":"{chain}","sender":"{sender}","ordered_steps":["#
-    );
-    for (step, number) in plan.steps.iter().zip(1..) {
+    let steps = plan.steps.iter().zip(1..).map(|(step, number)| {
         let (kind, to, data, value) = (&step.kind, &step.to, &step.data, &step.value);
-        let comma = if number == 1 { "" } else { "," };
-        let _ = write!(
-            text,
-            r#"{comma}{{"step":{number},"kind":"{kind}","transaction":"#
+        let transaction = format!(
+            r#"{{"chain_id":"{chain}","from":"{sender}","to":"{to}","data":"{data}","value":"{value}"}}"#
         );
-        let _ = write!(
-            text,
-            r#"{{"chain_id":"{chain}","from":"{sender}","to":"{to}","#
-        );
-        let _ = write!(text, r#""data":"{data}","value":"{value}"}}}}"#);
-    }
-    keccak(text + "]}")
+        format!(r#"{{"step":{number},"kind":"{kind}","transaction":{transaction}}}"#)
+    });
+    let steps = Vec::from_iter(steps).join(",");
+    keccak(format!(
+        r#"{{"schema_version":"1","chain_id":"{chain}","sender":"{sender}","ordered_steps":[{steps}]}}"#
+    ))
 }

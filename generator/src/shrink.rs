@@ -69,12 +69,10 @@ impl<F: FnMut(&Recipe) -> bool> Search<F> {
 
     /// The fault may lie in how the wallet takes the valid document.
     fn drop_the_twist(&mut self) {
-        self.attempt(|it| {
-            it.iter_mut()
-                .take(TWIST_BYTES)
-                .skip(1)
-                .for_each(|byte| *byte = 0)
-        });
+        let end = self.len().min(TWIST_BYTES);
+        if end > 1 {
+            self.attempt(|it| it[1..end].fill(0));
+        }
     }
 
     fn simplify_stretches(&mut self) {

@@ -4,21 +4,18 @@ use plan_conformance_json::{Json, raw};
 
 use super::edit::Edit::{Add, Bad, Misspell, Open, Positional, Remove, Run};
 use super::{Twist, twist};
-use crate::Verdict::Either;
+use crate::Verdict::{Either, Refuse};
 use crate::draft::Draft;
 use crate::valid::abi;
 
+const KIND: &str = "plan.revert_decode.kind";
 const PARSE: &str = "plan.abi.parse";
 
 pub(super) static TWISTS: &[Twist] = &[
-    twist(
-        "wrong-decode-kind",
-        "plan.revert_decode.kind",
-        Misspell("revert_decode/kind"),
-    ),
+    twist("wrong-decode-kind", KIND, Misspell("revert_decode/kind")),
     twist(
         "read-decode-in-a-plan",
-        "plan.revert_decode.kind",
+        KIND,
         Bad(
             "revert_decode/kind",
             &[
@@ -32,7 +29,7 @@ pub(super) static TWISTS: &[Twist] = &[
     ),
     twist(
         "required-is-no-boolean",
-        "plan.revert_decode.kind",
+        KIND,
         Bad("revert_decode/required", &[r#""true""#, "0", "1", "[]"]),
     ),
     twist(
@@ -55,7 +52,7 @@ pub(super) static TWISTS: &[Twist] = &[
         Bad("entry/type", &[r#""x""#, r#""Error""#, r#""errors""#, "1"]),
     ),
     twist("nameless-error", PARSE, Remove("entry/name")),
-    twist("typeless-parameter", PARSE, Run(typeless_parameter)),
+    twist("typeless-parameter", PARSE, Remove("parameter/type")),
     twist("error-name-is-a-number", PARSE, Bad("entry/name", &["1"])),
     twist(
         "inputs-in-no-array",
@@ -157,13 +154,6 @@ pub(super) static TWISTS: &[Twist] = &[
     twist("other-abi-entries", PARSE, Run(other_abi_entries)),
 ];
 
-fn typeless_parameter(draft: &mut Draft<'_>) -> Option<()> {
-    let location = draft.location("parameter");
-    draft.breaks()?;
-    draft.at(&location).remove("type");
-    Some(())
-}
-
 const OTHER_ENTRIES: &str = r#"
     {"type":"event","name":"E","inputs":[{"name":"a","type":"bool","indexed":true}],"anonymous":false}
     {"type":"constructor","inputs":[],"stateMutability":"nonpayable"}
@@ -175,10 +165,7 @@ fn abi_without_an_error(draft: &mut Draft<'_>) -> Option<()> {
         true => Json::Array(vec![raw(draft.dice.word(OTHER_ENTRIES))]),
         false => abi::function(Json::Array(Vec::new())),
     };
-    let location = draft.location("revert_decode/abi");
-    draft.breaks()?;
-    *draft.at(&location) = entries;
-    Some(())
+    draft.replace(Refuse, "revert_decode/abi", entries)
 }
 
 fn other_abi_entries(draft: &mut Draft<'_>) -> Option<()> {

@@ -4,6 +4,7 @@ use plan_conformance_json::{Json, object, raw, string};
 
 use super::edit::Edit::Run;
 use super::{Twist, plan, scalars, twist};
+use crate::Verdict::{Either, Refuse};
 use crate::draft::Draft;
 use crate::valid::{self, abi, free};
 
@@ -92,14 +93,9 @@ fn steps(draft: &mut Draft<'_>) -> Option<()> {
 /// There is one capability, so a long list repeats it, which only the cap clearly forbids.
 fn capabilities(draft: &mut Draft<'_>) -> Option<()> {
     let count = draft.dice.pick(&[33, 32, 34, 31]);
-    let location = draft.location("required_capabilities");
-    if count > 32 {
-        draft.breaks()
-    } else {
-        draft.leaves_open()
-    }?;
-    *draft.at(&location) = Json::Array(vec![string("atomic_batch"); count]);
-    Some(())
+    let verdict = if count > 32 { Refuse } else { Either };
+    let list = Json::Array(vec![string("atomic_batch"); count]);
+    draft.replace(verdict, "required_capabilities", list)
 }
 
 /// Only ASCII strings, whose size is the same however a wallet serializes them.
@@ -150,9 +146,7 @@ fn plan_size(draft: &mut Draft<'_>) -> Option<()> {
         step.remove("revert_decode");
     }
     if draft.dice.one_in(4) {
-        draft.spell_plainly();
-        let location = draft.location("ordered_steps/execution/transaction/data");
-        *draft.at(&location) = string(format!("0x{}", "ab".repeat(ROOMY_BYTES / 2)));
+        set_calldata(draft, ROOMY_BYTES / 2);
     }
     pad_with_whitespace(draft)
 }
@@ -165,10 +159,14 @@ fn pad_with_whitespace(draft: &mut Draft<'_>) -> Option<()> {
 
 fn long_calldata(draft: &mut Draft<'_>) -> Option<()> {
     let length = draft.dice.scale(64, 512 << 10);
-    draft.spell_plainly();
-    *draft.any("ordered_steps/execution/transaction/data") =
-        string(format!("0x{}", "ab".repeat(length)));
+    set_calldata(draft, length);
     Some(())
+}
+
+fn set_calldata(draft: &mut Draft<'_>, length: usize) {
+    let data = string(format!("0x{}", "ab".repeat(length)));
+    draft.spell_plainly();
+    *draft.any("ordered_steps/execution/transaction/data") = data;
 }
 
 /// Big-integer parsers take quadratic time, so a wallet must look at the length first.
@@ -210,25 +208,17 @@ fn deep_parameter(draft: &mut Draft<'_>, locations: &str) -> Option<()> {
     let typed = |abi_type: String| abi::typed("a", &abi_type);
     let leaf = r#"{"name":"a","type":"bool"}"#;
     let tuple = r#"{"name":"a","type":"tuple","components":["#;
+    let wrap =
+        |open: &str, inner: &str, close: &str| open.repeat(count) + inner + &close.repeat(count);
     let parameter = match way {
-        0 => typed(format!("bool{}", "[]".repeat(count))),
-        1 => typed(format!("bool{}", "[9]".repeat(count))),
-        2 => typed(format!("{}bool{}", "(".repeat(count), ")".repeat(count))),
-        3 => raw(format!(
-            "{}{leaf}{}",
-            tuple.repeat(count),
-            "]}".repeat(count)
-        )),
-        _ => raw(format!(
-            "{tuple}{}{leaf}]}}",
-            format!("{leaf},").repeat(count)
-        )),
+        0 => typed(wrap("", "bool", "[]")),
+        1 => typed(wrap("", "bool", "[9]")),
+        2 => typed(wrap("(", "bool", ")")),
+        3 => raw(wrap(tuple, leaf, "]}")),
+        _ => raw(format!("{tuple}{}]}}", vec![leaf; count + 1].join(","))),
     };
-    let location = draft.location(locations);
     draft.spell_plainly();
-    draft.leaves_open()?;
-    *draft.at(&location) = parameter;
-    Some(())
+    draft.replace(Either, locations, parameter)
 }
 
 fn calls(draft: &mut Draft<'_>) -> Option<()> {

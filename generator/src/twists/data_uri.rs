@@ -1,7 +1,5 @@
 //! Twists of a `data:` URI.
 
-use std::fmt::Write;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
@@ -42,18 +40,14 @@ fn set_header(draft: &mut Draft<'_>, header: &str) -> Option<()> {
 fn percent_encoded(draft: &mut Draft<'_>) -> Option<()> {
     let payload = match draft.dice.noise() {
         None => percent(draft),
-        Some(mut rng) => draft
-            .body()
-            .iter()
-            .fold(String::new(), |mut payload, &byte| {
-                let may_stand = byte.is_ascii_alphanumeric() || b"-._~,:+".contains(&byte);
-                let _ = match rng.u8(..8) {
-                    2.. if may_stand => write!(payload, "{}", char::from(byte)),
-                    0 | 2 | 4 => write!(payload, "%{byte:02x}"),
-                    _ => write!(payload, "%{byte:02X}"),
-                };
-                payload
-            }),
+        Some(mut rng) => String::from_iter(draft.body().iter().map(|&byte| {
+            let may_stand = byte.is_ascii_alphanumeric() || b"-._~,:+".contains(&byte);
+            match rng.u8(..8) {
+                2.. if may_stand => char::from(byte).to_string(),
+                0 | 2 | 4 => format!("%{byte:02x}"),
+                _ => format!("%{byte:02X}"),
+            }
+        })),
     };
     draft.layers.url = Some(format!("data:{JSON},{payload}"));
     Some(())
@@ -122,12 +116,8 @@ fn unusual_header(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 fn unusual_payload(draft: &mut Draft<'_>) -> Option<()> {
-    let (way, stray) = (
-        draft.dice.below(6),
-        draft
-            .dice
-            .pick(&["%", "%g0", "%ff", "#", "?", " ", "\n", "=", "A", "é"]),
-    );
+    const STRAYS: &[&str] = &["%", "%g0", "%ff", "#", "?", " ", "\n", "=", "A", "é"];
+    let (way, stray) = (draft.dice.below(6), draft.dice.pick(STRAYS));
     let mut url = match way {
         0 | 1 => format!("data:{JSON},{}", percent(draft)),
         2 => format!("data:{JSON},{}", String::from_utf8_lossy(draft.body())),

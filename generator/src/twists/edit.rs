@@ -1,11 +1,10 @@
 //! The few kinds of edit that most twists are made of.
 
-use plan_conformance_json::{Json, raw, string};
+use plan_conformance_json::{Json, quoted, raw, string};
 
 use super::Twist;
 use crate::Verdict;
 use crate::draft::Draft;
-use plan_conformance_json::quoted;
 
 /// A list of locations, as [`Draft::location`] takes it.
 type Locations = &'static str;
@@ -109,10 +108,8 @@ impl Twist {
                 let comes_first = draft.dice.one_in(3);
                 draft.expect(verdict)?;
                 let members = draft.at(&location).members_mut();
-                members.insert(
-                    if comes_first { 0 } else { members.len() },
-                    (key.into(), value),
-                );
+                let position = if comes_first { 0 } else { members.len() };
+                members.insert(position, (key.into(), value));
                 Some(())
             }
             Edit::Positional(locations) => {
@@ -142,9 +139,6 @@ fn replace(
 
 /// `value`, with `present` in place of its `@` and `^`.
 pub(super) fn fill(value: &str, present: &Json) -> Json {
-    if !value.contains(['@', '^']) {
-        return serde_json::from_str(value).map_or_else(|_| raw(value), Json::String);
-    }
     let text = match present {
         Json::String(text) => {
             let quoted = quoted(text);
@@ -181,11 +175,8 @@ fn misspell(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
 }
 
 fn spoil_hex(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
-    let (stray, way, location) = (
-        draft.dice.pick(NOT_HEX),
-        draft.dice.below(4),
-        draft.location(locations),
-    );
+    let (stray, way) = (draft.dice.pick(NOT_HEX), draft.dice.below(4));
+    let location = draft.location(locations);
     let mut text = draft.at(&location).text().to_owned();
     if text == "0x" {
         text.push_str("0000");

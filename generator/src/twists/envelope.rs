@@ -10,6 +10,11 @@ use crate::Verdict::{Accept, Either, Refuse};
 use crate::draft::{Draft, keccak};
 use crate::valid::{free, scalars};
 
+const TYPE: &str = "envelope.artifact_type";
+const INTEGRITY: &str = "envelope.integrity.shape";
+const ALGORITHM: &str = "envelope.integrity.algorithm";
+const VALUE: &str = "envelope.integrity.value";
+const BYTES: &str = "envelope.bytes.form";
 const SHAPE: &str = "envelope.shape";
 const DIGEST: &str = "envelope/integrity/value";
 
@@ -59,12 +64,12 @@ pub(super) static TWISTS: &[Twist] = &[
     twist("no-envelope-kind", "envelope.kind", Remove("envelope/kind")),
     twist(
         "wrong-artifact-type",
-        "envelope.artifact_type",
+        TYPE,
         Misspell("envelope/artifact_type"),
     ),
     twist(
         "other-artifact-type",
-        "envelope.artifact_type",
+        TYPE,
         Bad(
             "envelope/artifact_type",
             &[
@@ -74,11 +79,7 @@ pub(super) static TWISTS: &[Twist] = &[
             ],
         ),
     ),
-    twist(
-        "no-artifact-type",
-        "envelope.artifact_type",
-        Remove("envelope/artifact_type"),
-    ),
+    twist("no-artifact-type", TYPE, Remove("envelope/artifact_type")),
     twist("no-url", "envelope.url", Remove("envelope/url")),
     twist(
         "url-is-no-url",
@@ -92,27 +93,27 @@ pub(super) static TWISTS: &[Twist] = &[
     ),
     twist(
         "integrity-is-no-object",
-        "envelope.integrity.shape",
+        INTEGRITY,
         Bad("envelope/integrity", &["false", "[@]", r#""keccak256""#]),
     ),
     twist(
         "positional-integrity",
-        "envelope.integrity.shape",
+        INTEGRITY,
         Positional("envelope/integrity"),
     ),
     twist(
         "extra-integrity-field",
-        "envelope.integrity.shape",
+        INTEGRITY,
         Add(Refuse, "envelope/integrity", UNKNOWN_KEYS),
     ),
     twist(
         "wrong-algorithm",
-        "envelope.integrity.algorithm",
+        ALGORITHM,
         Misspell("envelope/integrity/algorithm"),
     ),
     twist(
         "other-algorithm",
-        "envelope.integrity.algorithm",
+        ALGORITHM,
         Bad(
             "envelope/integrity/algorithm",
             &[
@@ -125,18 +126,14 @@ pub(super) static TWISTS: &[Twist] = &[
     ),
     twist(
         "no-algorithm",
-        "envelope.integrity.algorithm",
+        ALGORITHM,
         Remove("envelope/integrity/algorithm"),
     ),
-    twist("no-digest", "envelope.integrity.value", Remove(DIGEST)),
-    twist(
-        "spoiled-digest",
-        "envelope.integrity.value",
-        SpoilHex(DIGEST),
-    ),
+    twist("no-digest", VALUE, Remove(DIGEST)),
+    twist("spoiled-digest", VALUE, SpoilHex(DIGEST)),
     twist(
         "digest-of-another-form",
-        "envelope.integrity.value",
+        VALUE,
         Bad(
             DIGEST,
             &[
@@ -154,7 +151,7 @@ pub(super) static TWISTS: &[Twist] = &[
     ),
     twist(
         "unusual-digest",
-        "envelope.integrity.value",
+        VALUE,
         Open(DIGEST, &[r#""^""#, r#""0X^""#]),
     ),
     twist(
@@ -165,7 +162,7 @@ pub(super) static TWISTS: &[Twist] = &[
     twist("wrong-length", "envelope.bytes.match", Run(wrong_length)),
     twist(
         "length-is-no-count",
-        "envelope.bytes.form",
+        BYTES,
         Bad(
             "envelope/bytes",
             &["-@", "-1", "@.5", "false", "[@]", r#""unknown""#],
@@ -173,12 +170,12 @@ pub(super) static TWISTS: &[Twist] = &[
     ),
     twist(
         "unusual-claim",
-        "envelope.bytes.form",
+        BYTES,
         Open("envelope/bytes envelope/integrity", &["null"]),
     ),
     twist(
         "unusual-length",
-        "envelope.bytes.form",
+        BYTES,
         Open("envelope/bytes", &["@.0", "@e0", r#""@""#, "1e999"]),
     ),
 ];
@@ -208,11 +205,8 @@ fn deep_additive_field(draft: &mut Draft<'_>) -> Option<()> {
 
 /// Either claim is optional in an inline reference.
 fn claims_left_out(draft: &mut Draft<'_>) -> Option<()> {
-    for claim in draft
-        .dice
-        .pick(&["integrity", "bytes", "integrity bytes"])
-        .split(' ')
-    {
+    let claims = draft.dice.word("integrity bytes integrity,bytes");
+    for claim in claims.split(',') {
         draft.envelope().remove(claim);
     }
     Some(())

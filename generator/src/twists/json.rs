@@ -4,6 +4,7 @@ use plan_conformance_json::{Json, raw, string};
 
 use super::edit::Edit::Run;
 use super::{Twist, twist};
+use crate::Verdict::Refuse;
 use crate::draft::{Draft, Subject};
 use crate::valid::free;
 
@@ -37,10 +38,7 @@ fn no_json_value(draft: &mut Draft<'_>) -> Option<()> {
         r#"NaN Infinity -Infinity 01 -01 +1 1. .5 - 1e 1e+ 0x1 1_0 1n ١ True NULL nul tru fals
            undefined None 'a' a [1,] [,1] {"a":1,} {a:1} {"a"} {"a":} {1:1} [1} {"a":1]"#,
     );
-    let location = draft.location(free_text(draft));
-    draft.breaks()?;
-    *draft.at(&location) = raw(value);
-    Some(())
+    draft.replace(Refuse, free_text(draft), raw(value))
 }
 
 fn bad_string(draft: &mut Draft<'_>) -> Option<()> {

@@ -59,21 +59,16 @@ pub(crate) fn choose(focus: Focus, dice: &mut Dice<'_>) -> (Subject, &'static Tw
             (Tokens, caps::TOKENS),
         ],
     };
-    let all = || {
-        tables
-            .iter()
-            .flat_map(|&(subject, table)| table.iter().map(move |it| (subject, it)))
+    let all = tables
+        .iter()
+        .flat_map(|&(subject, table)| table.iter().map(move |it| (subject, it)));
+    let unchanged = match tables[0].0 {
+        Plan => (Plan, &VALID_PLAN),
+        Reads => (Reads, &VALID_BUNDLE),
+        Tokens => (Tokens, &VALID_LIST),
     };
-    let count = all().count();
     // The first seventh of the choices leaves the document as it is.
-    let chosen = dice
-        .below(count + count.div_ceil(6))
-        .checked_sub(count.div_ceil(6));
-    chosen
-        .and_then(|index| all().nth(index))
-        .unwrap_or(match tables[0].0 {
-            Plan => (Plan, &VALID_PLAN),
-            Reads => (Reads, &VALID_BUNDLE),
-            Tokens => (Tokens, &VALID_LIST),
-        })
+    let mut options = vec![unchanged; all.clone().count().div_ceil(6)];
+    options.extend(all);
+    dice.pick(&options)
 }

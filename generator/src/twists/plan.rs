@@ -10,20 +10,24 @@ use crate::draft::Draft;
 use crate::valid::free;
 use crate::valid::plan::lengthen;
 
+const SHAPE: &str = "plan.shape";
+const NUMBER: &str = "plan.step.number";
+const EXTENSIONS: &str = "plan.extensions.object";
+
 const OBJECTS: &str = ". step transaction revert_decode policy branch";
 
 pub(super) static TWISTS: &[Twist] = &[
-    twist("no-object", "plan.shape", Bad(OBJECTS, NO_OBJECT)),
+    twist("no-object", SHAPE, Bad(OBJECTS, NO_OBJECT)),
     twist(
         "null-object",
-        "plan.shape",
+        SHAPE,
         Bad(". step transaction branch ordered_steps", &["null"]),
     ),
-    twist("object-in-an-array", "plan.shape", Bad(OBJECTS, &["[@]"])),
-    twist("positional", "plan.shape", Positional(OBJECTS)),
+    twist("object-in-an-array", SHAPE, Bad(OBJECTS, &["[@]"])),
+    twist("positional", SHAPE, Positional(OBJECTS)),
     twist(
         "steps-in-no-array",
-        "plan.shape",
+        SHAPE,
         Bad(
             "ordered_steps",
             &["{}", r#"{"0":@}"#, r#""[]""#, "[@]", "1"],
@@ -79,19 +83,11 @@ pub(super) static TWISTS: &[Twist] = &[
         Bad("ordered_steps", &["[]"]),
     ),
     twist("many-steps", "plan.steps.count", Run(many_steps)),
-    twist(
-        "misnumbered-step",
-        "plan.step.number",
-        Run(misnumbered_step),
-    ),
-    twist(
-        "steps-out-of-order",
-        "plan.step.number",
-        Run(steps_out_of_order),
-    ),
+    twist("misnumbered-step", NUMBER, Run(misnumbered_step)),
+    twist("steps-out-of-order", NUMBER, Run(steps_out_of_order)),
     twist(
         "no-step-number",
-        "plan.step.number",
+        NUMBER,
         Bad(
             "step/step",
             &["0", "-@", "@.5", "@e1", "true", "null", "[@]"],
@@ -99,7 +95,7 @@ pub(super) static TWISTS: &[Twist] = &[
     ),
     twist(
         "unusual-step-number",
-        "plan.step.number",
+        NUMBER,
         Open(
             "step/step",
             &["@.0", "@e0", r#""@""#, "@.00000000000000000001"],
@@ -136,25 +132,21 @@ pub(super) static TWISTS: &[Twist] = &[
     ),
     twist(
         "extensions-in-no-object",
-        "plan.extensions.object",
+        EXTENSIONS,
         Bad("extensions", NO_OBJECT),
     ),
     twist(
         "odd-extensions",
-        "plan.extensions.object",
+        EXTENSIONS,
         Good(
             "extensions/note",
             &[r#"["\ud83d\ude00"]"#, r#"{"a":0,"A":0}"#],
         ),
     ),
-    twist(
-        "nested-extensions",
-        "plan.extensions.object",
-        Run(nested_extensions),
-    ),
+    twist("nested-extensions", EXTENSIONS, Run(nested_extensions)),
     twist(
         "unusual-extensions",
-        "plan.extensions.object",
+        EXTENSIONS,
         Open(
             "extensions/note",
             &[

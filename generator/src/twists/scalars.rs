@@ -9,6 +9,10 @@ use crate::draft::Draft;
 use crate::valid::plan::each_transaction;
 use crate::valid::scalars::MAX_QUANTITY;
 
+const DECIMAL: &str = "plan.quantity.decimal";
+const RANGE: &str = "plan.quantity.range";
+const DATA: &str = "plan.data";
+
 const QUANTITIES: &str = "transaction/value transaction/gas transaction/chain_id";
 const ADDRESSES: &str = "transaction/to transaction/from sender";
 
@@ -64,38 +68,22 @@ pub(super) const NO_ADDRESS: &[&str] = &[
 ];
 
 pub(super) static TWISTS: &[Twist] = &[
-    twist(
-        "misspelled-quantity",
-        "plan.quantity.decimal",
-        Bad(QUANTITIES, MISSPELLED),
-    ),
+    twist("misspelled-quantity", DECIMAL, Bad(QUANTITIES, MISSPELLED)),
     twist(
         "quantity-of-another-type",
-        "plan.quantity.decimal",
+        DECIMAL,
         Bad(QUANTITIES, NO_STRING),
     ),
     twist(
         "null-quantity",
-        "plan.quantity.decimal",
+        DECIMAL,
         Bad("transaction/value transaction/chain_id", &["null"]),
     ),
-    twist(
-        "stray-in-quantity",
-        "plan.quantity.decimal",
-        Run(stray_in_quantity),
-    ),
-    twist(
-        "misspelled-chain",
-        "plan.quantity.decimal",
-        Run(misspelled_chain),
-    ),
-    twist(
-        "quantity-near-the-cap",
-        "plan.quantity.range",
-        Run(quantity_near_the_cap),
-    ),
-    twist("wide-quantity", "plan.quantity.range", Run(wide_quantity)),
-    twist("unusual-chain", "plan.quantity.range", Run(unusual_chain)),
+    twist("stray-in-quantity", DECIMAL, Run(stray_in_quantity)),
+    twist("misspelled-chain", DECIMAL, Run(misspelled_chain)),
+    twist("quantity-near-the-cap", RANGE, Run(quantity_near_the_cap)),
+    twist("wide-quantity", RANGE, Run(wide_quantity)),
+    twist("unusual-chain", RANGE, Run(unusual_chain)),
     twist(
         "step-on-another-chain",
         "plan.step.chain",
@@ -124,14 +112,10 @@ pub(super) static TWISTS: &[Twist] = &[
             ],
         ),
     ),
-    twist(
-        "spoiled-calldata",
-        "plan.data",
-        SpoilHex("transaction/data"),
-    ),
+    twist("spoiled-calldata", DATA, SpoilHex("transaction/data")),
     twist(
         "no-calldata",
-        "plan.data",
+        DATA,
         Bad(
             "transaction/data",
             &[
@@ -154,7 +138,7 @@ pub(super) static TWISTS: &[Twist] = &[
     ),
     twist(
         "mixed-case-calldata",
-        "plan.data",
+        DATA,
         Good(
             "ordered_steps/execution/transaction/data",
             &[r#""@aBcDeF""#, r#""0x0000^0000""#],

@@ -100,15 +100,11 @@ pub(crate) fn failure_policy(dice: &mut Dice<'_>) -> Json {
             ("instruction", string(scalars::prose(dice))),
         ])
     };
+    let no_retry = "user_review reprepare_plan";
+    let any_action = "user_review reprepare_plan retry_same_plan";
     object([
-        (
-            "rpc_error",
-            branch("user_review reprepare_plan retry_same_plan"),
-        ),
-        ("execution_reverted", branch("user_review reprepare_plan")),
-        (
-            "simulation_setup_error",
-            branch("user_review reprepare_plan"),
-        ),
+        ("rpc_error", branch(any_action)),
+        ("execution_reverted", branch(no_retry)),
+        ("simulation_setup_error", branch(no_retry)),
     ])
 }

@@ -38,7 +38,7 @@ pub(crate) fn in_any_case(address: &str, dice: &mut Dice<'_>) -> String {
     match dice.below(8) {
         0..5 => address.into(),
         5 | 6 => checksummed(address),
-        _ => upper_case(address),
+        _ => format!("0x{}", address[2..].to_ascii_uppercase()),
     }
 }
 
@@ -51,10 +51,6 @@ pub(crate) fn checksummed(address: &str) -> String {
         _ => digit,
     });
     "0x".chars().chain(cased).collect()
-}
-
-pub(crate) fn upper_case(hex: &str) -> String {
-    format!("0x{}", hex[2..].to_ascii_uppercase())
 }
 
 pub(crate) fn chain(dice: &mut Dice<'_>) -> String {
