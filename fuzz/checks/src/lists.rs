@@ -61,24 +61,25 @@ fn write_decode(decode: &Decode) -> Option<String> {
             function_name,
             semantic_codecs,
             ..
-        } => {
-            let function = vec![("abi", raw(abi)), ("function_name", string(function_name))];
-            (
-                "function_result",
-                [function, codecs(semantic_codecs)].concat(),
-            )
-        }
+        } => (
+            "function_result",
+            vec![
+                ("abi", raw(abi)),
+                ("function_name", string(function_name)),
+                ("semantic_codecs", write_codecs(semantic_codecs)),
+            ],
+        ),
         DecodeKind::AbiParameters {
             parameters,
             semantic_codecs,
             ..
-        } => {
-            let parameters = vec![("parameters", raw(parameters))];
-            (
-                "abi_parameters",
-                [parameters, codecs(semantic_codecs)].concat(),
-            )
-        }
+        } => (
+            "abi_parameters",
+            vec![
+                ("parameters", raw(parameters)),
+                ("semantic_codecs", write_codecs(semantic_codecs)),
+            ],
+        ),
         DecodeKind::Multicall3(results) => ("multicall3", nested(results)),
         DecodeKind::FunctionResultBytesArray(results) => {
             ("function_result_bytes_array", nested(results))
@@ -96,16 +97,11 @@ fn write_decode(decode: &Decode) -> Option<String> {
         ),
         other => panic!("this check must learn to write {other:?}"),
     };
-    object(
-        [("kind", string(kind)), ("required", raw(decode.required))]
-            .into_iter()
-            .chain(fields),
-    )
+    let common = [("kind", string(kind)), ("required", raw(decode.required))];
+    object(common.into_iter().chain(fields))
 }
 
-type Fields = Vec<(&'static str, Option<String>)>;
-
-fn nested(nested: &NestedResults) -> Fields {
+fn nested(nested: &NestedResults) -> Vec<(&'static str, Option<String>)> {
     let results = array(&nested.results, |child| {
         object([
             ("index", raw(child.index)),
@@ -127,16 +123,15 @@ fn nested(nested: &NestedResults) -> Fields {
     ]
 }
 
-fn codecs(codecs: &[SemanticCodec]) -> Fields {
-    let codecs = array(codecs, |it| {
+fn write_codecs(codecs: &[SemanticCodec]) -> Option<String> {
+    array(codecs, |it| {
         object([
             ("path", string(&it.path)),
             ("semantic_type", string(&it.semantic_type)),
             ("codec", write_codec(&it.codec)),
             ("required", raw(it.required)),
         ])
-    });
-    vec![("semantic_codecs", codecs)]
+    })
 }
 
 fn write_codec(codec: &Codec) -> Option<String> {

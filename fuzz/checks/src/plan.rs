@@ -1,6 +1,6 @@
 //! A plan gets its recipe's verdict, keeps every cap, and reads the same once written again.
 
-use plan_conformance_contract::{Directive, Plan, Quantity};
+use plan_conformance_contract::{Directive, FailurePolicy, Plan, Quantity, RevertDecode};
 use plan_conformance_generator::{PlanView, Recipe, Resolved, StepView};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -84,16 +84,8 @@ fn assert_within_caps(plan: &Plan, body: &[u8]) {
     let body = for_serde(body);
     let dropped: Dropped<'_> = serde_json::from_slice(&body).unwrap();
     assert!(body.len() <= MAX_BODY_BYTES);
-    assert!(
-        dropped
-            .extensions
-            .is_none_or(|it| compact_len(it.get()) <= MAX_PART_BYTES)
-    );
-    assert!(
-        dropped
-            .required_capabilities
-            .is_none_or(|it| it.len() <= 32)
-    );
+    assert!(compact_len(dropped.extensions.map_or("", RawValue::get)) <= MAX_PART_BYTES);
+    assert!(dropped.required_capabilities.unwrap_or_default().len() <= 32);
     assert!((1..=4096).contains(&plan.steps().len()));
     assert!(plan.steps().iter().map(|it| it.data().len()).sum::<usize>() <= 8 << 20);
     for decode in plan.steps().iter().filter_map(|it| it.revert_decode()) {
@@ -101,22 +93,13 @@ fn assert_within_caps(plan: &Plan, body: &[u8]) {
             serde_json::from_slice(&for_serde(decode.abi().as_bytes())).unwrap();
         assert!((1..=128).contains(&entries.len()) && compact_len(decode.abi()) <= MAX_PART_BYTES);
     }
-    if let Some(policy) = plan.failure_policy() {
-        for it in [
-            &policy.rpc_error,
-            &policy.execution_reverted,
-            &policy.simulation_setup_error,
-        ] {
-            assert!((1..=2000).contains(&it.instruction.chars().count()));
-        }
+    for (_, branch) in plan.failure_policy().into_iter().flat_map(branches) {
+        assert!((1..=2000).contains(&branch.instruction.chars().count()));
     }
     for value in plan.steps().iter().map(|it| it.value()) {
         let bytes = value.to_be_bytes();
         let (high, low) = bytes.split_last_chunk().unwrap();
-        let small = high
-            .iter()
-            .all(|&it| it == 0)
-            .then(|| u64::from_be_bytes(*low));
+        let small = (high == [0; 24]).then(|| u64::from_be_bytes(*low));
         assert_eq!(value.to_u64(), small);
         assert!(small.is_none_or(|it| Quantity::from(it) == value));
     }
@@ -142,70 +125,29 @@ fn write(plan: &Plan, change: Option<Change>) -> Option<String> {
             true => string(field(name, value, others)),
             false => string(value),
         };
-        let gas = step.gas().map(|it| it.to_string());
+        let kind = last(Change::Kind, step.kind().to_string(), ["other", "approval"]);
+        let to = last(Change::Target, step.to().to_string(), addresses);
+        let data = const_hex::encode_prefixed(step.data());
+        let value = last(Change::Value, step.value().to_string(), ["0", "1"]);
+        let gas = is(Change::Gas).then(|| Quantity::from(7)).or(step.gas());
         let transaction = object([
             ("chain_id", string(&chain)),
             ("from", string(&sender)),
-            ("to", last(Change::Target, step.to().to_string(), addresses)),
-            (
-                "data",
-                last(
-                    Change::Data,
-                    const_hex::encode_prefixed(step.data()),
-                    ["0x", "0x00"],
-                ),
-            ),
-            (
-                "value",
-                last(Change::Value, step.value().to_string(), ["0", "1"]),
-            ),
-            (
-                "gas",
-                if is(Change::Gas) {
-                    string("7")
-                } else {
-                    gas.and_then(string)
-                },
-            ),
+            ("to", to),
+            ("data", last(Change::Data, data, ["0x", "0x00"])),
+            ("value", value),
+            ("gas", gas.and_then(string)),
         ]);
-        let decode = step
-            .revert_decode()
-            .filter(|_| !is(Change::RevertDecode))
-            .and_then(|it| {
-                let required = raw(it.is_required());
-                object([
-                    ("kind", string("error_result")),
-                    ("abi", raw(it.abi())),
-                    ("required", required),
-                ])
-            });
+        let decode = step.revert_decode().filter(|_| !is(Change::RevertDecode));
         object([
             ("step", raw(number)),
-            (
-                "kind",
-                last(Change::Kind, step.kind().to_string(), ["other", "approval"]),
-            ),
+            ("kind", kind),
             ("transaction", transaction),
-            ("revert_decode", decode),
+            ("revert_decode", decode.and_then(write_revert_decode)),
         ])
     });
 
-    let branch = |it: &Directive| {
-        object([
-            ("action", string(it.action.name())),
-            ("instruction", string(&it.instruction)),
-        ])
-    };
-    let policy = plan
-        .failure_policy()
-        .filter(|_| !is(Change::FailurePolicy))
-        .and_then(|it| {
-            object([
-                ("rpc_error", branch(&it.rpc_error)),
-                ("execution_reverted", branch(&it.execution_reverted)),
-                ("simulation_setup_error", branch(&it.simulation_setup_error)),
-            ])
-        });
+    let policy = plan.failure_policy().filter(|_| !is(Change::FailurePolicy));
     let capabilities = match is(Change::Capabilities) && plan.capabilities().is_empty() {
         true => raw(r#"["atomic_batch"]"#),
         false => array(plan.capabilities(), |it| string(it.name())),
@@ -216,11 +158,37 @@ fn write(plan: &Plan, change: Option<Change>) -> Option<String> {
         ("caip2_chain_id", string(format_args!("eip155:{chain}"))),
         ("sender", string(&sender)),
         ("ordered_steps", steps),
-        ("simulation_failure_policy", policy),
+        ("simulation_failure_policy", policy.and_then(write_policy)),
         ("required_capabilities", capabilities),
         (
             "extensions",
             raw(r#"{"value":"9"}"#).filter(|_| is(Change::Extensions)),
         ),
     ])
+}
+
+fn write_revert_decode(decode: &RevertDecode) -> Option<String> {
+    object([
+        ("kind", string("error_result")),
+        ("abi", raw(decode.abi())),
+        ("required", raw(decode.is_required())),
+    ])
+}
+
+fn write_policy(policy: &FailurePolicy) -> Option<String> {
+    let write = |it: &Directive| {
+        object([
+            ("action", string(it.action.name())),
+            ("instruction", string(&it.instruction)),
+        ])
+    };
+    object(branches(policy).map(|(key, it)| (key, write(it))))
+}
+
+fn branches(policy: &FailurePolicy) -> [(&str, &Directive); 3] {
+    [
+        ("rpc_error", &policy.rpc_error),
+        ("execution_reverted", &policy.execution_reverted),
+        ("simulation_setup_error", &policy.simulation_setup_error),
+    ]
 }

@@ -23,12 +23,6 @@ pub(crate) fn check(recipe: &Recipe) {
         }
     }));
     let Ok(reference) = result else { return };
-    assert!(
-        reference
-            .bytes()
-            .is_none_or(|it| it <= MAX_BODY_BYTES as u64)
-            || is_inline(&reference)
-    );
 
     let url = match reference.source() {
         Source::Inline(body) => {
@@ -36,7 +30,8 @@ pub(crate) fn check(recipe: &Recipe) {
             format!("data:application/json;base64,{}", STANDARD.encode(body))
         }
         Source::Https(url) => {
-            assert!(reference.bytes().is_some() && reference.digest().is_some());
+            assert!(reference.bytes().unwrap() <= MAX_BODY_BYTES as u64);
+            assert!(reference.digest().is_some());
             url.to_string()
         }
         other => panic!("{other:?} was not asked for"),
@@ -54,10 +49,6 @@ pub(crate) fn check(recipe: &Recipe) {
     let fields = |it: &Reference| (it.bytes(), it.digest(), it.instruction().map(str::to_owned));
     assert!(again.source() == reference.source(), "{recipe:?}");
     assert_eq!(fields(&again), fields(&reference));
-}
-
-fn is_inline(reference: &Reference) -> bool {
-    matches!(reference.source(), Source::Inline(_))
 }
 
 /// URL admission.
