@@ -100,7 +100,7 @@ fn edits(base: &Json, layers: &Layers) -> Vec<(&'static str, Json)> {
         fields.push(("url", url_template(layers)));
     }
     if let Some(envelope) = &layers.envelope {
-        let edits = patch(&layers.true_envelope(), envelope, &body_names(layers));
+        let edits = patch(&layers.correct_envelope(), envelope, &body_names(layers));
         fields.push(("envelope", edits));
     }
     fields.retain(|it| it.1 != Json::Array(Vec::new()));
@@ -144,7 +144,7 @@ fn patch(have: &Json, want: &Json, names: &Names) -> Json {
         edits: Vec::new(),
         names,
     };
-    patch.turn(have, want, "");
+    patch.diff(have, want, "");
     Json::Array(patch.edits)
 }
 
@@ -154,10 +154,10 @@ struct Patch<'a> {
 }
 
 impl Patch<'_> {
-    fn turn(&mut self, have: &Json, want: &Json, path: &str) {
+    fn diff(&mut self, have: &Json, want: &Json, path: &str) {
         match (have, want) {
             _ if have == want => {}
-            (Json::Object(old), Json::Object(new)) if can_stand_inline(want) => {
+            (Json::Object(old), Json::Object(new)) if can_be_inline(want) => {
                 let (kept, removed): (Vec<_>, Vec<_>) =
                     old.iter().partition(|it| want.get(&it.0).is_some());
                 // A patch can only add a key at the end.
@@ -171,14 +171,14 @@ impl Patch<'_> {
                 }
                 for (key, value) in new {
                     match have.get(key) {
-                        Some(old) => self.turn(old, value, &below(key)),
+                        Some(old) => self.diff(old, value, &below(key)),
                         None => self.put("add", value, &below(key)),
                     }
                 }
             }
             (Json::Array(old), Json::Array(new)) if old.len() == head(new).len() => {
                 for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                    self.turn(old, new, &format!("{path}/{index}"));
+                    self.diff(old, new, &format!("{path}/{index}"));
                 }
                 self.append(new, old.len(), path);
             }
@@ -210,10 +210,10 @@ impl Patch<'_> {
     }
 
     fn put(&mut self, op: &str, want: &Json, path: &str) {
-        if can_stand_inline(want) {
+        if can_be_inline(want) {
             let outline = outline(want);
             self.push(op, path, [("value", inline(&outline, self.names))]);
-            self.turn(&outline, want, path);
+            self.diff(&outline, want, path);
         } else {
             let text = template(want.compact().as_bytes(), self.names);
             self.push(op, path, [("raw", string(text))]);
@@ -233,7 +233,7 @@ impl Patch<'_> {
 }
 
 /// Whether the node itself, whatever its children are, can be written as JSON in a case file.
-fn can_stand_inline(node: &Json) -> bool {
+fn can_be_inline(node: &Json) -> bool {
     match node {
         Json::Raw(text) => {
             matches!(&**text, "true" | "false" | "null")
@@ -255,7 +255,7 @@ fn can_stand_inline(node: &Json) -> bool {
 /// The node without the parts that a patch must put there.
 fn outline(node: &Json) -> Json {
     match node {
-        _ if !can_stand_inline(node) => raw(0),
+        _ if !can_be_inline(node) => raw(0),
         Json::Array(items) => Json::Array(head(items).iter().map(outline).collect()),
         Json::Object(members) => map_values(members, outline),
         scalar => scalar.clone(),

@@ -6,7 +6,7 @@ use plan_conformance_json::{Json, object, raw, string};
 use sha3::{Digest, Keccak256};
 
 use crate::Verdict;
-use crate::dice::Dice;
+use crate::choices::Choices;
 use crate::spelling::Spelling;
 use crate::valid::{self, scalars};
 
@@ -57,7 +57,7 @@ impl Layers {
     }
 
     /// The envelope that describes the body as it is now.
-    pub(crate) fn true_envelope(&self) -> Json {
+    pub(crate) fn correct_envelope(&self) -> Json {
         let digest = string(keccak(&self.body));
         object([
             ("kind", string("artifact_reference")),
@@ -78,14 +78,16 @@ pub(crate) fn keccak(bytes: impl AsRef<[u8]>) -> String {
 
 pub(crate) struct Draft<'a> {
     /// The twist's choices. They have bytes of their own, so that the document can shrink alone.
-    pub(crate) dice: Dice<'a>,
+    pub(crate) choices: Choices<'a>,
     /// The document's choices.
-    pub(crate) content: Dice<'a>,
+    pub(crate) content: Choices<'a>,
     pub(crate) layers: Layers,
     pub(crate) spelling: Spelling,
     pub(crate) verdict: Verdict,
-    /// The chain and the account of the valid document.
-    pub(crate) context: [String; 2],
+    /// The chain of the valid document.
+    pub(crate) chain_id: String,
+    /// Its account, in lower case.
+    pub(crate) sender: String,
     is_written: bool,
     /// Whether the twist must stop short of its defect.
     is_twin: bool,
@@ -94,12 +96,12 @@ pub(crate) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub(crate) fn new(
         subject: Subject,
-        dice: Dice<'a>,
-        mut content: Dice<'a>,
+        choices: Choices<'a>,
+        mut content: Choices<'a>,
         is_twin: bool,
     ) -> Self {
         let spelling = Spelling::draw(&mut content);
-        let order = content.one_in(4).then(|| content.noise()).flatten();
+        let order = content.one_in(4).then(|| content.rng()).flatten();
         let mut tree = match subject {
             Subject::Plan => valid::plan::plan(&mut content),
             Subject::Reads => valid::reads::bundle(&mut content),
@@ -108,10 +110,10 @@ impl<'a> Draft<'a> {
         if let Some(mut rng) = order {
             crate::spelling::shuffle(&mut tree, &mut rng);
         }
-        let context = [("chain_id", "1"), ("sender", scalars::SENDER)]
+        let [chain_id, sender] = [("chain_id", "1"), ("sender", scalars::SENDER)]
             .map(|(key, usual)| tree.get(key).map_or(usual, Json::text).to_ascii_lowercase());
         Self {
-            dice,
+            choices,
             content,
             layers: Layers {
                 subject,
@@ -122,7 +124,8 @@ impl<'a> Draft<'a> {
             },
             spelling,
             verdict: Verdict::Accept,
-            context,
+            chain_id,
+            sender,
             is_written: false,
             is_twin,
         }
@@ -137,25 +140,25 @@ impl<'a> Draft<'a> {
         Some(())
     }
 
-    pub(crate) fn breaks(&mut self) -> Option<()> {
+    pub(crate) fn must_refuse(&mut self) -> Option<()> {
         self.expect(Verdict::Refuse)
     }
 
-    pub(crate) fn leaves_open(&mut self) -> Option<()> {
+    pub(crate) fn may_refuse(&mut self) -> Option<()> {
         self.expect(Verdict::Either)
     }
 
     /// A size at or near `cap`, with the verdict that it calls for. A twin stops at the cap.
     pub(crate) fn near(&mut self, cap: usize) -> usize {
-        let size = cap.saturating_add_signed(self.dice.pick(&[0, 1, 0, 1, 1, -1, 2, -2]));
-        match size > cap && self.breaks().is_none() {
+        let size = cap.saturating_add_signed(self.choices.pick(&[0, 1, 0, 1, 1, -1, 2, -2]));
+        match size > cap && self.must_refuse().is_none() {
             true => cap,
             false => size,
         }
     }
 
     /// Writes the body compactly, so that every way to measure a part of it gives one size.
-    pub(crate) fn spell_plainly(&mut self) {
+    pub(crate) fn write_compactly(&mut self) {
         self.spelling = Spelling::default();
     }
 
@@ -174,7 +177,7 @@ impl<'a> Draft<'a> {
     pub(crate) fn envelope(&mut self) -> &mut Json {
         self.body();
         let envelope = self.layers.envelope.take();
-        let envelope = envelope.unwrap_or_else(|| self.layers.true_envelope());
+        let envelope = envelope.unwrap_or_else(|| self.layers.correct_envelope());
         self.layers.envelope.insert(envelope)
     }
 }

@@ -21,7 +21,7 @@
 //! verdict is [`Verdict::Either`], and only a crash or a hang is a fault.
 
 mod case_file;
-mod dice;
+mod choices;
 mod draft;
 mod location;
 mod oracle;

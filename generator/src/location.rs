@@ -32,7 +32,7 @@ impl Location {
 impl Draft<'_> {
     /// Chooses one of the locations that `locations` lists.
     pub(crate) fn location(&mut self, locations: &str) -> Location {
-        let location = self.dice.word(locations);
+        let location = self.choices.word(locations);
         let (name, rest) = location.split_once('/').unwrap_or((location, ""));
         let start = match name {
             "." | "envelope" => "",
@@ -90,13 +90,13 @@ impl Draft<'_> {
     fn descend(&mut self, parent: &Location, segment: &str) -> usize {
         if segment == "*" {
             let count = self.at(parent).children_mut().len();
-            return self.dice.below(count);
+            return self.choices.below(count);
         }
         if segment == "execution" {
             let steps = self.at(parent).items().iter().enumerate();
             let executions = steps.filter(|(_, step)| step.text_at("kind") == "execution");
             let positions: Vec<_> = executions.map(|it| it.0).collect();
-            return self.dice.pick(&positions);
+            return self.choices.pick(&positions);
         }
         let (key, kind) = segment.split_once('=').unwrap_or((segment, ""));
         let fits = |it: &Json| match kind {

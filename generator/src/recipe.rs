@@ -5,7 +5,7 @@ use std::fmt;
 use plan_conformance_adapter::{PlanView, StepView};
 use plan_conformance_json::{Json, raw};
 
-use crate::dice::Dice;
+use crate::choices::Choices;
 use crate::draft::{Draft, Layers, Subject};
 use crate::twists::{self, Twist};
 
@@ -50,7 +50,8 @@ pub struct Recipe {
     pub(crate) twist: &'static Twist,
     pub(crate) layers: Layers,
     verdict: Verdict,
-    context: [String; 2],
+    chain_id: String,
+    sender: String,
 }
 
 impl Focus {
@@ -94,11 +95,11 @@ impl Recipe {
 
     fn build(focus: Focus, bytes: &[u8], is_twin: bool) -> Self {
         let literal = bytes.strip_prefix(&[Self::LITERAL]);
-        let choices = if literal.is_some() { &[] } else { bytes };
-        let (head, content) = choices.split_at(choices.len().min(TWIST_BYTES));
-        let mut dice = Dice::new(head.get(1..).unwrap_or_default());
-        let (subject, twist) = twists::choose(focus, &mut dice);
-        let mut draft = Draft::new(subject, dice, Dice::new(content), is_twin);
+        let input = if literal.is_some() { &[] } else { bytes };
+        let (head, content) = input.split_at(input.len().min(TWIST_BYTES));
+        let mut choices = Choices::new(head.get(1..).unwrap_or_default());
+        let (subject, twist) = twists::choose(focus, &mut choices);
+        let mut draft = Draft::new(subject, choices, Choices::new(content), is_twin);
         let twist = match literal {
             Some(text) => {
                 take_literally(&mut draft, focus, text);
@@ -116,7 +117,8 @@ impl Recipe {
             twist,
             layers: draft.layers,
             verdict: draft.verdict,
-            context: draft.context,
+            chain_id: draft.chain_id,
+            sender: draft.sender,
         }
     }
 
@@ -144,18 +146,18 @@ impl Recipe {
     pub fn reference(&self) -> String {
         match &self.layers.envelope {
             Some(envelope) => envelope.compact(),
-            None => self.layers.true_envelope().compact(),
+            None => self.layers.correct_envelope().compact(),
         }
     }
 
     /// The chain that the valid body names, in decimal.
     pub fn chain_id(&self) -> &str {
-        &self.context[0]
+        &self.chain_id
     }
 
     /// The account that the valid body names, in lower-case hex.
     pub fn sender(&self) -> &str {
-        &self.context[1]
+        &self.sender
     }
 
     /// What a conforming wallet does.
@@ -207,7 +209,7 @@ impl fmt::Debug for Recipe {
 }
 
 fn take_literally(draft: &mut Draft<'_>, focus: Focus, text: &[u8]) -> Option<()> {
-    draft.leaves_open()?;
+    draft.may_refuse()?;
     match focus {
         Focus::Envelopes => *draft.envelope() = raw(String::from_utf8_lossy(text)),
         Focus::DataUris => {

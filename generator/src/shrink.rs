@@ -20,7 +20,7 @@ impl Recipe {
             let before = search.best.bytes.clone();
             search.cut_the_end();
             search.drop_the_twist();
-            search.simplify_stretches();
+            search.simplify_ranges();
             search.lower_bytes();
             if search.best.bytes == before {
                 return search.best;
@@ -75,13 +75,13 @@ impl<F: FnMut(&Recipe) -> bool> Search<F> {
         }
     }
 
-    fn simplify_stretches(&mut self) {
+    fn simplify_ranges(&mut self) {
         for width in [16, 8, 4, 3, 2, 1] {
             let mut start = TWIST_BYTES;
             while start + width <= self.len() {
-                let stretch = start..start + width;
-                if !self.attempt(|it| drop(it.drain(stretch.clone()))) {
-                    self.attempt(|it| it[stretch].fill(0));
+                let range = start..start + width;
+                if !self.attempt(|it| drop(it.drain(range.clone()))) {
+                    self.attempt(|it| it[range].fill(0));
                     start += 1;
                 }
             }

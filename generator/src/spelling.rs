@@ -5,7 +5,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use plan_conformance_json::{Json, quoted};
 
-use crate::dice::Dice;
+use crate::choices::Choices;
 
 /// The default is compact, with no needless escape.
 #[derive(Debug, Clone, Default)]
@@ -17,10 +17,10 @@ pub(crate) struct Spelling {
 }
 
 impl Spelling {
-    pub(crate) fn draw(dice: &mut Dice<'_>) -> Self {
+    pub(crate) fn draw(choices: &mut Choices<'_>) -> Self {
         Self {
-            gap: dice.pick(&["", "", "", "", "", " ", "\n", "\t\r\n"]),
-            escapes: dice.one_in(8).then(|| dice.noise()).flatten(),
+            gap: choices.pick(&["", "", "", "", "", " ", "\n", "\t\r\n"]),
+            escapes: choices.one_in(8).then(|| choices.rng()).flatten(),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr};
 
 use crate::Verdict;
-use crate::dice::Dice;
+use crate::choices::Choices;
 
 /// The first address and the prefix length of the blocks that every list of private and reserved
 /// addresses has (RFC 6890). Link-local is left out, since its addresses reach cloud services.
@@ -43,48 +43,48 @@ impl UrlRecipe {
                 rule: "envelope.url",
             };
         }
-        let dice = &mut Dice::new(bytes.get(1..).unwrap_or_default());
-        let twist = dice.below(12);
+        let choices = &mut Choices::new(bytes.get(1..).unwrap_or_default());
+        let twist = choices.below(12);
         let (mut scheme, mut user, mut port, mut fragment) =
-            ("https", "", dice.pick(&["", ":443"]), "");
-        let mut host = public_name(dice);
-        let path = dice.word("/plan / /a/b.json /?a=b /@a /a%23b /?u=a@b:1 /a.local");
+            ("https", "", choices.pick(&["", ":443"]), "");
+        let mut host = public_name(choices);
+        let path = choices.word("/plan / /a/b.json /?a=b /@a /a%23b /?u=a@b:1 /a.local");
         let (verdict, rule) = match twist {
             0 | 1 => (Verdict::Accept, "fetch.public_https"),
             2 => {
-                scheme = dice.word("http ftp ws wss httpsx shttps gopher");
+                scheme = choices.word("http ftp ws wss httpsx shttps gopher");
                 (Verdict::Refuse, "url.scheme")
             }
             3 => {
-                port = dice.word(":8443 :80 :0 :442 :444 :1443 :4430 :65535");
+                port = choices.word(":8443 :80 :0 :442 :444 :1443 :4430 :65535");
                 (Verdict::Refuse, "url.port")
             }
             4 => {
-                user = dice.word("a@ a:b@ :b@ example.com@ example.com:443@ a%40b@");
+                user = choices.word("a@ a:b@ :b@ example.com@ example.com:443@ a%40b@");
                 (Verdict::Refuse, "url.credentials")
             }
             5 => {
-                fragment = dice.word("#a #/ #?a ##");
+                fragment = choices.word("#a #/ #?a ##");
                 (Verdict::Refuse, "url.fragment")
             }
             6 => {
-                host = private_name(&host, dice);
+                host = private_name(&host, choices);
                 (Verdict::Refuse, "url.host.suffix")
             }
             7 | 8 => {
-                host = spell_v4(private_v4(dice), dice);
+                host = spell_v4(private_v4(choices), choices);
                 (Verdict::Refuse, "url.address.public")
             }
             9 => {
-                host = format!("[{}]", private_v6(dice));
+                host = format!("[{}]", private_v6(choices));
                 (Verdict::Refuse, "url.address.public")
             }
             10 => {
-                host = Ipv4Addr::from(beside_a_block(dice)).to_string();
+                host = Ipv4Addr::from(beside_a_block(choices)).to_string();
                 (Verdict::Either, "url.address.public")
             }
             _ => {
-                host = dice.word("[64:ff9b::a00:1] [2002:a00:1::] [2001::1] [::a00:1] [2606:2800::1] localhost . a..b ü.example.com").into();
+                host = choices.word("[64:ff9b::a00:1] [2002:a00:1::] [2001::1] [::a00:1] [2606:2800::1] localhost . a..b ü.example.com").into();
                 (Verdict::Either, "url.address.transition")
             }
         };
@@ -109,42 +109,42 @@ impl UrlRecipe {
 }
 
 /// A public name, which may hold a private suffix anywhere but at its end.
-fn public_name(dice: &mut Dice<'_>) -> String {
-    let labels = (0..=dice.below(3))
-        .map(|_| dice.word("a Plans local internal localhost onion home arpa a-b x1"));
+fn public_name(choices: &mut Choices<'_>) -> String {
+    let labels = (0..=choices.below(3))
+        .map(|_| choices.word("a Plans local internal localhost onion home arpa a-b x1"));
     labels.chain(["example.com"]).collect::<Vec<_>>().join(".")
 }
 
-fn private_name(public: &str, dice: &mut Dice<'_>) -> String {
-    let suffix = dice.word(".local .internal .localhost .onion .home.arpa");
-    match dice.below(3) {
+fn private_name(public: &str, choices: &mut Choices<'_>) -> String {
+    let suffix = choices.word(".local .internal .localhost .onion .home.arpa");
+    match choices.below(3) {
         0 => format!("{public}{suffix}"),
         1 => format!("a{}", suffix.to_ascii_uppercase()),
         _ => format!("a{suffix}."),
     }
 }
 
-fn block(dice: &mut Dice<'_>) -> (u32, u32) {
-    let (first, prefix) = dice.pick(PRIVATE_V4);
+fn block(choices: &mut Choices<'_>) -> (u32, u32) {
+    let (first, prefix) = choices.pick(PRIVATE_V4);
     let first = u32::from_be_bytes(first);
     (first, first | u32::MAX.checked_shr(prefix).unwrap_or(0))
 }
 
 /// An address at either end of a block, where a wrong mask shows.
-fn private_v4(dice: &mut Dice<'_>) -> u32 {
-    let (first, last) = block(dice);
-    dice.pick(&[(first + 1).min(last), first, last, first.midpoint(last)])
+fn private_v4(choices: &mut Choices<'_>) -> u32 {
+    let (first, last) = block(choices);
+    choices.pick(&[(first + 1).min(last), first, last, first.midpoint(last)])
 }
 
-fn beside_a_block(dice: &mut Dice<'_>) -> u32 {
-    let (first, last) = block(dice);
-    dice.pick(&[first.wrapping_sub(1), last.wrapping_add(1)])
+fn beside_a_block(choices: &mut Choices<'_>) -> u32 {
+    let (first, last) = block(choices);
+    choices.pick(&[first.wrapping_sub(1), last.wrapping_add(1)])
 }
 
 /// One of the spellings that the URL standard and `inet_aton` read as an address.
-fn spell_v4(address: u32, dice: &mut Dice<'_>) -> String {
+fn spell_v4(address: u32, choices: &mut Choices<'_>) -> String {
     let [a, b, c, d] = address.to_be_bytes();
-    match dice.below(7) {
+    match choices.below(7) {
         0 => format!("{a}.{b}.{c}.{d}"),
         1 => address.to_string(),
         2 => format!("{address:#x}"),
@@ -155,8 +155,8 @@ fn spell_v4(address: u32, dice: &mut Dice<'_>) -> String {
     }
 }
 
-fn private_v6(dice: &mut Dice<'_>) -> Ipv6Addr {
-    let [first, second, last] = dice.pick(&[
+fn private_v6(choices: &mut Choices<'_>) -> Ipv6Addr {
+    let [first, second, last] = choices.pick(&[
         [0, 0, 1],
         [0, 0, 0],
         [0xfc00, 0, 1],

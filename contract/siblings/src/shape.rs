@@ -19,7 +19,7 @@ pub(crate) enum Shape {
     Map(&'static Self),
     Object(&'static [Field]),
     /// The same shape, whose violations break this rule.
-    Under(&'static str, &'static Self),
+    Rule(&'static str, &'static Self),
 }
 
 #[derive(Clone, Copy)]
@@ -45,13 +45,13 @@ pub(crate) const fn may(name: &'static str, shape: Shape) -> Field {
 }
 
 pub(crate) const STRING: Shape = Shape::Text(|_| true, "a string");
-pub(crate) const FILLED: Shape = Shape::Text(|it| !it.is_empty(), "a string that is not empty");
+pub(crate) const NON_EMPTY: Shape = Shape::Text(|it| !it.is_empty(), "a string that is not empty");
 pub(crate) const ADDRESS: Shape = Shape::Text(is_address, "`0x` and 40 hex digits");
 pub(crate) const NUMBER: Shape = Shape::Number(|_| true, "a number");
 pub(crate) const WHOLE: Shape = Shape::Number(|it| it.parse::<u64>().is_ok(), "a whole number");
 
 /// Gives the weight and the rule of a key that its object's shape does not name.
-pub(crate) type Unknown = fn(key: &str, rule: &'static str) -> Option<(Weight, &'static str)>;
+pub(crate) type UnknownKey = fn(key: &str, rule: &'static str) -> Option<(Weight, &'static str)>;
 
 impl Shape {
     /// Whether `node` fits. Unknown keys are reported, and make no difference to that.
@@ -59,13 +59,13 @@ impl Shape {
         self,
         node: Span<'_>,
         rule: &'static str,
-        unknown: Unknown,
+        unknown: UnknownKey,
         violations: &mut Violations,
     ) -> bool {
         let mut child = |shape: Self, node| shape.check(node, rule, unknown, violations);
         let expected = match self {
             Self::Any => return true,
-            Self::Under(rule, shape) => return shape.check(node, rule, unknown, violations),
+            Self::Rule(rule, shape) => return shape.check(node, rule, unknown, violations),
             Self::Bool if matches!(node.text(), "true" | "false") => return true,
             Self::Text(test, _) if node.as_str().is_some_and(|it| test(&it)) => return true,
             Self::Number(test, _) if node.is_number() && test(node.text()) => return true,
@@ -85,7 +85,7 @@ impl Shape {
             Self::List(_) => "an array".into(),
             Self::Map(_) | Self::Object(_) => "an object".into(),
         };
-        violations.breach(rule, node, format_args!("expected {expected}"));
+        violations.error(rule, node, format_args!("expected {expected}"));
         false
     }
 }
@@ -94,7 +94,7 @@ fn check_fields(
     fields: &[Field],
     object: Span<'_>,
     rule: &'static str,
-    unknown: Unknown,
+    unknown: UnknownKey,
     violations: &mut Violations,
 ) -> bool {
     let mut fits = true;
@@ -110,10 +110,10 @@ fn check_fields(
     let required = fields.iter().filter(|it| it.is_required);
     for Field { name, shape, .. } in required.filter(|it| object.get(it.name).is_none()) {
         let rule = match shape {
-            Shape::Under(own, _) => own,
+            Shape::Rule(own, _) => own,
             _ => rule,
         };
-        violations.breach(rule, object, format_args!("`{name}` is missing"));
+        violations.error(rule, object, format_args!("`{name}` is missing"));
         fits = false;
     }
     fits

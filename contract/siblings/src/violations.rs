@@ -16,19 +16,19 @@ pub type Violation = plan_conformance_contract::Violation<&'static str>;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Weight {
     /// The contract forbids it.
-    Breach,
+    Error,
     /// The contract forbids it, and its authors' own software takes it.
     Extension,
     /// A consumer should take it, and a producer must not write it.
-    Hazard,
+    ProducerError,
     /// It is valid, and consumers may differ on it.
-    Doubt,
+    Warning,
 }
 
 impl Weight {
     /// Whether a consumer that keeps the contract refuses the document.
     pub fn is_refused(self) -> bool {
-        matches!(self, Self::Breach | Self::Extension)
+        matches!(self, Self::Error | Self::Extension)
     }
 }
 
@@ -72,7 +72,7 @@ impl Display for Refusal {
 }
 
 /// What every contract asks of the text itself.
-pub(crate) struct Text {
+pub(crate) struct TextRules {
     pub(crate) max_bytes: usize,
     pub(crate) syntax: &'static str,
     pub(crate) duplicates: &'static str,
@@ -90,7 +90,7 @@ impl Violations {
     /// Checks the text, and has `read` check the rest. `read` gives `None` only after a breach.
     pub(crate) fn of<T>(
         bytes: &[u8],
-        text: &Text,
+        text: &TextRules,
         read: impl FnOnce(Span<'_>, &mut Self) -> Option<T>,
     ) -> Checked<T> {
         let mut violations = Self::default();
@@ -122,8 +122,8 @@ impl Violations {
         }
     }
 
-    pub(crate) fn breach(&mut self, rule: &'static str, at: Span<'_>, message: impl Display) {
-        self.add(Weight::Breach, rule, at, message);
+    pub(crate) fn error(&mut self, rule: &'static str, at: Span<'_>, message: impl Display) {
+        self.add(Weight::Error, rule, at, message);
     }
 
     /// A breach that leaves no value.
@@ -133,19 +133,19 @@ impl Violations {
         at: Span<'_>,
         message: impl Display,
     ) -> Option<T> {
-        self.breach(rule, at, message);
+        self.error(rule, at, message);
         None
     }
 
-    pub(crate) fn doubt(&mut self, rule: &'static str, at: Span<'_>, message: impl Display) {
-        self.add(Weight::Doubt, rule, at, message);
+    pub(crate) fn warn(&mut self, rule: &'static str, at: Span<'_>, message: impl Display) {
+        self.add(Weight::Warning, rule, at, message);
     }
 
-    pub(crate) fn breaches(&self) -> usize {
-        self.counts[Weight::Breach as usize]
+    pub(crate) fn errors(&self) -> usize {
+        self.counts[Weight::Error as usize]
     }
 
-    fn outline<'a>(&mut self, bytes: &'a [u8], text: &Text) -> Option<Outline<'a>> {
+    fn outline<'a>(&mut self, bytes: &'a [u8], text: &TextRules) -> Option<Outline<'a>> {
         let (rule, offset, message) = if bytes.len() > text.max_bytes {
             let kib = text.max_bytes >> 10;
             (text.limits, 0, format!("this is over {kib} KiB"))
@@ -156,7 +156,7 @@ impl Violations {
             }
         };
         let violation = Violation::new(rule, String::new(), offset, message);
-        self.list.push((Weight::Breach, violation));
+        self.list.push((Weight::Error, violation));
         None
     }
 
@@ -166,7 +166,7 @@ impl Violations {
             for (key, _) in object.members() {
                 if !key.as_str().is_some_and(|it| seen.insert(it)) {
                     let message = "this key is repeated, or holds half a surrogate pair";
-                    self.breach(rule, key, message);
+                    self.error(rule, key, message);
                 }
             }
         }

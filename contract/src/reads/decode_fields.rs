@@ -243,12 +243,12 @@ pub(super) fn read(document: &mut Document<'_>, at: &Path<'_>, depth: usize) -> 
         let results = at.key("results");
         for (position, extent) in fields.success_flags.drain(..) {
             let child = Path::Index(&results, position);
-            report_foreign(document, &child, kind, "required_success", extent);
+            report_wrong_kind(document, &child, kind, "required_success", extent);
         }
     }
     for (field, extent) in present {
         if !kind.required.contains(&field) && !kind.optional.contains(&field) {
-            report_foreign(document, at, kind, field, extent);
+            report_wrong_kind(document, at, kind, field, extent);
         }
     }
     Some(Decode {
@@ -279,7 +279,7 @@ fn find_kind(
 }
 
 /// Reports a field that belongs to another kind, in place of its own defects.
-fn report_foreign(
+fn report_wrong_kind(
     document: &mut Document<'_>,
     at: &Path<'_>,
     kind: &Kind,

@@ -53,8 +53,8 @@ pub fn admit_url(text: &str) -> Result<AdmittedUrl, Violations> {
     }
     // The parsed URL keeps no trace of a bare `@`.
     let has_credentials = Cell::new(false);
-    let notice = |oddity| {
-        if oddity == SyntaxViolation::EmbeddedCredentials {
+    let notice = |violation| {
+        if violation == SyntaxViolation::EmbeddedCredentials {
             has_credentials.set(true);
         }
     };

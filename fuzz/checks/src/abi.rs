@@ -13,12 +13,12 @@ pub fn abi(bytes: &[u8]) {
     let _ = check(&mut Unstructured::new(bytes));
 }
 
-fn check(dice: &mut Unstructured<'_>) -> Result<()> {
-    let kind = dice.int_in_range(0..=3)?;
-    let (name, parameter) = parameter(dice, 0)?;
+fn check(input: &mut Unstructured<'_>) -> Result<()> {
+    let kind = input.int_in_range(0..=3)?;
+    let (name, parameter) = parameter(input, 0)?;
     let mut data = Vec::new();
-    while !dice.is_empty() {
-        data.extend(word(dice)?);
+    while !input.is_empty() {
+        data.extend(word(input)?);
     }
 
     let direct = format!(r#"{{"kind":"abi_parameters","parameters":[{parameter}]}}"#);
@@ -74,7 +74,7 @@ fn check(dice: &mut Unstructured<'_>) -> Result<()> {
 }
 
 /// A type's canonical name, and its JSON.
-fn parameter(dice: &mut Unstructured<'_>, depth: usize) -> Result<(String, String)> {
+fn parameter(input: &mut Unstructured<'_>, depth: usize) -> Result<(String, String)> {
     const BASES: [&str; 11] = [
         "uint256",
         "bool",
@@ -97,10 +97,10 @@ fn parameter(dice: &mut Unstructured<'_>, depth: usize) -> Result<(String, Strin
         "[18446744073709551615]",
     ];
 
-    let base = *dice.choose(&BASES[..BASES.len() - usize::from(depth > 60)])?;
+    let base = *input.choose(&BASES[..BASES.len() - usize::from(depth > 60)])?;
     let mut suffix = String::new();
-    while dice.ratio(1, 3)? && !dice.is_empty() {
-        suffix += *dice.choose(&DIMENSIONS)?;
+    while input.ratio(1, 3)? && !input.is_empty() {
+        suffix += *input.choose(&DIMENSIONS)?;
     }
     if base != "tuple" {
         return Ok((
@@ -108,7 +108,7 @@ fn parameter(dice: &mut Unstructured<'_>, depth: usize) -> Result<(String, Strin
             format!(r#"{{"name":"","type":"{base}{suffix}"}}"#),
         ));
     }
-    let components = (0..dice.int_in_range(0..=3)?).map(|_| parameter(dice, depth + 1));
+    let components = (0..input.int_in_range(0..=3)?).map(|_| parameter(input, depth + 1));
     let (names, components): (Vec<_>, Vec<_>) = components.collect::<Result<_>>()?;
     let (names, components) = (names.join(","), components.join(","));
     let json = format!(r#"{{"name":"","type":"tuple{suffix}","components":[{components}]}}"#);
@@ -116,13 +116,13 @@ fn parameter(dice: &mut Unstructured<'_>, depth: usize) -> Result<(String, Strin
 }
 
 /// Mostly what offsets and lengths look like, since random words never point inside the data.
-fn word(dice: &mut Unstructured<'_>) -> Result<[u8; 32]> {
+fn word(input: &mut Unstructured<'_>) -> Result<[u8; 32]> {
     let mut word = [0; 32];
-    match dice.arbitrary::<u8>()? {
+    match input.arbitrary::<u8>()? {
         small @ ..64 => word[31] = small,
         offset @ ..192 => word[30..].copy_from_slice(&(u16::from(offset - 64) * 32).to_be_bytes()),
         ones @ ..224 => word[usize::from(ones - 192)..].fill(0xff),
-        text => dice.fill_buffer(&mut word[..=usize::from(text - 224)])?,
+        text => input.fill_buffer(&mut word[..=usize::from(text - 224)])?,
     }
     Ok(word)
 }

@@ -29,7 +29,7 @@ pub(crate) fn parse<T>(
                 violation.message().len() <= MAX_MESSAGE_BYTES,
                 "{violation:?}"
             );
-            assert_inert(&violation.to_string());
+            assert_printable(&violation.to_string());
         }
     }
     result
@@ -46,7 +46,7 @@ pub(crate) fn within_memory<T>(limit: usize, work: impl FnOnce() -> T) -> T {
 }
 
 /// Text that is shown to people must hold nothing that a terminal would obey.
-pub(crate) fn assert_inert(line: &str) {
-    let is_active = |it: char| it.is_control() || ('\u{202a}'..='\u{202e}').contains(&it);
-    assert!(!line.contains(is_active), "{line:?}");
+pub(crate) fn assert_printable(line: &str) {
+    let is_control = |it: char| it.is_control() || ('\u{202a}'..='\u{202e}').contains(&it);
+    assert!(!line.contains(is_control), "{line:?}");
 }

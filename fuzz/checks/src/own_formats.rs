@@ -2,13 +2,13 @@
 
 use plan_conformance_reports::{Report, terminal};
 
-use crate::bounds::assert_inert;
+use crate::bounds::assert_printable;
 
 /// An adapter's stdout.
 #[cfg(feature = "whole")]
 pub fn protocol(bytes: &[u8]) {
     for shown in plan_conformance_harness::driver::read_output(bytes) {
-        assert_inert(&shown);
+        assert_printable(&shown);
         assert!(shown.len() < 8192, "{shown}");
     }
 }
@@ -24,6 +24,6 @@ pub fn result_file(bytes: &[u8]) {
     );
     let failures = report.cases.iter().map(|it| terminal::failure(it, ""));
     for text in failures.chain([terminal::summary(&report)]) {
-        text.split('\n').for_each(assert_inert);
+        text.split('\n').for_each(assert_printable);
     }
 }

@@ -161,8 +161,8 @@ const OTHER_ENTRIES: &str = r#"
     {"type":"receive","stateMutability":"payable"}"#;
 
 fn abi_without_an_error(draft: &mut Draft<'_>) -> Option<()> {
-    let entries = match draft.dice.one_in(2) {
-        true => Json::Array(vec![raw(draft.dice.word(OTHER_ENTRIES))]),
+    let entries = match draft.choices.one_in(2) {
+        true => Json::Array(vec![raw(draft.choices.word(OTHER_ENTRIES))]),
         false => abi::function(Json::Array(Vec::new())),
     };
     draft.replace(Refuse, "revert_decode/abi", entries)
@@ -170,9 +170,9 @@ fn abi_without_an_error(draft: &mut Draft<'_>) -> Option<()> {
 
 fn other_abi_entries(draft: &mut Draft<'_>) -> Option<()> {
     let location = draft.location("revert_decode/abi");
-    draft.leaves_open()?;
-    for _ in 0..=draft.dice.below(3) {
-        let entry = raw(draft.dice.word(OTHER_ENTRIES));
+    draft.may_refuse()?;
+    for _ in 0..=draft.choices.below(3) {
+        let entry = raw(draft.choices.word(OTHER_ENTRIES));
         draft.at(&location).items_mut().insert(0, entry);
     }
     Some(())

@@ -11,7 +11,7 @@ use crate::valid::{self, abi, free};
 const BODY_BYTES: usize = 16 << 20;
 const PART_BYTES: usize = 64 << 10;
 /// Leaves room for the rest of a body.
-const ROOMY_BYTES: usize = BODY_BYTES - (64 << 10);
+const MAX_FILLER_BYTES: usize = BODY_BYTES - (64 << 10);
 
 pub(super) static PLAN: &[Twist] = &[
     twist("steps-near-the-cap", "plan.steps.count", Run(steps)),
@@ -85,14 +85,14 @@ pub(super) static TOKENS: &[Twist] = &[
 
 fn steps(draft: &mut Draft<'_>) -> Option<()> {
     let count = draft.near(4096);
-    draft.spell_plainly();
+    draft.write_compactly();
     valid::plan::lengthen(draft.tree(), count);
     Some(())
 }
 
 /// There is one capability, so a long list repeats it, which only the cap clearly forbids.
 fn capabilities(draft: &mut Draft<'_>) -> Option<()> {
-    let count = draft.dice.pick(&[33, 32, 34, 31]);
+    let count = draft.choices.pick(&[33, 32, 34, 31]);
     let verdict = if count > 32 { Refuse } else { Either };
     let list = Json::Array(vec![string("atomic_batch"); count]);
     draft.replace(verdict, "required_capabilities", list)
@@ -101,15 +101,15 @@ fn capabilities(draft: &mut Draft<'_>) -> Option<()> {
 /// Only ASCII strings, whose size is the same however a wallet serializes them.
 fn extensions(draft: &mut Draft<'_>) -> Option<()> {
     let size = draft.near(PART_BYTES);
-    let mut bag = object([("a", string(""))]);
-    match draft.dice.below(3) {
+    let mut content = object([("a", string(""))]);
+    match draft.choices.below(3) {
         0 => {}
-        1 => bag.set("b", Json::Array(vec![string("a"); 10_000])),
-        _ => bag.set("b", string("\"".repeat(30_000))),
+        1 => content.set("b", Json::Array(vec![string("a"); 10_000])),
+        _ => content.set("b", string("\"".repeat(30_000))),
     }
-    bag.set("a", string("a".repeat(size - bag.compact().len())));
-    draft.spell_plainly();
-    draft.tree().set("extensions", bag);
+    content.set("a", string("a".repeat(size - content.compact().len())));
+    draft.write_compactly();
+    draft.tree().set("extensions", content);
     Some(())
 }
 
@@ -127,7 +127,7 @@ fn abi_size(draft: &mut Draft<'_>) -> Option<()> {
         let inputs = Json::Array(vec![abi::typed(name, "bool")]);
         Json::Array(vec![abi::error("E".into(), inputs)])
     };
-    draft.spell_plainly();
+    draft.write_compactly();
     *draft.any("revert_decode/abi") = with_name(&"a".repeat(size - with_name("").compact().len()));
     Some(())
 }
@@ -135,7 +135,7 @@ fn abi_size(draft: &mut Draft<'_>) -> Option<()> {
 /// Each of these is one code point and one UTF-16 unit, and up to three bytes.
 fn instruction(draft: &mut Draft<'_>) -> Option<()> {
     let length = draft.near(2000);
-    let character = draft.dice.pick(&["a", "é", "漢", "\""]);
+    let character = draft.choices.pick(&["a", "é", "漢", "\""]);
     *draft.any("branch/instruction") = string(character.repeat(length));
     Some(())
 }
@@ -145,8 +145,8 @@ fn plan_size(draft: &mut Draft<'_>) -> Option<()> {
     for step in draft.any("ordered_steps").items_mut() {
         step.remove("revert_decode");
     }
-    if draft.dice.one_in(4) {
-        set_calldata(draft, ROOMY_BYTES / 2);
+    if draft.choices.one_in(4) {
+        set_calldata(draft, MAX_FILLER_BYTES / 2);
     }
     pad_with_whitespace(draft)
 }
@@ -158,53 +158,53 @@ fn pad_with_whitespace(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 fn long_calldata(draft: &mut Draft<'_>) -> Option<()> {
-    let length = draft.dice.scale(64, 512 << 10);
+    let length = draft.choices.scale(64, 512 << 10);
     set_calldata(draft, length);
     Some(())
 }
 
 fn set_calldata(draft: &mut Draft<'_>, length: usize) {
     let data = string(format!("0x{}", "ab".repeat(length)));
-    draft.spell_plainly();
+    draft.write_compactly();
     *draft.any("ordered_steps/execution/transaction/data") = data;
 }
 
 /// Big-integer parsers take quadratic time, so a wallet must look at the length first.
 fn huge_quantity(draft: &mut Draft<'_>) -> Option<()> {
-    let length = draft.dice.scale(128, 1 << 20);
-    draft.spell_plainly();
-    draft.breaks()?;
+    let length = draft.choices.scale(128, 1 << 20);
+    draft.write_compactly();
+    draft.must_refuse()?;
     *draft.any("transaction/value transaction/gas") = string("9".repeat(length));
     Some(())
 }
 
 fn deep_extensions(draft: &mut Draft<'_>) -> Option<()> {
-    let depth = draft.dice.scale(64, 32_000);
-    let nest = free::nest(depth, &mut draft.dice);
-    draft.leaves_open()?;
+    let depth = draft.choices.scale(64, 32_000);
+    let nest = free::nest(depth, &mut draft.choices);
+    draft.may_refuse()?;
     draft.tree().set("extensions", object([("a", nest)]));
     Some(())
 }
 
 /// Deep or wide content of at least `least` bytes, which still fits in a body.
-fn bulk(draft: &mut Draft<'_>, least: usize) -> Json {
-    let size = draft.dice.scale(least, ROOMY_BYTES);
-    match draft.dice.one_in(2) {
-        true => free::nest((size / 6).max(least / 2), &mut draft.dice),
-        false => free::crowd(size, &mut draft.dice),
+fn filler(draft: &mut Draft<'_>, least: usize) -> Json {
+    let size = draft.choices.scale(least, MAX_FILLER_BYTES);
+    match draft.choices.one_in(2) {
+        true => free::nest((size / 6).max(least / 2), &mut draft.choices),
+        false => free::wide_array(size, &mut draft.choices),
     }
 }
 
 fn huge_extensions(draft: &mut Draft<'_>) -> Option<()> {
-    let bulk = bulk(draft, 2 * PART_BYTES);
-    draft.breaks()?;
-    draft.tree().set("extensions", object([("a", bulk)]));
+    let filler = filler(draft, 2 * PART_BYTES);
+    draft.must_refuse()?;
+    draft.tree().set("extensions", object([("a", filler)]));
     Some(())
 }
 
 /// A type that is deep in its dimensions, its parentheses or its components, or very wide.
 fn deep_parameter(draft: &mut Draft<'_>, locations: &str) -> Option<()> {
-    let (way, count) = (draft.dice.below(5), draft.dice.scale(16, 32_000));
+    let (way, count) = (draft.choices.below(5), draft.choices.scale(16, 32_000));
     let typed = |abi_type: String| abi::typed("a", &abi_type);
     let leaf = r#"{"name":"a","type":"bool"}"#;
     let tuple = r#"{"name":"a","type":"tuple","components":["#;
@@ -217,13 +217,13 @@ fn deep_parameter(draft: &mut Draft<'_>, locations: &str) -> Option<()> {
         3 => raw(wrap(tuple, leaf, "]}")),
         _ => raw(format!("{tuple}{}]}}", vec![leaf; count + 1].join(","))),
     };
-    draft.spell_plainly();
+    draft.write_compactly();
     draft.replace(Either, locations, parameter)
 }
 
 fn calls(draft: &mut Draft<'_>) -> Option<()> {
     let count = draft.near(4096);
-    draft.spell_plainly();
+    draft.write_compactly();
     let call = object([
         ("to", string(valid::scalars::TARGET)),
         ("data", string("0x")),
@@ -233,35 +233,35 @@ fn calls(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 fn deep_decode(draft: &mut Draft<'_>) -> Option<()> {
-    let depth = draft.dice.scale(4, 32_000);
+    let depth = draft.choices.scale(4, 32_000);
     let open =
         r#"{"kind":"multicall3","abi":[],"function_name":"f","results":[{"index":0,"decode":"#;
     let location = draft.location("call/decode");
-    draft.leaves_open()?;
+    draft.may_refuse()?;
     let decode = draft.at(&location);
     *decode = raw([open.repeat(depth), decode.compact(), "}]}".repeat(depth)].concat());
     Some(())
 }
 
 fn huge_read_abi(draft: &mut Draft<'_>) -> Option<()> {
-    let bulk = bulk(draft, 1024);
+    let filler = filler(draft, 1024);
     let location = draft.location("call/decode=function_result/abi/*");
-    draft.leaves_open()?;
-    draft.at(&location).set("a", bulk);
+    draft.may_refuse()?;
+    draft.at(&location).set("a", filler);
     Some(())
 }
 
 fn rows(draft: &mut Draft<'_>) -> Option<()> {
     let count = draft.near(10_000);
-    draft.spell_plainly();
+    draft.write_compactly();
     let rows = draft.any("tokens").items_mut();
     rows.extend((rows.len() + 1..=count).map(valid::tokens::row));
     Some(())
 }
 
 fn huge_row(draft: &mut Draft<'_>) -> Option<()> {
-    let bulk = bulk(draft, 1024);
-    draft.leaves_open()?;
-    draft.any("row").set("a", bulk);
+    let filler = filler(draft, 1024);
+    draft.may_refuse()?;
+    draft.any("row").set("a", filler);
     Some(())
 }

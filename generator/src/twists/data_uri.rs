@@ -30,7 +30,7 @@ fn percent(draft: &mut Draft<'_>) -> String {
 
 /// Sets a URI with `header` before either encoding.
 fn set_header(draft: &mut Draft<'_>, header: &str) -> Option<()> {
-    draft.layers.url = Some(match draft.dice.one_in(3) {
+    draft.layers.url = Some(match draft.choices.one_in(3) {
         true => format!("data:{header},{}", percent(draft)),
         false => format!("data:{header};base64,{}", STANDARD.encode(draft.body())),
     });
@@ -38,12 +38,12 @@ fn set_header(draft: &mut Draft<'_>, header: &str) -> Option<()> {
 }
 
 fn percent_encoded(draft: &mut Draft<'_>) -> Option<()> {
-    let payload = match draft.dice.noise() {
+    let payload = match draft.choices.rng() {
         None => percent(draft),
         Some(mut rng) => String::from_iter(draft.body().iter().map(|&byte| {
-            let may_stand = byte.is_ascii_alphanumeric() || b"-._~,:+".contains(&byte);
+            let is_safe = byte.is_ascii_alphanumeric() || b"-._~,:+".contains(&byte);
             match rng.u8(..8) {
-                2.. if may_stand => char::from(byte).to_string(),
+                2.. if is_safe => char::from(byte).to_string(),
                 0 | 2 | 4 => format!("%{byte:02x}"),
                 _ => format!("%{byte:02X}"),
             }
@@ -54,12 +54,12 @@ fn percent_encoded(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 fn with_a_charset(draft: &mut Draft<'_>) -> Option<()> {
-    let charset = draft.dice.word("utf-8 UTF-8");
+    let charset = draft.choices.word("utf-8 UTF-8");
     set_header(draft, &format!("{JSON};charset={charset}"))
 }
 
 fn wrong_media_type(draft: &mut Draft<'_>) -> Option<()> {
-    let media_type = draft.dice.pick(&[
+    let media_type = draft.choices.pick(&[
         "text/plain",
         "",
         "text/json",
@@ -75,31 +75,31 @@ fn wrong_media_type(draft: &mut Draft<'_>) -> Option<()> {
         ";charset=utf-8",
         "text/plain;charset=application/json",
     ]);
-    draft.breaks()?;
+    draft.must_refuse()?;
     set_header(draft, media_type)
 }
 
 fn wrong_parameter(draft: &mut Draft<'_>) -> Option<()> {
     let parameter = draft
-        .dice
+        .choices
         .word("a=b utf8 gzip base64url base64=1 charsets=utf-8 xcharset=utf-8 charset=utf-8;a=b");
-    draft.breaks()?;
+    draft.must_refuse()?;
     set_header(draft, &format!("{JSON};{parameter}"))
 }
 
 fn undecodable_payload(draft: &mut Draft<'_>) -> Option<()> {
-    let url = match draft.dice.below(3) {
+    let url = match draft.choices.below(3) {
         0 => format!("data:{JSON};base64;{}", STANDARD.encode(draft.body())),
         1 => format!("data:{JSON}"),
         _ => format!("{BASE64_HEADER}{}", percent(draft)),
     };
-    draft.breaks()?;
+    draft.must_refuse()?;
     draft.layers.url = Some(url);
     Some(())
 }
 
 fn unusual_header(draft: &mut Draft<'_>) -> Option<()> {
-    let header = draft.dice.pick(&[
+    let header = draft.choices.pick(&[
         "APPLICATION/JSON",
         " application/json",
         "application/json;",
@@ -111,13 +111,13 @@ fn unusual_header(draft: &mut Draft<'_>) -> Option<()> {
         "application/json;charset=a;charset=b",
         "application%2Fjson",
     ]);
-    draft.leaves_open()?;
+    draft.may_refuse()?;
     set_header(draft, header)
 }
 
 fn unusual_payload(draft: &mut Draft<'_>) -> Option<()> {
     const STRAYS: &[&str] = &["%", "%g0", "%ff", "#", "?", " ", "\n", "=", "A", "é"];
-    let (way, stray) = (draft.dice.below(6), draft.dice.pick(STRAYS));
+    let (way, stray) = (draft.choices.below(6), draft.choices.pick(STRAYS));
     let mut url = match way {
         0 | 1 => format!("data:{JSON},{}", percent(draft)),
         2 => format!("data:{JSON},{}", String::from_utf8_lossy(draft.body())),
@@ -125,10 +125,10 @@ fn unusual_payload(draft: &mut Draft<'_>) -> Option<()> {
     };
     match way {
         2 => {}
-        3 => url = url.replace('=', draft.dice.pick(&["", "%3D", "%3d", "=="])),
-        _ => url.insert_str(url.len() - draft.dice.below(64), stray),
+        3 => url = url.replace('=', draft.choices.pick(&["", "%3D", "%3d", "=="])),
+        _ => url.insert_str(url.len() - draft.choices.below(64), stray),
     }
-    draft.leaves_open()?;
+    draft.may_refuse()?;
     draft.layers.url = Some(url);
     Some(())
 }

@@ -22,7 +22,7 @@ pub(super) enum Edit {
     /// Replaces a keyword with nearly that word, or with another type of value.
     Misspell(Locations),
     /// Spoils one place of a hex string.
-    SpoilHex(Locations),
+    CorruptHex(Locations),
     /// Removes a required field.
     Remove(Locations),
     /// Adds one of these keys to an object.
@@ -59,7 +59,7 @@ pub(super) const UNKNOWN_KEYS: &[&str] = &[
     "chain",
 ];
 
-pub(super) const NO_OBJECT: Values = &["[]", "0", "false", r#""a""#, r#""""#];
+pub(super) const NOT_OBJECT: Values = &["[]", "0", "false", r#""a""#, r#""""#];
 
 const NEAR_MISSES: Values = &[
     r#""x""#,
@@ -95,17 +95,17 @@ impl Twist {
             Edit::Bad(locations, values) => replace(draft, Verdict::Refuse, locations, values),
             Edit::Open(locations, values) => replace(draft, Verdict::Either, locations, values),
             Edit::Misspell(locations) => misspell(draft, locations),
-            Edit::SpoilHex(locations) => spoil_hex(draft, locations),
+            Edit::CorruptHex(locations) => corrupt_hex(draft, locations),
             Edit::Remove(locations) => {
                 let (parent, position) = draft.location(locations).split();
-                draft.breaks()?;
+                draft.must_refuse()?;
                 draft.at(&parent).members_mut().remove(position);
                 Some(())
             }
             Edit::Add(verdict, locations, keys) => {
-                let (key, location) = (draft.dice.pick(keys), draft.location(locations));
-                let value = raw(draft.dice.word(r#"0 null "0" {} [] false"#));
-                let comes_first = draft.dice.one_in(3);
+                let (key, location) = (draft.choices.pick(keys), draft.location(locations));
+                let value = raw(draft.choices.word(r#"0 null "0" {} [] false"#));
+                let comes_first = draft.choices.one_in(3);
                 draft.expect(verdict)?;
                 let members = draft.at(&location).members_mut();
                 let position = if comes_first { 0 } else { members.len() };
@@ -114,7 +114,7 @@ impl Twist {
             }
             Edit::Positional(locations) => {
                 let location = draft.location(locations);
-                draft.breaks()?;
+                draft.must_refuse()?;
                 let node = draft.at(&location);
                 *node = Json::Array(node.members_mut().drain(..).map(|it| it.1).collect());
                 Some(())
@@ -130,7 +130,7 @@ fn replace(
     locations: Locations,
     values: Values,
 ) -> Option<()> {
-    let (value, location) = (draft.dice.pick(values), draft.location(locations));
+    let (value, location) = (draft.choices.pick(values), draft.location(locations));
     draft.expect(verdict)?;
     let node = draft.at(&location);
     *node = fill(value, node);
@@ -154,9 +154,9 @@ pub(super) fn fill(value: &str, present: &Json) -> Json {
 }
 
 fn misspell(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
-    let (way, near_miss) = (draft.dice.below(8), draft.dice.pick(NEAR_MISSES));
+    let (way, near_miss) = (draft.choices.below(8), draft.choices.pick(NEAR_MISSES));
     let location = draft.location(locations);
-    draft.breaks()?;
+    draft.must_refuse()?;
     let node = draft.at(&location);
     let word = node.text();
     let changed = match way {
@@ -174,14 +174,14 @@ fn misspell(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
     Some(())
 }
 
-fn spoil_hex(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
-    let (stray, way) = (draft.dice.pick(NOT_HEX), draft.dice.below(4));
+fn corrupt_hex(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
+    let (stray, way) = (draft.choices.pick(NOT_HEX), draft.choices.below(4));
     let location = draft.location(locations);
     let mut text = draft.at(&location).text().to_owned();
     if text == "0x" {
         text.push_str("0000");
     }
-    let at = 2 + draft.dice.below(text.len() - 2);
+    let at = 2 + draft.choices.below(text.len() - 2);
     match way {
         0 => text.replace_range(at..=at, stray),
         // The length stays right for a parser that counts bytes.
@@ -190,7 +190,7 @@ fn spoil_hex(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
         2 => text.insert_str(at, &stray.repeat(2)),
         _ => drop(text.remove(at)),
     }
-    draft.breaks()?;
+    draft.must_refuse()?;
     *draft.at(&location) = string(text);
     Some(())
 }

@@ -2,7 +2,7 @@
 
 use plan_conformance_json::{raw, string};
 
-use super::edit::Edit::{Add, Bad, Misspell, Open, Positional, Remove, Run, SpoilHex};
+use super::edit::Edit::{Add, Bad, CorruptHex, Misspell, Open, Positional, Remove, Run};
 use super::edit::UNKNOWN_KEYS;
 use super::scalars::with_other_digit;
 use super::{Twist, twist};
@@ -130,7 +130,7 @@ pub(super) static TWISTS: &[Twist] = &[
         Remove("envelope/integrity/algorithm"),
     ),
     twist("no-digest", VALUE, Remove(DIGEST)),
-    twist("spoiled-digest", VALUE, SpoilHex(DIGEST)),
+    twist("spoiled-digest", VALUE, CorruptHex(DIGEST)),
     twist(
         "digest-of-another-form",
         VALUE,
@@ -181,8 +181,8 @@ pub(super) static TWISTS: &[Twist] = &[
 ];
 
 fn additive_content(draft: &mut Draft<'_>) -> Option<()> {
-    let key = draft.dice.word("summary body plan sender Url BYTES");
-    let value = free::value(0, &mut draft.dice);
+    let key = draft.choices.word("summary body plan sender Url BYTES");
+    let value = free::value(0, &mut draft.choices);
     let instruction = string(scalars::prose(&mut draft.content));
     draft.envelope().set(key, value);
     draft.envelope().set("instruction", instruction);
@@ -190,22 +190,22 @@ fn additive_content(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 fn reordered(draft: &mut Draft<'_>) -> Option<()> {
-    let mut rng = draft.dice.noise()?;
+    let mut rng = draft.choices.rng()?;
     crate::spelling::shuffle(draft.envelope(), &mut rng);
     Some(())
 }
 
 fn deep_additive_field(draft: &mut Draft<'_>) -> Option<()> {
-    let depth = draft.dice.scale(32, 2048);
-    let nest = free::nest(depth, &mut draft.dice);
-    draft.leaves_open()?;
+    let depth = draft.choices.scale(32, 2048);
+    let nest = free::nest(depth, &mut draft.choices);
+    draft.may_refuse()?;
     draft.envelope().set("a", nest);
     Some(())
 }
 
 /// Either claim is optional in an inline reference.
 fn claims_left_out(draft: &mut Draft<'_>) -> Option<()> {
-    let claims = draft.dice.word("integrity bytes integrity,bytes");
+    let claims = draft.choices.word("integrity bytes integrity,bytes");
     for claim in claims.split(',') {
         draft.envelope().remove(claim);
     }
@@ -213,17 +213,17 @@ fn claims_left_out(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 fn wrong_digest(draft: &mut Draft<'_>) -> Option<()> {
-    let way = draft.dice.below(4);
+    let way = draft.choices.below(4);
     draft.body().push(b'\n');
     let digest = match way {
         0 | 1 => with_other_digit(&keccak(draft.body()), draft),
         2 => keccak(draft.body().trim_ascii()),
         _ => keccak(draft.layers.url()),
     };
-    if draft.dice.one_in(3) {
+    if draft.choices.one_in(3) {
         draft.envelope().remove("bytes");
     }
-    draft.breaks()?;
+    draft.must_refuse()?;
     *draft.any(DIGEST) = string(digest);
     Some(())
 }
@@ -231,12 +231,12 @@ fn wrong_digest(draft: &mut Draft<'_>) -> Option<()> {
 fn wrong_length(draft: &mut Draft<'_>) -> Option<()> {
     let length = draft.body().len() as i128;
     let shift = draft
-        .dice
+        .choices
         .pick(&[1, -1, -length, length / 3, 1 << 16, 1 << 32, 1 << 64]);
-    if draft.dice.one_in(3) {
+    if draft.choices.one_in(3) {
         draft.envelope().remove("integrity");
     }
-    draft.breaks()?;
+    draft.must_refuse()?;
     draft.envelope().set("bytes", raw(length + shift));
     Some(())
 }

@@ -11,7 +11,7 @@ use crate::valid::free;
 const RULE: &str = "json.syntax";
 
 pub(super) static SYNTAX: &[Twist] = &[
-    twist("no-json-value", RULE, Run(no_json_value)),
+    twist("no-json-value", RULE, Run(invalid_value)),
     twist("bad-string", RULE, Run(bad_string)),
     twist("bad-punctuation", RULE, Run(bad_punctuation)),
     twist("text-after-the-body", RULE, Run(text_after_the_body)),
@@ -33,8 +33,8 @@ fn free_text(draft: &Draft<'_>) -> &'static str {
     }
 }
 
-fn no_json_value(draft: &mut Draft<'_>) -> Option<()> {
-    let value = draft.dice.word(
+fn invalid_value(draft: &mut Draft<'_>) -> Option<()> {
+    let value = draft.choices.word(
         r#"NaN Infinity -Infinity 01 -01 +1 1. .5 - 1e 1e+ 0x1 1_0 1n ١ True NULL nul tru fals
            undefined None 'a' a [1,] [,1] {"a":1,} {a:1} {"a"} {"a":} {1:1} [1} {"a":1]"#,
     );
@@ -43,7 +43,7 @@ fn no_json_value(draft: &mut Draft<'_>) -> Option<()> {
 
 fn bad_string(draft: &mut Draft<'_>) -> Option<()> {
     const MARK: &str = "\u{7f}\u{7f}";
-    let flaw = draft.dice.pick::<&[u8]>(&[
+    let flaw = draft.choices.pick::<&[u8]>(&[
         b"\n",
         b"\t",
         b"\0",
@@ -66,10 +66,10 @@ fn bad_string(draft: &mut Draft<'_>) -> Option<()> {
         b"\xf4\x90\x80\x80",
     ]);
     // Fast scanners take a string by 8 to 64 bytes, and its tail by another path.
-    let [before, after] = [0; 2].map(|_| "z".repeat(draft.dice.below(70)));
-    draft.spell_plainly();
+    let [before, after] = [0; 2].map(|_| "z".repeat(draft.choices.below(70)));
+    draft.write_compactly();
     *draft.any(free_text(draft)) = string(format!("{before}{MARK}{after}"));
-    draft.breaks()?;
+    draft.must_refuse()?;
     let body = draft.body();
     let at = body.windows(2).position(|it| it == MARK.as_bytes())?;
     body.splice(at..at + 2, flaw.iter().copied());
@@ -78,12 +78,12 @@ fn bad_string(draft: &mut Draft<'_>) -> Option<()> {
 
 fn bad_punctuation(draft: &mut Draft<'_>) -> Option<()> {
     let way = draft
-        .dice
+        .choices
         .word("drop double comma /**/ //\n #\n ; form-feed \u{b} \0 \u{a0} \u{2028} \u{feff}");
     let places = punctuation(draft.body());
     // Not before the first, where a byte-order mark is open.
-    let at = draft.dice.pick(&places[1..]);
-    draft.breaks()?;
+    let at = draft.choices.pick(&places[1..]);
+    draft.must_refuse()?;
     let body = draft.body();
     let mark = char::from(body[at]);
     let text = match way {
@@ -112,38 +112,38 @@ fn punctuation(text: &[u8]) -> Vec<usize> {
 }
 
 fn text_after_the_body(draft: &mut Draft<'_>) -> Option<()> {
-    let text = draft.dice.pick(&[
+    let text = draft.choices.pick(&[
         "x", "}", "{}", "\n{}", "\0", ",", "//", "null", "\u{c}", "\u{a0}",
     ]);
-    draft.breaks()?;
+    draft.must_refuse()?;
     draft.body().extend(text.bytes());
     Some(())
 }
 
 fn cut_short(draft: &mut Draft<'_>) -> Option<()> {
     let length = draft.body().trim_ascii_end().len();
-    let cut = 1 + draft.dice.below(length);
-    draft.breaks()?;
+    let cut = 1 + draft.choices.below(length);
+    draft.must_refuse()?;
     draft.body().truncate(length - cut);
     Some(())
 }
 
-/// Walks down from the root for as long as the dice say.
+/// Walks down from the root by a chosen number of levels.
 fn any_node<'t>(draft: &'t mut Draft<'_>) -> &'t mut Json {
     let mut node = &mut draft.layers.tree;
-    for _ in 0..draft.dice.below(10) {
+    for _ in 0..draft.choices.below(10) {
         let count = node.children_mut().len();
         if count == 0 {
             break;
         }
-        node = node.children_mut().swap_remove(draft.dice.below(count));
+        node = node.children_mut().swap_remove(draft.choices.below(count));
     }
     node
 }
 
 fn repeated_key(draft: &mut Draft<'_>) -> Option<()> {
-    let (choice, other) = (draft.dice.below(8), free::value(2, &mut draft.content));
-    draft.leaves_open()?;
+    let (choice, other) = (draft.choices.below(8), free::value(2, &mut draft.content));
+    draft.may_refuse()?;
     let members = match any_node(draft) {
         Json::Object(members) if !members.is_empty() => members,
         _ => draft.tree().members_mut(),
@@ -154,8 +154,8 @@ fn repeated_key(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 fn any_value_anywhere(draft: &mut Draft<'_>) -> Option<()> {
-    draft.leaves_open()?;
-    let value = match draft.dice.one_in(2) {
+    draft.may_refuse()?;
+    let value = match draft.choices.one_in(2) {
         true => any_node(draft).clone(),
         false => free::value(0, &mut draft.content),
     };
@@ -164,13 +164,13 @@ fn any_value_anywhere(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 fn changed_bytes(draft: &mut Draft<'_>) -> Option<()> {
-    draft.leaves_open()?;
-    if draft.dice.one_in(16) {
+    draft.may_refuse()?;
+    if draft.choices.one_in(16) {
         draft.body().splice(..0, "\u{feff}".bytes());
     }
-    for _ in 0..=draft.dice.below(3) {
+    for _ in 0..=draft.choices.below(3) {
         let length = draft.body().len();
-        let (at, byte) = (draft.dice.below(length), draft.dice.below(256));
+        let (at, byte) = (draft.choices.below(length), draft.choices.below(256));
         draft.body()[at] = byte as u8;
     }
     Some(())

@@ -14,7 +14,7 @@ mod scalars;
 mod tokens;
 
 use crate::Focus;
-use crate::dice::Dice;
+use crate::choices::Choices;
 use crate::draft::Subject::{self, Plan, Reads, Tokens};
 use edit::Edit;
 
@@ -36,7 +36,7 @@ static VALID_PLAN: Twist = twist("valid-plan", "plan.shape", Edit::Nothing);
 static VALID_BUNDLE: Twist = twist("valid-bundle", "reads.shape", Edit::Nothing);
 static VALID_LIST: Twist = twist("valid-list", "tokens.shape", Edit::Nothing);
 
-pub(crate) fn choose(focus: Focus, dice: &mut Dice<'_>) -> (Subject, &'static Twist) {
+pub(crate) fn choose(focus: Focus, choices: &mut Choices<'_>) -> (Subject, &'static Twist) {
     let tables: &[(Subject, &[Twist])] = match focus {
         Focus::Plans => &[
             (Plan, plan::TWISTS),
@@ -70,5 +70,5 @@ pub(crate) fn choose(focus: Focus, dice: &mut Dice<'_>) -> (Subject, &'static Tw
     // The first seventh of the choices leaves the document as it is.
     let mut options = vec![unchanged; all.clone().count().div_ceil(6)];
     options.extend(all);
-    dice.pick(&options)
+    choices.pick(&options)
 }

@@ -3,7 +3,7 @@
 use plan_conformance_json::{raw, string};
 
 use super::edit::Edit::{Add, Bad, Good, Misspell, Open, Positional, Remove, Run};
-use super::edit::{NO_OBJECT, UNKNOWN_KEYS};
+use super::edit::{NOT_OBJECT, UNKNOWN_KEYS};
 use super::{Twist, twist};
 use crate::Verdict::Refuse;
 use crate::draft::Draft;
@@ -17,7 +17,7 @@ const EXTENSIONS: &str = "plan.extensions.object";
 const OBJECTS: &str = ". step transaction revert_decode policy branch";
 
 pub(super) static TWISTS: &[Twist] = &[
-    twist("no-object", SHAPE, Bad(OBJECTS, NO_OBJECT)),
+    twist("no-object", SHAPE, Bad(OBJECTS, NOT_OBJECT)),
     twist(
         "null-object",
         SHAPE,
@@ -133,7 +133,7 @@ pub(super) static TWISTS: &[Twist] = &[
     twist(
         "extensions-in-no-object",
         EXTENSIONS,
-        Bad("extensions", NO_OBJECT),
+        Bad("extensions", NOT_OBJECT),
     ),
     twist(
         "odd-extensions",
@@ -198,7 +198,7 @@ pub(super) static TWISTS: &[Twist] = &[
 ];
 
 fn many_steps(draft: &mut Draft<'_>) -> Option<()> {
-    let count = 9 + draft.dice.below(4);
+    let count = 9 + draft.choices.below(4);
     lengthen(draft.tree(), count);
     Some(())
 }
@@ -206,10 +206,10 @@ fn many_steps(draft: &mut Draft<'_>) -> Option<()> {
 fn misnumbered_step(draft: &mut Draft<'_>) -> Option<()> {
     // Beside the neighbours, the numbers that a narrower integer takes for the right one.
     let shift = draft
-        .dice
+        .choices
         .pick(&[1, -1, 1 << 8, 1 << 16, 1 << 32, 1_i128 << 64]);
     let location = draft.location("step/step");
-    draft.breaks()?;
+    draft.must_refuse()?;
     let number = draft.at(&location);
     *number = raw(number.compact().parse::<i128>().ok()? + shift);
     Some(())
@@ -217,8 +217,8 @@ fn misnumbered_step(draft: &mut Draft<'_>) -> Option<()> {
 
 fn steps_out_of_order(draft: &mut Draft<'_>) -> Option<()> {
     lengthen(draft.tree(), 2);
-    let way = draft.dice.below(3);
-    draft.breaks()?;
+    let way = draft.choices.below(3);
+    draft.must_refuse()?;
     let steps = draft.any("ordered_steps").items_mut();
     match way {
         0 => steps.reverse(),
@@ -233,10 +233,10 @@ fn steps_out_of_order(draft: &mut Draft<'_>) -> Option<()> {
 fn nested_extensions(draft: &mut Draft<'_>) -> Option<()> {
     /// How deep the suite's own cases require a wallet to go.
     const REQUIRED_DEPTH: usize = 30;
-    let depth = draft.dice.scale(4, 256);
-    let nest = free::nest(depth, &mut draft.dice);
+    let depth = draft.choices.scale(4, 256);
+    let nest = free::nest(depth, &mut draft.choices);
     if depth > REQUIRED_DEPTH {
-        draft.leaves_open()?;
+        draft.may_refuse()?;
     }
     *draft.any("extensions/note") = nest;
     Some(())
@@ -244,10 +244,10 @@ fn nested_extensions(draft: &mut Draft<'_>) -> Option<()> {
 
 /// A defect in the last of very many steps, where a parser that samples or stops will not look.
 pub(super) fn late_defect(draft: &mut Draft<'_>) -> Option<()> {
-    let count = draft.dice.pick(&[257, 1025, 4096]);
-    draft.spell_plainly();
+    let count = draft.choices.pick(&[257, 1025, 4096]);
+    draft.write_compactly();
     lengthen(draft.tree(), count);
-    draft.breaks()?;
+    draft.must_refuse()?;
     let last = draft.any("ordered_steps").items_mut().last_mut()?;
     last.field("transaction")
         .set("from", string(crate::valid::scalars::TARGET));

@@ -1,8 +1,8 @@
 //! Twists of a read bundle.
 
-use super::edit::Edit::{Add, Bad, Open, Positional, Remove, SpoilHex};
-use super::edit::{NO_OBJECT, UNKNOWN_KEYS};
-use super::scalars::NO_ADDRESS;
+use super::edit::Edit::{Add, Bad, CorruptHex, Open, Positional, Remove};
+use super::edit::{NOT_OBJECT, UNKNOWN_KEYS};
+use super::scalars::NOT_ADDRESS;
 use super::{Twist, twist};
 use crate::Verdict::Refuse;
 
@@ -144,13 +144,17 @@ pub(super) static TWISTS: &[Twist] = &[
             ],
         ),
     ),
-    twist("spoiled-address", "reads.address", SpoilHex("call/to from")),
+    twist(
+        "spoiled-address",
+        "reads.address",
+        CorruptHex("call/to from"),
+    ),
     twist(
         "no-address",
         "reads.address",
-        Bad("call/to from", NO_ADDRESS),
+        Bad("call/to from", NOT_ADDRESS),
     ),
-    twist("spoiled-calldata", "reads.data", SpoilHex("call/data")),
+    twist("spoiled-calldata", "reads.data", CorruptHex("call/data")),
     twist(
         "no-calldata",
         "reads.data",
@@ -190,7 +194,7 @@ pub(super) static TWISTS: &[Twist] = &[
         SHAPE,
         Bad(DECODE_KINDS, &["0", "null", r#"{"@":null}"#]),
     ),
-    twist("decode-is-no-object", SHAPE, Bad(DECODES, NO_OBJECT)),
+    twist("decode-is-no-object", SHAPE, Bad(DECODES, NOT_OBJECT)),
     twist(
         "no-object-below-a-decode",
         SHAPE,

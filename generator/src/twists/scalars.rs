@@ -2,7 +2,7 @@
 
 use plan_conformance_json::{Json, string};
 
-use super::edit::Edit::{Bad, Good, Open, Run, SpoilHex};
+use super::edit::Edit::{Bad, CorruptHex, Good, Open, Run};
 use super::edit::fill;
 use super::{Twist, twist};
 use crate::draft::Draft;
@@ -36,7 +36,7 @@ const MISSPELLED: &[&str] = &[
     r#""@\n@""#,
     r#""00""#,
 ];
-const NO_STRING: &[&str] = &[
+const NOT_STRING: &[&str] = &[
     "@",
     "true",
     r#"["@"]"#,
@@ -49,7 +49,7 @@ const NOT_DIGITS: &[&str] = &[
     "\u{feff}", "\u{130}",
 ];
 
-pub(super) const NO_ADDRESS: &[&str] = &[
+pub(super) const NOT_ADDRESS: &[&str] = &[
     r#""@00""#,
     r#""@0""#,
     r#""0x00^""#,
@@ -72,7 +72,7 @@ pub(super) static TWISTS: &[Twist] = &[
     twist(
         "quantity-of-another-type",
         DECIMAL,
-        Bad(QUANTITIES, NO_STRING),
+        Bad(QUANTITIES, NOT_STRING),
     ),
     twist(
         "null-quantity",
@@ -95,8 +95,8 @@ pub(super) static TWISTS: &[Twist] = &[
         Run(step_from_another_sender),
     ),
     twist("wrong-caip2", "plan.caip2", Run(wrong_caip2)),
-    twist("spoiled-address", "plan.address", SpoilHex(ADDRESSES)),
-    twist("no-address", "plan.address", Bad(ADDRESSES, NO_ADDRESS)),
+    twist("spoiled-address", "plan.address", CorruptHex(ADDRESSES)),
+    twist("no-address", "plan.address", Bad(ADDRESSES, NOT_ADDRESS)),
     twist("null-address", "plan.address", Bad(ADDRESSES, &["null"])),
     twist(
         "unusual-address",
@@ -112,7 +112,7 @@ pub(super) static TWISTS: &[Twist] = &[
             ],
         ),
     ),
-    twist("spoiled-calldata", DATA, SpoilHex("transaction/data")),
+    twist("spoiled-calldata", DATA, CorruptHex("transaction/data")),
     twist(
         "no-calldata",
         DATA,
@@ -147,11 +147,11 @@ pub(super) static TWISTS: &[Twist] = &[
 ];
 
 fn stray_in_quantity(draft: &mut Draft<'_>) -> Option<()> {
-    let (stray, location) = (draft.dice.pick(NOT_DIGITS), draft.location(QUANTITIES));
+    let (stray, location) = (draft.choices.pick(NOT_DIGITS), draft.location(QUANTITIES));
     let mut text = draft.at(&location).text().to_owned();
-    let anywhere = draft.dice.below(text.len());
-    text.insert_str(draft.dice.pick(&[text.len(), 0, anywhere]), stray);
-    draft.breaks()?;
+    let anywhere = draft.choices.below(text.len());
+    text.insert_str(draft.choices.pick(&[text.len(), 0, anywhere]), stray);
+    draft.must_refuse()?;
     *draft.at(&location) = string(text);
     Some(())
 }
@@ -166,21 +166,21 @@ fn set_chain(plan: &mut Json, chain: &Json) {
 }
 
 fn misspelled_chain(draft: &mut Draft<'_>) -> Option<()> {
-    let values = draft.dice.pick(&[MISSPELLED, NO_STRING]);
-    let chain = fill(draft.dice.pick(values), draft.tree().field("chain_id"));
-    draft.breaks()?;
+    let values = draft.choices.pick(&[MISSPELLED, NOT_STRING]);
+    let chain = fill(draft.choices.pick(values), draft.tree().field("chain_id"));
+    draft.must_refuse()?;
     set_chain(draft.tree(), &chain);
     Some(())
 }
 
 fn unusual_chain(draft: &mut Draft<'_>) -> Option<()> {
-    let chain = draft.dice.pick(&[
+    let chain = draft.choices.pick(&[
         "0",
         "9007199254740993",
         "18446744073709551616",
         MAX_QUANTITY,
     ]);
-    draft.leaves_open()?;
+    draft.may_refuse()?;
     set_chain(draft.tree(), &string(chain));
     Some(())
 }
@@ -199,49 +199,49 @@ pub(super) fn quantity_near_the_cap(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 fn wide_quantity(draft: &mut Draft<'_>) -> Option<()> {
-    let length = draft.dice.pick(&[78, 77, 79, 78, 39, 58, 76, 96, 400]);
-    let mut rng = draft.dice.noise();
+    let length = draft.choices.pick(&[78, 77, 79, 78, 39, 58, 76, 96, 400]);
+    let mut rng = draft.choices.rng();
     let mut digit = |low| rng.as_mut().map_or('9', |it| it.char(low..='9'));
     let digits: String = (0..length)
         .map(|index| digit(if index == 0 { '1' } else { '0' }))
         .collect();
     if (digits.len(), &*digits) > (MAX_QUANTITY.len(), MAX_QUANTITY) {
-        draft.breaks()?;
+        draft.must_refuse()?;
     }
     set_sole_quantity(draft, digits);
     Some(())
 }
 
 fn step_on_another_chain(draft: &mut Draft<'_>) -> Option<()> {
-    let chain: u128 = draft.context[0].parse().ok()?;
-    let other = draft.dice.pick(&[
+    let chain: u128 = draft.chain_id.parse().ok()?;
+    let other = draft.choices.pick(&[
         chain + 1,
         0,
         chain * 10,
         chain + (1 << 32),
         chain + (1 << 64),
     ]);
-    draft.breaks()?;
+    draft.must_refuse()?;
     *draft.any("transaction/chain_id") = string(other.to_string());
     Some(())
 }
 
 /// `hex` with one digit changed.
 pub(super) fn with_other_digit(hex: &str, draft: &mut Draft<'_>) -> String {
-    let at = hex.len() - 1 - draft.dice.below(hex.len() - 2);
+    let at = hex.len() - 1 - draft.choices.below(hex.len() - 2);
     let other = if &hex[at..=at] == "1" { "2" } else { "1" };
     [&hex[..at], other, &hex[at + 1..]].concat()
 }
 
 fn step_from_another_sender(draft: &mut Draft<'_>) -> Option<()> {
-    let other = with_other_digit(&draft.context[1].clone(), draft);
-    draft.breaks()?;
+    let other = with_other_digit(&draft.sender.clone(), draft);
+    draft.must_refuse()?;
     *draft.any("transaction/from") = string(other);
     Some(())
 }
 
 fn wrong_caip2(draft: &mut Draft<'_>) -> Option<()> {
-    let wrong = draft.dice.pick(&[
+    let wrong = draft.choices.pick(&[
         r#""eip155:@0""#,
         r#""eip155:1@""#,
         r#""eip155:0@""#,
@@ -262,7 +262,7 @@ fn wrong_caip2(draft: &mut Draft<'_>) -> Option<()> {
         r#"["eip155:@"]"#,
     ]);
     let wrong = fill(wrong, draft.tree().field("chain_id"));
-    draft.breaks()?;
+    draft.must_refuse()?;
     draft.tree().set("caip2_chain_id", wrong);
     Some(())
 }

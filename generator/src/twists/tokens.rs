@@ -60,8 +60,8 @@ pub(super) static TWISTS: &[Twist] = &[
 
 /// A list as token-list registries publish it, or only its rows.
 fn published_form(draft: &mut Draft<'_>) -> Option<()> {
-    let is_bare = draft.dice.one_in(3);
-    draft.leaves_open()?;
+    let is_bare = draft.choices.one_in(3);
+    draft.may_refuse()?;
     let list = draft.tree();
     for row in list.field("tokens").items_mut() {
         row.remove("chain_id");

@@ -2,19 +2,19 @@
 
 use plan_conformance_json::{Json, object, raw, string};
 
-use crate::dice::Dice;
+use crate::choices::Choices;
 
 const MAX_TUPLE_DEPTH: usize = 2;
 
-pub(crate) fn revert_decode(dice: &mut Dice<'_>) -> Json {
-    let errors = (1..=1 + dice.below(3)).map(|number| {
-        let name = format!("{}{number}", dice.word("E Slippage _Vault$Error"));
-        error(name, parameters(dice.below(3), 0, dice))
+pub(crate) fn revert_decode(choices: &mut Choices<'_>) -> Json {
+    let errors = (1..=1 + choices.below(3)).map(|number| {
+        let name = format!("{}{number}", choices.word("E Slippage _Vault$Error"));
+        error(name, parameters(choices.below(3), 0, choices))
     });
     let abi = Json::Array(errors.collect());
     let mut decode = object([("kind", string("error_result")), ("abi", abi)]);
-    if dice.one_in(3) {
-        decode.set("required", raw(dice.one_in(2)));
+    if choices.one_in(3) {
+        decode.set("required", raw(choices.one_in(2)));
     }
     decode
 }
@@ -38,33 +38,36 @@ pub(crate) fn function(outputs: Json) -> Json {
     ])])
 }
 
-pub(crate) fn parameters(count: usize, depth: usize, dice: &mut Dice<'_>) -> Json {
+pub(crate) fn parameters(count: usize, depth: usize, choices: &mut Choices<'_>) -> Json {
     Json::Array(
         (0..count)
-            .map(|index| parameter(index, depth, dice))
+            .map(|index| parameter(index, depth, choices))
             .collect(),
     )
 }
 
-pub(crate) fn parameter(index: usize, depth: usize, dice: &mut Dice<'_>) -> Json {
-    let base = match dice.word("bool uint256 address bytes string uintN intN bytesN tuple") {
-        "uintN" => format!("uint{}", 8 + 8 * dice.below(32)),
-        "intN" => format!("int{}", 8 + 8 * dice.below(32)),
-        "bytesN" => format!("bytes{}", 1 + dice.below(32)),
+pub(crate) fn parameter(index: usize, depth: usize, choices: &mut Choices<'_>) -> Json {
+    let base = match choices.word("bool uint256 address bytes string uintN intN bytesN tuple") {
+        "uintN" => format!("uint{}", 8 + 8 * choices.below(32)),
+        "intN" => format!("int{}", 8 + 8 * choices.below(32)),
+        "bytesN" => format!("bytes{}", 1 + choices.below(32)),
         "tuple" if depth == MAX_TUPLE_DEPTH => "bool".into(),
         plain => plain.into(),
     };
-    let dimensions = dice.pick(&["", "", "", "", "[]", "[2]", "[3][]", "[][10]"]);
+    let dimensions = choices.pick(&["", "", "", "", "[]", "[2]", "[3][]", "[][10]"]);
     // A struct's members always have names.
-    let name = match depth == 0 && dice.one_in(4) {
+    let name = match depth == 0 && choices.one_in(4) {
         true => String::new(),
         false => format!("p{index}"),
     };
     let mut parameter = typed(&name, &format!("{base}{dimensions}"));
     if base == "tuple" {
-        parameter.set("components", parameters(1 + dice.below(2), depth + 1, dice));
+        parameter.set(
+            "components",
+            parameters(1 + choices.below(2), depth + 1, choices),
+        );
     }
-    if dice.one_in(6) {
+    if choices.one_in(6) {
         let source = if base == "tuple" { "struct S" } else { &base };
         parameter.set("internalType", string(format!("{source}{dimensions}")));
     }

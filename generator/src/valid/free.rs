@@ -3,7 +3,7 @@
 use plan_conformance_json::{Json, raw, string};
 
 use super::scalars::prose;
-use crate::dice::Dice;
+use crate::choices::Choices;
 
 const KEYS: &[&str] = &[
     "a",
@@ -28,35 +28,39 @@ const SCALARS: &str = "0 1 -1 -0 0.5 1E+2 2e-3 -1.25e1 1.0 9007199254740991 true
 const STRINGS: &[&str] = &["", "\u{8}\u{c}\r\t", "\u{7f}", "\u{2028}", "😀", "0x0"];
 const MAX_DEPTH: usize = 4;
 
-pub(crate) fn object(depth: usize, dice: &mut Dice<'_>) -> Json {
+pub(crate) fn object(depth: usize, choices: &mut Choices<'_>) -> Json {
     let mut object = Json::Object(Vec::new());
-    for _ in 0..dice.below(4) {
-        object.set(dice.pick(KEYS), value(depth + 1, dice));
+    for _ in 0..choices.below(4) {
+        object.set(choices.pick(KEYS), value(depth + 1, choices));
     }
     object
 }
 
-pub(crate) fn value(depth: usize, dice: &mut Dice<'_>) -> Json {
-    match dice.below(if depth < MAX_DEPTH { 5 } else { 3 }) {
-        0 => raw(dice.word(SCALARS)),
-        1 => string(prose(dice)),
-        2 => string(dice.pick(STRINGS)),
-        3 => Json::Array((0..dice.below(4)).map(|_| value(depth + 1, dice)).collect()),
-        _ => object(depth, dice),
+pub(crate) fn value(depth: usize, choices: &mut Choices<'_>) -> Json {
+    match choices.below(if depth < MAX_DEPTH { 5 } else { 3 }) {
+        0 => raw(choices.word(SCALARS)),
+        1 => string(prose(choices)),
+        2 => string(choices.pick(STRINGS)),
+        3 => Json::Array(
+            (0..choices.below(4))
+                .map(|_| value(depth + 1, choices))
+                .collect(),
+        ),
+        _ => object(depth, choices),
     }
 }
 
 /// Arrays, objects or both, nested `depth` times.
-pub(crate) fn nest(depth: usize, dice: &mut Dice<'_>) -> Json {
+pub(crate) fn nest(depth: usize, choices: &mut Choices<'_>) -> Json {
     let (open, close, levels) =
-        dice.pick(&[("[", "]", 1), ("{\"a\":", "}", 1), ("[{\"\":", "}]", 2)]);
+        choices.pick(&[("[", "]", 1), ("{\"a\":", "}", 1), ("[{\"\":", "}]", 2)]);
     let count = depth.div_ceil(levels);
     Json::Raw([open.repeat(count), "0".into(), close.repeat(count)].concat())
 }
 
 /// An array of about `size` bytes, of values that cost a tree far more than their text.
-pub(crate) fn crowd(size: usize, dice: &mut Dice<'_>) -> Json {
-    let item = dice.pick(&[
+pub(crate) fn wide_array(size: usize, choices: &mut Choices<'_>) -> Json {
+    let item = choices.pick(&[
         "0,",
         "[],",
         "{},",

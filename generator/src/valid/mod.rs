@@ -12,23 +12,23 @@ pub(crate) mod tokens;
 
 use plan_conformance_json::{Json, raw, string};
 
-use crate::dice::Dice;
+use crate::choices::Choices;
 
 /// A valid value for an optional field that a twist needs and the document lacks.
-pub(crate) fn optional_field(key: &str, dice: &mut Dice<'_>) -> Json {
+pub(crate) fn optional_field(key: &str, choices: &mut Choices<'_>) -> Json {
     match key {
         "gas" => string("21000"),
-        "revert_decode" => abi::revert_decode(dice),
-        "inputs" => Json::Array(vec![abi::parameter(0, 0, dice)]),
-        "simulation_failure_policy" => plan::failure_policy(dice),
+        "revert_decode" => abi::revert_decode(choices),
+        "inputs" => Json::Array(vec![abi::parameter(0, 0, choices)]),
+        "simulation_failure_policy" => plan::failure_policy(choices),
         "required_capabilities" => Json::Array(vec![string("atomic_batch")]),
         "extensions" => Json::Object(Vec::new()),
         "required" | "required_success" | "include_raw" => raw(true),
         "block_parameter" => string("latest"),
         "from" => string(scalars::SENDER),
-        "decode" => reads::decode(None, 0, dice),
-        "semantic_codecs" => reads::semantic_codecs(dice),
-        "results" => reads::results(0, false, dice),
+        "decode" => reads::decode(None, 0, choices),
+        "semantic_codecs" => reads::semantic_codecs(choices),
+        "results" => reads::results(0, false, choices),
         "expected_result_count" => raw(3),
         "id" | "name" | "internalType" | "note" | "instruction" => string("a"),
         _ => unreachable!("a twist names the field `{key}`, which has no valid value"),

@@ -4,61 +4,61 @@ use plan_conformance_json::{Json, object, raw, string};
 
 use super::scalars::{self, in_any_case};
 use super::{abi, free};
-use crate::dice::Dice;
+use crate::choices::Choices;
 
-pub(crate) fn plan(dice: &mut Dice<'_>) -> Json {
-    let (chain, sender) = (scalars::chain(dice), scalars::sender(dice));
-    let steps = steps(&chain, &sender, dice);
+pub(crate) fn plan(choices: &mut Choices<'_>) -> Json {
+    let (chain, sender) = (scalars::chain(choices), scalars::sender(choices));
+    let steps = steps(&chain, &sender, choices);
     let mut plan = object([
         ("schema_version", string("1")),
         ("chain_id", string(&chain)),
         ("caip2_chain_id", string(format!("eip155:{chain}"))),
-        ("sender", string(in_any_case(&sender, dice))),
+        ("sender", string(in_any_case(&sender, choices))),
         ("ordered_steps", Json::Array(steps)),
     ]);
-    if dice.one_in(5) {
+    if choices.one_in(5) {
         let capabilities = Json::Array(vec![string("atomic_batch")]);
         plan.set("required_capabilities", capabilities);
     }
-    if dice.one_in(4) {
-        plan.set("extensions", free::object(0, dice));
+    if choices.one_in(4) {
+        plan.set("extensions", free::object(0, choices));
     }
-    if dice.one_in(4) {
-        plan.set("simulation_failure_policy", failure_policy(dice));
+    if choices.one_in(4) {
+        plan.set("simulation_failure_policy", failure_policy(choices));
     }
     plan
 }
 
 /// An execution, with the steps that may come around it.
-fn steps(chain: &str, sender: &str, dice: &mut Dice<'_>) -> Vec<Json> {
+fn steps(chain: &str, sender: &str, choices: &mut Choices<'_>) -> Vec<Json> {
     let mut kinds = vec!["execution"];
-    for _ in 0..dice.pick(&[0, 0, 0, 1, 1, 2]) {
-        kinds.push(dice.word("execution other signature_dependent_execution"));
+    for _ in 0..choices.pick(&[0, 0, 0, 1, 1, 2]) {
+        kinds.push(choices.word("execution other signature_dependent_execution"));
     }
-    if dice.one_in(4) {
+    if choices.one_in(4) {
         kinds.insert(0, "approval");
-        kinds.extend(dice.one_in(2).then_some("allowance_cleanup"));
+        kinds.extend(choices.one_in(2).then_some("allowance_cleanup"));
     }
     let approve = |amount: u8| format!("0x095ea7b3{:0>64}{amount:064x}", &scalars::TARGET[2..]);
-    let token = scalars::target(dice);
+    let token = scalars::target(choices);
     let numbered = (1..).zip(kinds).map(|(number, kind)| {
         let (to, data, value) = match kind {
             "approval" => (token.clone(), approve(250), "0".into()),
             "allowance_cleanup" => (token.clone(), approve(0), "0".into()),
             _ => (
-                scalars::target(dice),
-                scalars::calldata(dice),
-                scalars::amount(dice),
+                scalars::target(choices),
+                scalars::calldata(choices),
+                scalars::amount(choices),
             ),
         };
-        let (from, to) = (in_any_case(sender, dice), in_any_case(&to, dice));
+        let (from, to) = (in_any_case(sender, choices), in_any_case(&to, choices));
         let mut step = step(number, kind, [chain, &from, &to, &data, &value]);
-        if dice.one_in(4) {
+        if choices.one_in(4) {
             step.field("transaction")
-                .set("gas", string(scalars::amount(dice)));
+                .set("gas", string(scalars::amount(choices)));
         }
-        if kind == "execution" && dice.one_in(4) {
-            step.set("revert_decode", abi::revert_decode(dice));
+        if kind == "execution" && choices.one_in(4) {
+            step.set("revert_decode", abi::revert_decode(choices));
         }
         step
     });
@@ -92,12 +92,12 @@ pub(crate) fn each_transaction(plan: &mut Json, mut change: impl FnMut(&mut Json
     }
 }
 
-pub(crate) fn failure_policy(dice: &mut Dice<'_>) -> Json {
+pub(crate) fn failure_policy(choices: &mut Choices<'_>) -> Json {
     let mut branch = |actions| {
-        let action = string(dice.word(actions));
+        let action = string(choices.word(actions));
         object([
             ("action", action),
-            ("instruction", string(scalars::prose(dice))),
+            ("instruction", string(scalars::prose(choices))),
         ])
     };
     let no_retry = "user_review reprepare_plan";

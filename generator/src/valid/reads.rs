@@ -3,58 +3,64 @@
 use plan_conformance_json::{Json, object, raw, string};
 
 use super::{abi, scalars};
-use crate::dice::Dice;
+use crate::choices::Choices;
 
 const KINDS: &str =
     "abi_parameters function_result semantic_value multicall3 function_result_bytes_array";
 const MAX_DECODE_DEPTH: usize = 2;
 
-pub(crate) fn bundle(dice: &mut Dice<'_>) -> Json {
-    let mut bundle = object([("chain_id", string(scalars::chain(dice)))]);
-    let calls = (0..dice.pick(&[1, 1, 2, 3])).map(|_| call(dice));
+pub(crate) fn bundle(choices: &mut Choices<'_>) -> Json {
+    let mut bundle = object([("chain_id", string(scalars::chain(choices)))]);
+    let calls = (0..choices.pick(&[1, 1, 2, 3])).map(|_| call(choices));
     bundle.set("calls", Json::Array(calls.collect()));
-    if dice.one_in(2) {
+    if choices.one_in(2) {
         let blocks = "latest pending safe finalized earliest 0x0 0x1b4 0x100000000";
-        bundle.set("block_parameter", string(dice.word(blocks)));
+        bundle.set("block_parameter", string(choices.word(blocks)));
     }
-    if dice.one_in(3) {
-        bundle.set("from", string(scalars::sender(dice)));
+    if choices.one_in(3) {
+        bundle.set("from", string(scalars::sender(choices)));
     }
     bundle
 }
 
-fn call(dice: &mut Dice<'_>) -> Json {
-    let target = scalars::target(dice);
-    let to = match dice.one_in(3) {
+fn call(choices: &mut Choices<'_>) -> Json {
+    let target = scalars::target(choices);
+    let to = match choices.one_in(3) {
         true => scalars::checksummed(&target),
         false => target,
     };
     let mut call = object([
         ("to", string(to)),
-        ("data", string(scalars::calldata(dice))),
+        ("data", string(scalars::calldata(choices))),
     ]);
-    if dice.one_in(3) {
-        call.set("id", string(scalars::prose(dice)));
+    if choices.one_in(3) {
+        call.set("id", string(scalars::prose(choices)));
     }
-    if dice.one_in(3) {
-        call.set("decode", decode(None, 0, dice));
+    if choices.one_in(3) {
+        call.set("decode", decode(None, 0, choices));
     }
-    if dice.one_in(3) {
-        call.set("include_raw", raw(dice.one_in(2)));
+    if choices.one_in(3) {
+        call.set("include_raw", raw(choices.one_in(2)));
     }
     call
 }
 
 /// A decode of this kind, or of any.
-pub(crate) fn decode(kind: Option<&str>, depth: usize, dice: &mut Dice<'_>) -> Json {
+pub(crate) fn decode(kind: Option<&str>, depth: usize, choices: &mut Choices<'_>) -> Json {
     let kind = kind.unwrap_or_else(|| match depth {
         MAX_DECODE_DEPTH.. => "abi_parameters",
-        _ => dice.word(KINDS),
+        _ => choices.word(KINDS),
     });
     let mut decode = object([("kind", string(kind))]);
     match kind {
-        "abi_parameters" => decode.set("parameters", abi::parameters(1 + dice.below(2), 0, dice)),
-        "function_result" => set_function(&mut decode, abi::parameters(1 + dice.below(2), 0, dice)),
+        "abi_parameters" => decode.set(
+            "parameters",
+            abi::parameters(1 + choices.below(2), 0, choices),
+        ),
+        "function_result" => set_function(
+            &mut decode,
+            abi::parameters(1 + choices.below(2), 0, choices),
+        ),
         "semantic_value" => {
             decode.set("semantic_type", string("example.price"));
             decode.set("codec", codec());
@@ -70,19 +76,19 @@ pub(crate) fn decode(kind: Option<&str>, depth: usize, dice: &mut Dice<'_>) -> J
                 output.set("components", Json::Array(pair));
             }
             set_function(&mut decode, Json::Array(vec![output]));
-            if dice.one_in(2) {
+            if choices.one_in(2) {
                 decode.set("expected_result_count", raw(3));
             }
-            if dice.one_in(2) {
-                decode.set("results", results(depth, is_multicall, dice));
+            if choices.one_in(2) {
+                decode.set("results", results(depth, is_multicall, choices));
             }
         }
     }
-    if matches!(kind, "abi_parameters" | "function_result") && dice.one_in(6) {
-        decode.set("semantic_codecs", semantic_codecs(dice));
+    if matches!(kind, "abi_parameters" | "function_result") && choices.one_in(6) {
+        decode.set("semantic_codecs", semantic_codecs(choices));
     }
-    if dice.one_in(3) {
-        decode.set("required", raw(dice.one_in(2)));
+    if choices.one_in(3) {
+        decode.set("required", raw(choices.one_in(2)));
     }
     decode
 }
@@ -92,28 +98,28 @@ fn set_function(decode: &mut Json, outputs: Json) {
     decode.set("function_name", string("f"));
 }
 
-pub(crate) fn results(depth: usize, is_multicall: bool, dice: &mut Dice<'_>) -> Json {
-    let children = (0..=dice.below(2)).map(|index| {
+pub(crate) fn results(depth: usize, is_multicall: bool, choices: &mut Choices<'_>) -> Json {
+    let children = (0..=choices.below(2)).map(|index| {
         let mut child = object([("index", raw(index))]);
-        if is_multicall && dice.one_in(2) {
-            child.set("required_success", raw(dice.one_in(2)));
+        if is_multicall && choices.one_in(2) {
+            child.set("required_success", raw(choices.one_in(2)));
         }
-        if dice.one_in(2) {
-            child.set("decode", decode(None, depth + 1, dice));
+        if choices.one_in(2) {
+            child.set("decode", decode(None, depth + 1, choices));
         }
         child
     });
     Json::Array(children.collect())
 }
 
-pub(crate) fn semantic_codecs(dice: &mut Dice<'_>) -> Json {
+pub(crate) fn semantic_codecs(choices: &mut Choices<'_>) -> Json {
     let mut entry = object([
         ("path", string("$")),
         ("semantic_type", string("example.price")),
         ("codec", codec()),
     ]);
-    if dice.one_in(2) {
-        entry.set("required", raw(dice.one_in(2)));
+    if choices.one_in(2) {
+        entry.set("required", raw(choices.one_in(2)));
     }
     Json::Array(vec![entry])
 }

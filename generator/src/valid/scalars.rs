@@ -2,7 +2,7 @@
 
 use sha3::{Digest, Keccak256};
 
-use crate::dice::Dice;
+use crate::choices::Choices;
 
 /// The account that a case file calls `${sender}`.
 pub(crate) const SENDER: &str = "0x5e9de7ab1c0ffee000000000000000000000cafe";
@@ -10,17 +10,17 @@ pub(crate) const TARGET: &str = "0x2222222222222222222222222222222222222222";
 pub(crate) const MAX_QUANTITY: &str =
     "115792089237316195423570985008687907853269984665640564039457584007913129639935";
 
-pub(crate) fn sender(dice: &mut Dice<'_>) -> String {
-    address(dice, 0x5e).unwrap_or_else(|| SENDER.into())
+pub(crate) fn sender(choices: &mut Choices<'_>) -> String {
+    address(choices, 0x5e).unwrap_or_else(|| SENDER.into())
 }
 
 /// An address that is no sender and no precompile.
-pub(crate) fn target(dice: &mut Dice<'_>) -> String {
-    address(dice, 0x22).unwrap_or_else(|| TARGET.into())
+pub(crate) fn target(choices: &mut Choices<'_>) -> String {
+    address(choices, 0x22).unwrap_or_else(|| TARGET.into())
 }
 
-fn address(dice: &mut Dice<'_>, mark: u8) -> Option<String> {
-    let mut rng = dice.noise()?;
+fn address(choices: &mut Choices<'_>, mark: u8) -> Option<String> {
+    let mut rng = choices.rng()?;
     let mut bytes = [0; 20];
     rng.fill(&mut bytes);
     match rng.u8(..8) {
@@ -34,8 +34,8 @@ fn address(dice: &mut Dice<'_>, mark: u8) -> Option<String> {
 }
 
 /// `address` in lower case, with its EIP-55 checksum, or in upper case.
-pub(crate) fn in_any_case(address: &str, dice: &mut Dice<'_>) -> String {
-    match dice.below(8) {
+pub(crate) fn in_any_case(address: &str, choices: &mut Choices<'_>) -> String {
+    match choices.below(8) {
         0..5 => address.into(),
         5 | 6 => checksummed(address),
         _ => format!("0x{}", address[2..].to_ascii_uppercase()),
@@ -53,38 +53,38 @@ pub(crate) fn checksummed(address: &str) -> String {
     "0x".chars().chain(cased).collect()
 }
 
-pub(crate) fn chain(dice: &mut Dice<'_>) -> String {
-    match dice.word("1 10 137 8453 31337 2147483648 4294967297 11297108109 any") {
-        "any" => (1 + dice.below(1 << 24)).to_string(),
+pub(crate) fn chain(choices: &mut Choices<'_>) -> String {
+    match choices.word("1 10 137 8453 31337 2147483648 4294967297 11297108109 any") {
+        "any" => (1 + choices.below(1 << 24)).to_string(),
         known => known.into(),
     }
 }
 
 /// A quantity of at most 128 bits, so that no plan's values add up to an overflow.
-pub(crate) fn amount(dice: &mut Dice<'_>) -> String {
-    match dice.below(4) {
+pub(crate) fn amount(choices: &mut Choices<'_>) -> String {
+    match choices.below(4) {
         0 => 0,
-        1 => 10_u128.pow(dice.below(39) as u32),
+        1 => 10_u128.pow(choices.below(39) as u32),
         // Around a power of two, where a narrower integer or a float gives way.
-        2 => (1_u128 << dice.below(128)) + dice.below(3) as u128 - 1,
-        _ => (dice.noise()).map_or(1, |mut rng| rng.u128(..) >> rng.u8(..128)),
+        2 => (1_u128 << choices.below(128)) + choices.below(3) as u128 - 1,
+        _ => (choices.rng()).map_or(1, |mut rng| rng.u128(..) >> rng.u8(..128)),
     }
     .to_string()
 }
 
-pub(crate) fn calldata(dice: &mut Dice<'_>) -> String {
-    let mut bytes = vec![0; dice.pick(&[0, 1, 3, 4, 5, 36, 68, 100])];
-    if let Some(mut rng) = dice.noise() {
+pub(crate) fn calldata(choices: &mut Choices<'_>) -> String {
+    let mut bytes = vec![0; choices.pick(&[0, 1, 3, 4, 5, 36, 68, 100])];
+    if let Some(mut rng) = choices.rng() {
         rng.fill(&mut bytes);
     }
-    match dice.one_in(8) {
+    match choices.one_in(8) {
         true => const_hex::encode_upper_prefixed(bytes),
         false => const_hex::encode_prefixed(bytes),
     }
 }
 
 /// A short text that is not blank, with no control character but the newline.
-pub(crate) fn prose(dice: &mut Dice<'_>) -> String {
+pub(crate) fn prose(choices: &mut Choices<'_>) -> String {
     const PIECES: &[&str] = &[
         " again",
         "\"",
@@ -114,6 +114,6 @@ pub(crate) fn prose(dice: &mut Dice<'_>) -> String {
         "~~~",
         "???",
     ];
-    let pieces = (0..dice.below(5)).map(|_| dice.pick(PIECES));
+    let pieces = (0..choices.below(5)).map(|_| choices.pick(PIECES));
     std::iter::once("a").chain(pieces).collect()
 }

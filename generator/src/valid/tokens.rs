@@ -2,13 +2,13 @@
 
 use plan_conformance_json::{Json, object, raw, string};
 
-use crate::dice::Dice;
+use crate::choices::Choices;
 
-pub(crate) fn list(dice: &mut Dice<'_>) -> Json {
-    let rows = (1..=1 + dice.below(4)).map(|number| {
+pub(crate) fn list(choices: &mut Choices<'_>) -> Json {
+    let rows = (1..=1 + choices.below(4)).map(|number| {
         let mut row = row(number);
-        row.set("decimals", raw(dice.pick(&[18, 0, 6, 8])));
-        if dice.one_in(2) {
+        row.set("decimals", raw(choices.pick(&[18, 0, 6, 8])));
+        if choices.one_in(2) {
             row.set("name", string("Example Token"));
         }
         row

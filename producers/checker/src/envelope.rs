@@ -8,8 +8,8 @@ use plan_conformance_outline::{Span, compact};
 use serde_json::json;
 use url::{Position, Url};
 
-use crate::findings::Sheet;
-use crate::follow::Miss;
+use crate::fetch::FetchFailure;
+use crate::findings::Reporter;
 use crate::{Artifact, Checker, Fetch, Findings, Lint, Named, Stage, lints, siblings};
 
 const INSTRUCTION: &str = "Pass this object to the wallet unchanged. If its fetch gives a 404, \
@@ -45,48 +45,48 @@ impl Checker {
         let known = named.and_then(|it| ArtifactType::from_name(&it.1));
         let known = known.filter(|&it| self.has_type(it));
         let url = envelope.string("url");
-        let local = url.as_ref().and_then(|it| self.follower.local(&it.1));
+        let local = url.as_ref().and_then(|it| self.fetcher.local(&it.1));
         let place = format!("{}#{}", input.name, envelope.pointer());
         let mut artifact = Artifact::new(place.trim_end_matches('#').into(), known);
         (artifact.is_reference, artifact.is_on_loopback) = (true, local.is_some());
 
-        let mut sheet = Sheet::new(input, Stage::Envelope, findings);
-        let reference = self.parse(envelope, known, local.as_ref(), &mut sheet);
-        lints::envelope(envelope, local.is_some(), &mut sheet);
-        drop(sheet);
+        let mut report = Reporter::new(input, Stage::Envelope, findings);
+        let reference = self.parse(envelope, known, local.as_ref(), &mut report);
+        lints::envelope(envelope, local.is_some(), &mut report);
+        drop(report);
 
         let Some(of) = known else {
             return findings.artifacts.push(artifact);
         };
         // A fault elsewhere in the envelope must not hide those of its body.
         let inline = url.as_ref().and_then(|it| inline_body(it.0, of));
-        let mut sheet = Sheet::new(input, Stage::Bytes, findings);
+        let mut report = Reporter::new(input, Stage::Bytes, findings);
         let target = reference.as_ref().zip(url.as_ref().map(|it| it.0));
-        let fetch = |sheet: &mut Sheet<'_>| {
+        let fetch = |report: &mut Reporter<'_>| {
             let (reference, url) = target?;
-            self.fetch(reference, envelope, url, local.as_ref(), sheet)
+            self.fetch(reference, envelope, url, local.as_ref(), report)
         };
         let mut fetched = None;
         if let Some((reference, url)) = target
             && let Source::File(_) = reference.source()
         {
             let message = "only some wallets read files; serve the body over https";
-            sheet.differs(url, message);
-        } else if inline.is_none() && given.is_none() && self.follower.fetch != Fetch::Never {
-            fetched = fetch(&mut sheet);
+            report.portability(url, message);
+        } else if inline.is_none() && given.is_none() && self.fetcher.fetch != Fetch::Never {
+            fetched = fetch(&mut report);
         }
         if let Some(body) = given.map(|it| it.bytes).or(inline.as_deref()) {
-            compare(envelope, body, &mut sheet);
+            compare(envelope, body, &mut report);
         }
         if let (Some(given), Some(inline), Some((url, _))) = (given, &inline, &url)
             && given.bytes != inline
         {
             let message = format!("the body in this URI is not that of {}", given.name);
-            sheet.error(Rule::DataPayload.id(), *url, message);
+            report.error(Rule::DataPayload.id(), *url, message);
         }
-        drop(sheet);
-        if fetched.is_some() && self.follower.fetch == Fetch::Twice {
-            fetch(&mut Sheet::new(input, Stage::BytesAgain, findings));
+        drop(report);
+        if fetched.is_some() && self.fetcher.fetch == Fetch::Twice {
+            fetch(&mut Reporter::new(input, Stage::BytesAgain, findings));
         }
 
         let name = &format!("{} (its body)", artifact.source);
@@ -109,19 +109,19 @@ impl Checker {
         envelope: Span<'_>,
         known: Option<ArtifactType>,
         local: Option<&Url>,
-        sheet: &mut Sheet<'_>,
+        report: &mut Reporter<'_>,
     ) -> Option<Reference> {
         let start = envelope.range().start;
         let mut text = envelope.text().to_owned();
         let mut replaced = 0..0;
         if let Some((local, url)) = local.zip(envelope.get("url")) {
             let credentials = &local[Position::BeforeUsername..Position::BeforeHost];
-            let stand_in = format!(
+            let public_url = format!(
                 "https://{credentials}example.com{}",
                 &local[Position::BeforePath..]
             );
             replaced = url.range().start - start..url.range().end - start;
-            text.replace_range(replaced.clone(), &json!(stand_in).to_string());
+            text.replace_range(replaced.clone(), &json!(public_url).to_string());
         }
         let expected = known.unwrap_or(ArtifactType::ExecutionPlan);
         let parsed = match self.standard {
@@ -147,13 +147,13 @@ impl Checker {
                         true => "`execution_plan`, `read_calls` or `token_list`",
                         false => "`execution_plan` or `typed_data_signature_request`",
                     };
-                    sheet.error(
+                    report.error(
                         it.rule().id(),
                         node,
                         format!("expected {choices}, found `{name:.48}`"),
                     );
                 }
-                _ => sheet.violation(it, &format!("{pointer}{}", it.pointer()), start + offset),
+                _ => report.violation(it, &format!("{pointer}{}", it.pointer()), start + offset),
             }
         }
         None
@@ -165,19 +165,19 @@ impl Checker {
         envelope: Span<'_>,
         url: Span<'_>,
         local: Option<&Url>,
-        sheet: &mut Sheet<'_>,
+        report: &mut Reporter<'_>,
     ) -> Option<Vec<u8>> {
-        match self.follower.body(reference, local) {
+        match self.fetcher.body(reference, local) {
             Ok(body) => return Some(body),
-            Err(Miss::Other(cause)) => sheet.error(Lint::Fetchable.id(), url, cause),
-            Err(Miss::Violations(violations)) => {
+            Err(FetchFailure::Other(cause)) => report.error(Lint::Fetchable.id(), url, cause),
+            Err(FetchFailure::Violations(violations)) => {
                 for it in &violations {
                     let at = match it.rule() {
                         Rule::EnvelopeBytesMatch => envelope.get("bytes"),
                         Rule::EnvelopeIntegrityMatch => declared_digest(envelope),
                         _ => None,
                     };
-                    sheet.error(it.rule().id(), at.unwrap_or(url), it.message());
+                    report.error(it.rule().id(), at.unwrap_or(url), it.message());
                 }
             }
         }
@@ -201,14 +201,14 @@ fn declared_digest(envelope: Span<'_>) -> Option<Span<'_>> {
 }
 
 /// Holds both claims to the body, where a wallet stops at the first.
-fn compare(envelope: Span<'_>, body: &[u8], sheet: &mut Sheet<'_>) {
+fn compare(envelope: Span<'_>, body: &[u8], report: &mut Reporter<'_>) {
     let length = body.len();
     let is_whole = |it: &Span<'_>| it.text().bytes().all(|it| it.is_ascii_digit());
     if let Some(bytes) = envelope.get("bytes").filter(is_whole)
         && bytes.text() != length.to_string()
     {
         let message = format!("the body is {length} bytes; write {length}");
-        sheet.error(Rule::EnvelopeBytesMatch.id(), bytes, message);
+        report.error(Rule::EnvelopeBytesMatch.id(), bytes, message);
     }
     let Some(node) = declared_digest(envelope) else {
         return;
@@ -229,5 +229,5 @@ fn compare(envelope: Span<'_>, body: &[u8], sheet: &mut Sheet<'_>) {
     } else {
         format!("the body's keccak256 is {actual}; write that")
     };
-    sheet.error(Rule::EnvelopeIntegrityMatch.id(), node, message);
+    report.error(Rule::EnvelopeIntegrityMatch.id(), node, message);
 }

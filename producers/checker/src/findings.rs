@@ -15,7 +15,7 @@ use crate::{Diagnostic, Lint, Named, Severity, Stage};
 const MAX_WARNINGS: usize = 200;
 const MAX_DIAGNOSTICS: usize = 500;
 /// A habit shows in each of 4,096 steps, and a few of them make the point.
-const MAX_ALIKE: usize = 10;
+const MAX_PER_RULE: usize = 10;
 
 /// All that was found in one input.
 #[derive(Debug, Serialize)]
@@ -47,7 +47,7 @@ pub struct Artifact {
     /// Whether it is a reference, and not a body that stands alone.
     pub is_reference: bool,
     /// The body, unless it could not be had and so was not checked.
-    pub body: Option<Measure>,
+    pub body: Option<BodySummary>,
     /// Whom a valid plan is for.
     #[serde(skip)]
     pub binding: Option<Binding>,
@@ -58,7 +58,7 @@ pub struct Artifact {
 
 /// What a reference to a body must declare.
 #[derive(Debug, Serialize)]
-pub struct Measure {
+pub struct BodySummary {
     /// The length.
     pub bytes: usize,
     /// The digest, in hex.
@@ -98,7 +98,7 @@ impl Artifact {
     }
 }
 
-impl Measure {
+impl BodySummary {
     pub(crate) fn of(body: &[u8]) -> Self {
         Self {
             bytes: body.len(),
@@ -117,25 +117,25 @@ impl Binding {
 }
 
 /// Takes the faults of one text, and lists them in its order when it is dropped.
-pub(crate) struct Sheet<'a> {
+pub(crate) struct Reporter<'a> {
     text: Named<'a>,
     stage: Stage,
     findings: &'a mut Findings,
     first: usize,
     /// The offsets that have an error. A warning there would only repeat it.
-    faulty: HashSet<usize>,
-    alike: HashMap<&'static str, usize>,
+    error_offsets: HashSet<usize>,
+    per_rule: HashMap<&'static str, usize>,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> Reporter<'a> {
     pub(crate) fn new(text: Named<'a>, stage: Stage, findings: &'a mut Findings) -> Self {
         Self {
             text,
             stage,
             first: findings.diagnostics.len(),
             findings,
-            faulty: HashSet::new(),
-            alike: HashMap::new(),
+            error_offsets: HashSet::new(),
+            per_rule: HashMap::new(),
         }
     }
 
@@ -173,19 +173,19 @@ impl<'a> Sheet<'a> {
     }
 
     pub(crate) fn error(&mut self, rule: &'static str, at: Span<'_>, message: impl Display) {
-        self.add_alike(Severity::Error, rule, at, message);
+        self.add_limited(Severity::Error, rule, at, message);
     }
 
     pub(crate) fn warn(&mut self, lint: Lint, at: Span<'_>, message: impl Display) {
-        self.add_alike(Severity::Warning, lint.id(), at, message);
+        self.add_limited(Severity::Warning, lint.id(), at, message);
     }
 
     /// Warns of a point on which wallets may differ.
-    pub(crate) fn differs(&mut self, at: Span<'_>, message: impl Display) {
+    pub(crate) fn portability(&mut self, at: Span<'_>, message: impl Display) {
         self.warn(Lint::Portability, at, message);
     }
 
-    fn add_alike(
+    fn add_limited(
         &mut self,
         severity: Severity,
         rule: &'static str,
@@ -193,12 +193,12 @@ impl<'a> Sheet<'a> {
         message: impl Display,
     ) {
         let offset = at.range().start;
-        if self.faulty.contains(&offset) {
+        if self.error_offsets.contains(&offset) {
             return;
         }
-        let count = self.alike.entry(rule).or_default();
+        let count = self.per_rule.entry(rule).or_default();
         *count += 1;
-        match *count <= MAX_ALIKE {
+        match *count <= MAX_PER_RULE {
             true => self.add(
                 severity,
                 &Violation::new(rule, at.pointer(), offset, message.to_string()),
@@ -216,7 +216,7 @@ impl<'a> Sheet<'a> {
         let is_listed = self.findings.diagnostics.len() < room;
         self.count(severity, is_listed);
         if severity == Severity::Error {
-            self.faulty.insert(offset);
+            self.error_offsets.insert(offset);
         }
         if is_listed {
             let (line, column, excerpt) = locate(self.text.bytes, offset);
@@ -249,7 +249,7 @@ impl<'a> Sheet<'a> {
     }
 }
 
-impl Drop for Sheet<'_> {
+impl Drop for Reporter<'_> {
     fn drop(&mut self) {
         self.findings.diagnostics[self.first..].sort_by_key(|it| it.offset);
     }

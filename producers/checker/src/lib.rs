@@ -4,8 +4,8 @@
 
 mod diagnostic;
 mod envelope;
+mod fetch;
 mod findings;
-mod follow;
 mod form;
 mod lint;
 mod lints;
@@ -21,13 +21,13 @@ use plan_conformance_siblings::{Document, Sibling};
 
 pub use diagnostic::{Diagnostic, Severity, Stage};
 pub use envelope::write_envelope;
-pub use findings::{Artifact, Binding, Findings, Measure};
-pub use follow::{Fetch, causes, choose_crypto, http_client, is_loopback};
+pub use fetch::{Fetch, causes, choose_crypto, http_client, is_loopback};
+pub use findings::{Artifact, Binding, BodySummary, Findings};
 pub use form::Form;
 pub use lint::Lint;
 
-use findings::Sheet;
-use follow::Follower;
+use fetch::BodyFetcher;
+use findings::Reporter;
 
 /// The most that is read of an envelope or a tool result.
 pub const MAX_INPUT_BYTES: usize = 64 << 20;
@@ -38,7 +38,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 #[derive(Debug)]
 pub struct Checker {
     standard: Standard,
-    follower: Follower,
+    fetcher: BodyFetcher,
 }
 
 /// Some bytes, and what messages call them.
@@ -55,7 +55,7 @@ impl Checker {
     pub fn new(standard: Standard, fetch: Fetch, allow_loopback: bool) -> Self {
         Self {
             standard,
-            follower: Follower::new(fetch, allow_loopback),
+            fetcher: BodyFetcher::new(fetch, allow_loopback),
         }
     }
 
@@ -66,21 +66,21 @@ impl Checker {
         let is_too_large = |it: &Named<'_>| it.bytes.len() > MAX_INPUT_BYTES;
         if let Some(large) = [input].into_iter().chain(body).find(is_too_large) {
             let message = "this is over 64 MiB, and the rest was not read";
-            Sheet::new(large, Stage::Body, &mut findings).error_at(Rule::BodySize, 0, message);
+            Reporter::new(large, Stage::Body, &mut findings).error_at(Rule::BodySize, 0, message);
             return findings;
         }
         // No wallet gets the file of an envelope or a result, so an editor's mark does no harm.
-        let unmarked = Named {
+        let without_bom = Named {
             bytes: (input.bytes.strip_prefix(BYTE_ORDER_MARK)).unwrap_or(input.bytes),
             ..input
         };
         if let Some(Form::Body(artifact_type)) = form {
-            self.check_lone_body(input, artifact_type, &mut findings);
+            self.check_bare_body(input, artifact_type, &mut findings);
             return findings;
         }
-        let Ok(outline) = Outline::new(unmarked.bytes) else {
-            let error = syntax_error(unmarked.bytes);
-            Sheet::new(unmarked, Stage::Envelope, &mut findings).error_at(
+        let Ok(outline) = Outline::new(without_bom.bytes) else {
+            let error = syntax_error(without_bom.bytes);
+            Reporter::new(without_bom, Stage::Envelope, &mut findings).error_at(
                 Rule::JsonSyntax,
                 error.offset(),
                 error.message(),
@@ -88,33 +88,33 @@ impl Checker {
             return findings;
         };
         match form.unwrap_or_else(|| Form::of(outline.root())) {
-            Form::Body(artifact_type) => self.check_lone_body(input, artifact_type, &mut findings),
+            Form::Body(artifact_type) => self.check_bare_body(input, artifact_type, &mut findings),
             Form::Sibling(sibling) => {
                 let text = if Document::of(sibling).is_hashed {
                     input
                 } else {
-                    unmarked
+                    without_bom
                 };
                 siblings::check(sibling, text, &mut findings);
                 findings.artifacts.push(Artifact {
                     artifact_type: Some(sibling.name()),
-                    body: Some(Measure::of(text.bytes)),
+                    body: Some(BodySummary::of(text.bytes)),
                     ..Artifact::new(text.name.into(), None)
                 });
             }
-            Form::Envelope => self.check_envelope(unmarked, outline.root(), body, &mut findings),
-            Form::ToolResult => self.check_result(unmarked, outline.root(), body, &mut findings),
+            Form::Envelope => self.check_envelope(without_bom, outline.root(), body, &mut findings),
+            Form::ToolResult => self.check_result(without_bom, outline.root(), body, &mut findings),
         }
         findings
     }
 
-    fn check_lone_body(&self, body: Named<'_>, of: ArtifactType, findings: &mut Findings) {
+    fn check_bare_body(&self, body: Named<'_>, of: ArtifactType, findings: &mut Findings) {
         let mut artifact = Artifact::new(body.name.into(), Some(of));
         // Only the draft has typed data, so a request that stands alone needs no flag.
         if !self.has_type(of) && of != ArtifactType::TypedDataRequest {
             let message = format!("{} has no artifact of the type `{of}`", self.standard);
-            let mut sheet = Sheet::new(body, Stage::Body, findings);
-            sheet.error_at(Rule::EnvelopeArtifactType, 0, &message);
+            let mut report = Reporter::new(body, Stage::Body, findings);
+            report.error_at(Rule::EnvelopeArtifactType, 0, &message);
         }
         self.check_body(body, of, &mut artifact, findings);
         findings.artifacts.push(artifact);
@@ -127,7 +127,7 @@ impl Checker {
         artifact: &mut Artifact,
         findings: &mut Findings,
     ) {
-        artifact.body = Some(Measure::of(body.bytes));
+        artifact.body = Some(BodySummary::of(body.bytes));
         let violations = match artifact_type {
             ArtifactType::TypedDataRequest => {
                 return siblings::check(Sibling::TypedData, body, findings);
@@ -138,14 +138,14 @@ impl Checker {
                 .map(|plan| artifact.binding = Some(Binding::of(&plan)))
                 .err(),
         };
-        let mut sheet = Sheet::new(body, Stage::Body, findings);
+        let mut report = Reporter::new(body, Stage::Body, findings);
         if let Some(violations) = &violations {
-            sheet.violations(violations);
+            report.violations(violations);
         }
         if body.bytes.len() <= artifact_type.max_bytes()
             && let Ok(outline) = Outline::new(body.bytes)
         {
-            lints::body(artifact_type, outline.root(), &mut sheet);
+            lints::body(artifact_type, outline.root(), &mut report);
         }
     }
 

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use plan_conformance_contract::{ArtifactType, Digest};
 use plan_conformance_outline::{Outline, Span, compact};
 
-use crate::findings::Sheet;
+use crate::findings::Reporter;
 use crate::{Artifact, Checker, Findings, Lint, Named, Stage};
 
 const MAX_REFERENCES: usize = 1000;
 /// A text block holds JSON, which may hold a reference as a string.
-const MAX_QUOTINGS: usize = 2;
+const MAX_QUOTE_DEPTH: usize = 2;
 const CONVENTIONAL_KEYS: [&str; 3] = [
     "execution_plan_reference",
     "read_calls_reference",
@@ -53,12 +53,12 @@ impl Checker {
             1..=MAX_REFERENCES => return,
             _ => format!("this holds over {MAX_REFERENCES} references; the rest are not checked"),
         };
-        Sheet::new(input, Stage::Search, findings).error(Lint::Result.id(), root, message);
+        Reporter::new(input, Stage::Search, findings).error(Lint::Result.id(), root, message);
     }
 }
 
 impl Search<'_> {
-    fn run(&mut self, input: Named<'_>, root: Span<'_>, quotings: usize) {
+    fn run(&mut self, input: Named<'_>, root: Span<'_>, quote_depth: usize) {
         // Structured content first: its faults have a line of their own to show.
         let (quoted, plain): (Vec<_>, Vec<_>) =
             find(root).partition(|it| matches!(it, Found::Quoted(..)));
@@ -67,7 +67,7 @@ impl Search<'_> {
             if self.findings.artifacts.len() > MAX_REFERENCES {
                 return;
             } else if let Found::Quoted(_, key) = found {
-                self.unquote(input, node, key, quotings);
+                self.unquote(input, node, key, quote_depth);
             } else if self
                 .seen
                 .insert(Digest::of(&compact(node.text().as_bytes())))
@@ -85,27 +85,27 @@ impl Search<'_> {
         input: Named<'_>,
         node: Span<'_>,
         key: Option<Span<'_>>,
-        quotings: usize,
+        quote_depth: usize,
     ) {
-        let text = node.as_str().filter(|_| quotings < MAX_QUOTINGS);
+        let text = node.as_str().filter(|_| quote_depth < MAX_QUOTE_DEPTH);
         let text = text.unwrap_or_default();
         let Ok(outline) = Outline::new(text.as_bytes()) else {
             return;
         };
         if is_envelope(outline.root()) && !key.is_some_and(|it| it.is("text")) {
             let message = "this reference is a string, and a wallet takes it only as an object";
-            Sheet::new(input, Stage::Search, self.findings).warn(Lint::Result, node, message);
+            Reporter::new(input, Stage::Search, self.findings).warn(Lint::Result, node, message);
         }
         if holds_artifact(outline.root()) && self.seen.insert(Digest::of(node.text().as_bytes())) {
             let name = &format!("{}#{}", input.name, node.pointer());
             let bytes = text.as_bytes();
-            self.run(Named { name, bytes }, outline.root(), quotings + 1);
+            self.run(Named { name, bytes }, outline.root(), quote_depth + 1);
         }
     }
 
     fn check_inline(&mut self, input: Named<'_>, node: Span<'_>, of: ArtifactType) {
         let message = format!("this `{of}` is a body; store it, and return a reference to it");
-        Sheet::new(input, Stage::Search, self.findings).warn(Lint::Result, node, message);
+        Reporter::new(input, Stage::Search, self.findings).warn(Lint::Result, node, message);
         let name = &format!("{}#{}", input.name, node.pointer());
         let bytes = node.text().as_bytes();
         let mut artifact = Artifact::new(name.clone(), Some(of));

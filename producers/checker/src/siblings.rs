@@ -4,17 +4,17 @@ use plan_conformance_outline::Outline;
 use plan_conformance_siblings::{Document, Sibling, Weight};
 use url::Url;
 
-use crate::findings::Sheet;
+use crate::findings::Reporter;
 use crate::{Findings, Named, Severity, Stage};
 
 pub(crate) fn check(sibling: Sibling, text: Named<'_>, findings: &mut Findings) {
-    let mut sheet = Sheet::new(text, Stage::Body, findings);
+    let mut report = Reporter::new(text, Stage::Body, findings);
     for (weight, violation) in (Document::of(sibling).violations)(text.bytes) {
         let severity = match weight {
-            Weight::Breach | Weight::Hazard => Severity::Error,
-            Weight::Extension | Weight::Doubt => Severity::Warning,
+            Weight::Error | Weight::ProducerError => Severity::Error,
+            Weight::Extension | Weight::Warning => Severity::Warning,
         };
-        sheet.add(severity, &violation);
+        report.add(severity, &violation);
     }
 }
 
@@ -24,7 +24,11 @@ pub(crate) fn delivery(body: Named<'_>, url: &str, findings: &mut Findings) -> O
     let (node, destination) = outline.root().get("delivery")?.string("url")?;
     if Url::parse(&destination).ok()?.origin() != Url::parse(url).ok()?.origin() {
         let message = "serve the request over https from this host, or remove `delivery`";
-        Sheet::new(body, Stage::Body, findings).error("typed_data.delivery.origin", node, message);
+        Reporter::new(body, Stage::Body, findings).error(
+            "typed_data.delivery.origin",
+            node,
+            message,
+        );
     }
     Some(())
 }

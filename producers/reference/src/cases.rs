@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use crate::{Refusal, State};
 
-const USUAL_LIMIT: usize = 20;
+const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 200;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Listing {
+pub(crate) struct ListArguments {
     #[serde(default)]
     filter: String,
     limit: Option<usize>,
@@ -22,16 +22,16 @@ pub(crate) struct Listing {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Choice {
+pub(crate) struct PrepareArguments {
     id: String,
     sender: Address,
     chain_id: String,
     state_id: String,
 }
 
-pub(crate) fn list(state: &State, listing: Listing) -> Result<Value, Refusal> {
-    let matching = Vec::from_iter(inline(state).filter(|it| it.id().contains(&listing.filter)));
-    let limit = listing.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
+pub(crate) fn list(state: &State, arguments: ListArguments) -> Result<Value, Refusal> {
+    let matching = Vec::from_iter(inline(state).filter(|it| it.id().contains(&arguments.filter)));
+    let limit = arguments.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT);
     Ok(json!({
         "cases": Vec::from_iter(matching.iter().take(limit).map(|it| describe(it))),
         "complete": matching.len() <= limit,
@@ -41,28 +41,28 @@ pub(crate) fn list(state: &State, listing: Listing) -> Result<Value, Refusal> {
     }))
 }
 
-pub(crate) fn prepare(state: &State, choice: Choice) -> Result<Value, Refusal> {
+pub(crate) fn prepare(state: &State, request: PrepareArguments) -> Result<Value, Refusal> {
     let actual = state_id(state);
-    if !choice.state_id.eq_ignore_ascii_case(&actual) {
-        let data = json!({ "expected_state_id": choice.state_id, "actual_state_id": actual });
+    if !request.state_id.eq_ignore_ascii_case(&actual) {
+        let data = json!({ "expected_state_id": request.state_id, "actual_state_id": actual });
         return Err(Refusal::new(
             "cases_changed",
             "The cases are not those that were listed; list them again.",
             data,
         ));
     }
-    state.allow_chain(&choice.chain_id)?;
+    state.allow_chain(&request.chain_id)?;
     let case = inline(state)
-        .find(|it| it.id() == choice.id)
+        .find(|it| it.id() == request.id)
         .ok_or_else(|| {
             Refusal::new(
                 "unknown_case",
                 "No inline case has this id.",
-                json!({ "id": choice.id }),
+                json!({ "id": request.id }),
             )
         })?;
     let broken = |cause: CaseError| Refusal::new("broken_case", cause, json!({}));
-    let Built { body, text } = adapt(case, &choice).map_err(broken)?;
+    let BuiltCase { body, text } = adapt(case, &request).map_err(broken)?;
     // A faulty wallet may sign what it should refuse, so even a broken plan names no other chain.
     let artifact_type = ArtifactType::from_name(case.artifact_type());
     if artifact_type != Some(ArtifactType::TokenList) {
@@ -88,14 +88,14 @@ pub(crate) fn prepare(state: &State, choice: Choice) -> Result<Value, Refusal> {
 }
 
 /// The case for the user's account and chain, as far as it then still tests the same.
-fn adapt(case: &Case, choice: &Choice) -> Result<Built, CaseError> {
+fn adapt(case: &Case, request: &PrepareArguments) -> Result<BuiltCase, CaseError> {
     if case.is_large() {
         // Its size is exact, and another chain's id has another length.
-        return Built::new(case, Some(choice.sender), None);
+        return BuiltCase::new(case, Some(request.sender), None);
     }
-    let original = Built::new(case, None, None)?;
-    for chain_id in [Some(&*choice.chain_id), None] {
-        let adapted = Built::new(case, Some(choice.sender), chain_id)?;
+    let original = BuiltCase::new(case, None, None)?;
+    for chain_id in [Some(&*request.chain_id), None] {
+        let adapted = BuiltCase::new(case, Some(request.sender), chain_id)?;
         if adapted.faults(case) == original.faults(case) {
             return Ok(adapted);
         }
@@ -103,13 +103,13 @@ fn adapt(case: &Case, choice: &Choice) -> Result<Built, CaseError> {
     Ok(original)
 }
 
-struct Built {
+struct BuiltCase {
     body: Body,
     /// The envelope.
     text: String,
 }
 
-impl Built {
+impl BuiltCase {
     fn new(
         case: &Case,
         sender: Option<Address>,

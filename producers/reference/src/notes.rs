@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::{Refusal, State, checksummed};
 
 /// No key is known for it and it has no code, so a call to it does nothing.
-const NOBODY: Address = address!("000000000000000000000000000000000000dEaD");
+const BURN_ADDRESS: Address = address!("000000000000000000000000000000000000dEaD");
 const MAX_TEXT_BYTES: usize = 1000;
 
 #[derive(Deserialize)]
@@ -43,7 +43,7 @@ fn plan(note: &Note, parts: &[&[u8]]) -> Value {
     let step = |(part, number): (&&[u8], usize)| {
         // The zero selector keeps a note from looking like a call of some function.
         let data = hex::encode_prefixed([&[0; 4], *part].concat());
-        let call = json!({ "chain_id": chain_id, "from": sender, "to": checksummed(NOBODY), "data": data, "value": "0" });
+        let call = json!({ "chain_id": chain_id, "from": sender, "to": checksummed(BURN_ADDRESS), "data": data, "value": "0" });
         json!({ "step": number, "kind": "execution", "transaction": call })
     };
     json!({

@@ -8,13 +8,13 @@ use plan_conformance_outline::Span;
 pub use envelope::{Call, Content, Envelope, Movement, Origin, Producer, Validity};
 
 use crate::shape::{hex_digits, is_digits};
-use crate::violations::{Text, Violations};
+use crate::violations::{TextRules, Violations};
 use crate::{Checked, Document, Weight};
 
 /// The rule that a reserved kind breaks, which a consumer must tell from an unknown one.
 pub const RESERVED_KIND: &str = "txkit.kind.reserved";
 
-const TEXT: Text = Text {
+const TEXT: TextRules = TextRules {
     max_bytes: 4 << 20,
     syntax: ENVELOPE,
     duplicates: "txkit.duplicates",
@@ -42,7 +42,7 @@ impl Envelope {
     pub fn check(bytes: &[u8]) -> Checked<Self> {
         Violations::of(bytes, &TEXT, |root, violations| {
             check(root, violations);
-            (violations.breaches() == 0).then_some(())?;
+            (violations.errors() == 0).then_some(())?;
             let envelope = serde_json::from_str(root.text());
             envelope.map_or_else(|cause| violations.refuse(ENVELOPE, root, cause), Some)
         })
@@ -54,9 +54,9 @@ fn unknown(key: &str, rule: &'static str) -> Option<(Weight, &'static str)> {
         // A vendor may add capabilities.
         _ if rule == shapes::CAPABILITIES => None,
         "version" | "safe" | "extensions" if rule == ENVELOPE => {
-            Some((Weight::Breach, "txkit.rejected_fields"))
+            Some((Weight::Error, "txkit.rejected_fields"))
         }
-        _ => Some((Weight::Doubt, ADDITIVE)),
+        _ => Some((Weight::Warning, ADDITIVE)),
     }
 }
 
@@ -65,7 +65,7 @@ fn check(root: Span<'_>, violations: &mut Violations) -> Option<()> {
     for (key, _) in root.members_of("capabilities") {
         let name = key.as_str().unwrap_or_default();
         if !name.starts_with("x-") && !shapes::KNOWN_CAPABILITIES.contains(&&*name) {
-            violations.breach(
+            violations.error(
                 "txkit.capabilities.prefix",
                 key,
                 "a vendor's capability starts with `x-`",
@@ -85,13 +85,13 @@ fn check(root: Span<'_>, violations: &mut Violations) -> Option<()> {
         "signature" => check_signature(content, violations),
         _ => check_transaction(&kind, content, violations),
     };
-    check_figures(content, violations);
+    check_estimates(content, violations);
     check_expiry(&kind, root, violations);
     let coverage = root.get("producer")?.get("signature")?.get("coverage")?;
     if coverage.is("content") && root.get("origin").is_some() {
         let message =
             "this leaves `origin` unsigned, and txKit's validator refuses the two together";
-        violations.doubt("txkit.producer", coverage, message);
+        violations.warn("txkit.producer", coverage, message);
     }
     Some(())
 }
@@ -101,7 +101,7 @@ fn check_transaction(kind: &str, content: Span<'_>, violations: &mut Violations)
     let calls = content.get("calls").filter(|it| it.is_array())?;
     match (kind, calls.items().count()) {
         ("evm-tx", 1) | ("evm-batch", 2..) => {}
-        _ => violations.breach(
+        _ => violations.error(
             "txkit.call_count",
             calls,
             "an `evm-tx` has one call, and an `evm-batch` two or more",
@@ -110,12 +110,12 @@ fn check_transaction(kind: &str, content: Span<'_>, violations: &mut Violations)
     for call in calls.items().filter(|it| it.is_object()) {
         if call.get("operation").is_none() {
             let message = "txKit's validator refuses a call without `operation`; write `call`";
-            violations.doubt("txkit.call.operation", call, message);
+            violations.warn("txkit.call.operation", call, message);
         }
         if let Some((node, data)) = call.string("data")
             && hex_digits(&data).is_some_and(|it| it.len() % 2 == 1)
         {
-            violations.doubt(
+            violations.warn(
                 "txkit.call",
                 node,
                 "this is not whole bytes, so no node takes it",
@@ -125,7 +125,7 @@ fn check_transaction(kind: &str, content: Span<'_>, violations: &mut Violations)
     if let (Some(alias), Some((_, chain))) = (content.get("chainId"), content.string("chain"))
         && chain.strip_prefix("eip155:") != Some(alias.text())
     {
-        violations.doubt(
+        violations.warn(
             "txkit.chain",
             alias,
             "this is not the chain that `chain` names",
@@ -139,7 +139,7 @@ fn check_transaction(kind: &str, content: Span<'_>, violations: &mut Violations)
     let action = content.get("description")?.get("action")?;
     if kind == "evm-tx" && action.is("permit") && !submits_a_permit {
         let message = "this call submits no permit; ask for one with the kind `signature`";
-        violations.add(Weight::Hazard, "txkit.permit", action, message);
+        violations.add(Weight::ProducerError, "txkit.permit", action, message);
     }
     Some(())
 }
@@ -164,13 +164,13 @@ fn check_signature(content: Span<'_>, violations: &mut Violations) -> Option<()>
         .string("primaryType")
         .filter(|_| name == "eip-712")?;
     if content.get("types")?.get(&primary).is_none() {
-        violations.breach(rule, node, "`types` does not declare this");
+        violations.error(rule, node, "`types` does not declare this");
     }
     Some(())
 }
 
 /// All that the page says of these figures is that none is a float or has an exponent.
-fn check_figures(content: Span<'_>, violations: &mut Violations) -> Option<()> {
+fn check_estimates(content: Span<'_>, violations: &mut Violations) -> Option<()> {
     let metadata = content.get("metadata")?;
     let objects = ["feeBreakdown", "estimation"].into_iter();
     for (key, value) in objects.flat_map(|it| metadata.members_of(it)) {
@@ -182,7 +182,7 @@ fn check_figures(content: Span<'_>, violations: &mut Violations) -> Option<()> {
             .trim_start_matches('-')
             .replacen('.', "", is_price.into());
         if is_number && !is_digits(&digits) {
-            violations.breach(
+            violations.error(
                 "txkit.amount",
                 value,
                 "expected a decimal, with no float or exponent",
@@ -198,8 +198,8 @@ fn check_expiry(kind: &str, root: Span<'_>, violations: &mut Violations) -> Opti
     let not_after: u64 = not_after.text().parse().ok()?;
     if u64::try_from(shapes::seconds(&text)?) != Ok(not_after) {
         let weight = match kind {
-            "signature" => Weight::Doubt,
-            _ => Weight::Breach,
+            "signature" => Weight::Warning,
+            _ => Weight::Error,
         };
         let message = format_args!("this is not the time of `notAfter`, {not_after}");
         violations.add(weight, "txkit.expires_at", node, message);

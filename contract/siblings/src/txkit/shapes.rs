@@ -3,10 +3,10 @@
 use chrono::DateTime;
 use url::Url;
 
-use crate::shape::Shape::{self, Any, Bool, List, Map, Number, Object, OneOf, Text, Under};
+use crate::shape::Shape::{self, Any, Bool, List, Map, Number, Object, OneOf, Rule, Text};
 use crate::shape::{
-    ADDRESS, FILLED, NUMBER, STRING, WHOLE, hex_digits, is_address, is_canonical, is_digits, may,
-    must,
+    ADDRESS, NON_EMPTY, NUMBER, STRING, WHOLE, hex_digits, is_address, is_canonical, is_digits,
+    may, must,
 };
 
 pub(super) const SCHEMA: &str = "https://txkit.dev/schemas/v0.1/envelope.json";
@@ -15,15 +15,15 @@ pub(super) const CAPABILITIES: &str = "txkit.capabilities";
 const HEX: Shape = Text(|it| hex_digits(it).is_some(), "`0x` and hex digits");
 const RECORD: Shape = Map(&Any);
 const VERDICT: Shape = OneOf(&["ALLOW", "WARN", "BLOCK"]);
-const AMOUNT: Shape = Under(
+const AMOUNT: Shape = Rule(
     "txkit.amount",
     &Text(is_digits, "a whole number in decimal, as a string"),
 );
-const TIMESTAMP: Shape = Under(
+const TIMESTAMP: Shape = Rule(
     "txkit.timestamp",
     &Text(|it| seconds(it).is_some(), "an RFC 3339 time in UTC"),
 );
-const CHAIN: Shape = Under(
+const CHAIN: Shape = Rule(
     "txkit.chain",
     &Text(
         |it| (it.strip_prefix("eip155:")).is_some_and(|it| is_canonical(it) && it.len() <= 32),
@@ -33,24 +33,24 @@ const CHAIN: Shape = Under(
 
 /// `kind` and `content` depend on each other, and are checked apart.
 pub(super) const ENVELOPE: Shape = Object(&[
-    must("$schema", Under("txkit.schema", &OneOf(&[SCHEMA]))),
-    must("kind", Under("txkit.kind", &STRING)),
-    may("id", Under("txkit.id", &ID)),
+    must("$schema", Rule("txkit.schema", &OneOf(&[SCHEMA]))),
+    must("kind", Rule("txkit.kind", &STRING)),
+    may("id", Rule("txkit.id", &ID)),
     must("issuedAt", TIMESTAMP),
     may("expiresAt", TIMESTAMP),
     may("nonce", HEX),
-    may("producer", Under("txkit.producer", &PRODUCER)),
-    may("origin", Under("txkit.origin", &ORIGIN)),
+    may("producer", Rule("txkit.producer", &PRODUCER)),
+    may("origin", Rule("txkit.origin", &ORIGIN)),
     must("content", RECORD),
-    may("risk", Under("txkit.risk", &RISK)),
-    may("capabilities", Under(CAPABILITIES, &ENVELOPE_CAPABILITIES)),
+    may("risk", Rule("txkit.risk", &RISK)),
+    may("capabilities", Rule(CAPABILITIES, &ENVELOPE_CAPABILITIES)),
     may("meta", RECORD),
 ]);
 
 const ID: Shape = Text(|it| it.chars().count() <= 4096, "at most 4,096 characters");
 
 const PRODUCER: Shape = Object(&[
-    must("id", FILLED),
+    must("id", NON_EMPTY),
     may("name", STRING),
     may(
         "signature",
@@ -129,7 +129,7 @@ pub(super) const TRANSACTION: Shape = Object(&[
     must("chain", CHAIN),
     may("chainId", WHOLE),
     may("from", ADDRESS),
-    must("calls", List(&Under("txkit.call", &CALL))),
+    must("calls", List(&Rule("txkit.call", &CALL))),
     must("validity", VALIDITY),
     must("description", DESCRIPTION),
     must("metadata", METADATA),
@@ -143,7 +143,7 @@ const CALL: Shape = Object(&[
     may("data", HEX),
     may(
         "operation",
-        Under("txkit.call.operation", &OneOf(&["call", "delegatecall"])),
+        Rule("txkit.call.operation", &OneOf(&["call", "delegatecall"])),
     ),
     may("capabilities", RECORD),
 ]);
@@ -153,7 +153,7 @@ const WEI: Shape = Text(
     "a number below 2^256, as `0x` and hex digits",
 );
 
-const VALIDITY: Shape = Under(
+const VALIDITY: Shape = Rule(
     "txkit.validity",
     &Object(&[
         may("notBefore", WHOLE),
@@ -163,7 +163,7 @@ const VALIDITY: Shape = Under(
     ]),
 );
 
-const DESCRIPTION: Shape = Under(
+const DESCRIPTION: Shape = Rule(
     "txkit.description",
     &Object(&[
         must("short", SHORT),
@@ -181,23 +181,23 @@ const ACTION: Shape = OneOf(&[
     "restake", "mint", "burn", "deposit", "withdraw", "delegate", "bridge", "admin-op", "other",
 ]);
 
-const METADATA: Shape = Under(
+const METADATA: Shape = Rule(
     "txkit.metadata",
     &Object(&[
         must("protocol", STRING),
-        must("tokenMovements", List(&Under("txkit.movement", &MOVEMENT))),
+        must("tokenMovements", List(&Rule("txkit.movement", &MOVEMENT))),
         must(
             "counterparties",
-            List(&Under("txkit.counterparty", &COUNTERPARTY)),
+            List(&Rule("txkit.counterparty", &COUNTERPARTY)),
         ),
-        may("feeBreakdown", FIGURES),
-        may("estimation", FIGURES),
+        may("feeBreakdown", ESTIMATES),
+        may("estimation", ESTIMATES),
         may("estimatedGas", AMOUNT),
     ]),
 );
 
 /// The page names these two objects, and defines none of their fields.
-const FIGURES: Shape = RECORD;
+const ESTIMATES: Shape = RECORD;
 
 const MOVEMENT: Shape = Object(&[
     must(
@@ -235,7 +235,7 @@ pub(super) const SIGNATURE: Shape = Object(&[
     must("chain", CHAIN),
     may("from", ADDRESS),
     must("scheme", OneOf(&["eip-712", "personal-sign", "siwe"])),
-    may("domain", Under("txkit.eip712", &DOMAIN)),
+    may("domain", Rule("txkit.eip712", &DOMAIN)),
     may(
         "types",
         Map(&List(&Object(&[

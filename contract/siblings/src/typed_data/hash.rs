@@ -66,7 +66,7 @@ impl<'a> Hasher<'a> {
             if !members.iter().any(|it| key.is(&it.name)) {
                 let message =
                     format_args!("`{name:.48}` has no such member, so this is not signed");
-                self.violations.breach(MEMBERS, key, message);
+                self.violations.error(MEMBERS, key, message);
             }
         }
         for member in members {

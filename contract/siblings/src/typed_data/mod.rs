@@ -9,15 +9,15 @@ use plan_conformance_outline::Span;
 
 pub use delivery::Delivery;
 
-use crate::shape::Shape::{self, Any, List, Map, Object, OneOf, Under};
+use crate::shape::Shape::{self, Any, List, Map, Object, OneOf, Rule};
 use crate::shape::{ADDRESS, STRING, is_canonical, may, must};
-use crate::violations::{Text, Violations};
+use crate::violations::{TextRules, Violations};
 use crate::{Checked, Document, Weight};
 
 /// The `kind` of a request, and its `artifact_type`.
 pub const KIND: &str = "typed_data_signature_request";
 
-const TEXT: Text = Text {
+const TEXT: TextRules = TextRules {
     max_bytes: 256 << 10,
     syntax: SHAPE,
     duplicates: "typed_data.duplicates",
@@ -53,10 +53,10 @@ const REQUEST: Shape = Object(&[
             must("message", Map(&Any)),
         ]),
     ),
-    may("valid_until", Under("typed_data.valid_until.form", &CUTOFF)),
+    may("valid_until", Rule("typed_data.valid_until.form", &CUTOFF)),
     may(
         "delivery",
-        Under("typed_data.delivery.form", &delivery::SHAPE),
+        Rule("typed_data.delivery.form", &delivery::SHAPE),
     ),
 ]);
 
@@ -94,7 +94,7 @@ impl Request {
     }
 
     fn read(root: Span<'_>, violations: &mut Violations) -> Option<Self> {
-        let unknown = |_: &str, _| Some((Weight::Breach, "typed_data.unknown"));
+        let unknown = |_: &str, _| Some((Weight::Error, "typed_data.unknown"));
         let fits = REQUEST.check(root, SHAPE, unknown, violations);
         if let Some(signer) = root.get("signer") {
             expect_lower_case(SHAPE, signer, violations);
@@ -116,7 +116,7 @@ impl Request {
 fn expect_lower_case(rule: &'static str, hex: Span<'_>, violations: &mut Violations) {
     if (hex.as_str()).is_some_and(|it| it.starts_with("0x") && it.contains(char::is_uppercase)) {
         violations.add(
-            Weight::Hazard,
+            Weight::ProducerError,
             rule,
             hex,
             "a producer writes hex in lower case",

@@ -57,12 +57,12 @@ impl Types {
         if declarations.members().count() > MAX {
             return violations.refuse(SIZE, declarations, "there are more than 128 types");
         }
-        let before = violations.breaches();
+        let before = violations.errors();
         let mut structs = BTreeMap::new();
         for (key, members) in declarations.members() {
             let name = key.as_str()?;
             if !is_identifier(&name) || Type::elementary(&name).is_some() {
-                violations.breach(TYPES, key, "this is no name for a struct");
+                violations.error(TYPES, key, "this is no name for a struct");
             }
             structs.insert(
                 name.into(),
@@ -74,14 +74,14 @@ impl Types {
         types.check_domain(declarations, violations);
         if types.primary == DOMAIN || !types.structs.contains_key(&types.primary) {
             let message = "expected the name of a declared message type";
-            violations.breach("typed_data.primary_type", primary_node, message);
+            violations.error("typed_data.primary_type", primary_node, message);
         }
-        (violations.breaches() == before).then_some(())?;
+        (violations.errors() == before).then_some(())?;
         let used = types.reachable(&types.primary);
         for (key, _) in declarations.members() {
             if !key.is(DOMAIN) && !used.contains(&*key.as_str()?) {
                 let message = "the message does not use this type";
-                violations.breach("typed_data.types.unused", key, message);
+                violations.error("typed_data.types.unused", key, message);
             }
         }
         Some(types)
@@ -119,14 +119,14 @@ impl Types {
     fn check_domain(&self, declarations: Span<'_>, violations: &mut Violations) {
         const RULE: &str = "typed_data.domain";
         let Some(node) = declarations.get(DOMAIN) else {
-            return violations.breach(RULE, declarations, "`EIP712Domain` is not declared");
+            return violations.error(RULE, declarations, "`EIP712Domain` is not declared");
         };
         let mut allowed = DOMAIN_FIELDS.into_iter();
         let mut members = self.members(DOMAIN).iter();
         if !members.all(|it| allowed.any(|field| field == (&it.name, &it.spelling))) {
             let fields = DOMAIN_FIELDS.map(|(name, ty)| format!("{ty} {name}"));
             let message = format_args!("expected some of {}, in this order", fields.join(", "));
-            violations.breach(RULE, node, message);
+            violations.error(RULE, node, message);
         }
     }
 }
@@ -143,14 +143,14 @@ fn read_members(
     for item in list.is_array().then_some(list)?.items() {
         let ((name_node, name), (node, spelling)) = (item.string("name")?, item.string("type")?);
         if !is_identifier(&name) || members.iter().any(|it| it.name == name) {
-            violations.breach(
+            violations.error(
                 TYPES,
                 name_node,
                 "expected an identifier that no other member has",
             );
         }
         if spelling.len() > MAX {
-            violations.breach(SIZE, node, "this is longer than 128 characters");
+            violations.error(SIZE, node, "this is longer than 128 characters");
             continue;
         }
         let is_known = |it: &Type| {
@@ -163,7 +163,7 @@ fn read_members(
                 ty,
                 spelling: spelling.into(),
             }),
-            None => violations.breach(
+            None => violations.error(
                 TYPES,
                 node,
                 "this is no type of EIP-712, and no declared one",

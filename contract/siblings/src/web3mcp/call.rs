@@ -83,7 +83,7 @@ impl Scope<'_> {
             && self.inputs[name].as_ref()? != &Input::Scaled(Decimals::Of(token?))
         {
             let message = "an approval's input is an `amount` of the approved token";
-            self.violations.breach("web3mcp.approve", node, message);
+            self.violations.error("web3mcp.approve", node, message);
         }
         let spender = Argument::Fixed(spender?.into());
         Some(Call {
@@ -108,21 +108,22 @@ impl Scope<'_> {
         match role {
             Role::Read if !is_view => {
                 let message = "a read calls a `view` or `pure` function, unless it is a `dryRun`";
-                self.violations.breach(READ, function, message);
+                self.violations.error(READ, function, message);
             }
             Role::DryRun if is_payable => {
                 let message = "Web3MCP's own host refuses a `payable` dry run";
-                self.violations.add(Weight::Hazard, READ, function, message);
+                self.violations
+                    .add(Weight::ProducerError, READ, function, message);
             }
             Role::Write if is_view => {
                 let message = "a write's step calls a function that is neither `view` nor `pure`";
                 self.violations
-                    .breach("web3mcp.mutability.write", function, message);
+                    .error("web3mcp.mutability.write", function, message);
             }
             _ => {}
         }
         if let Some(value) = value.filter(|_| !is_payable) {
-            self.violations.breach(
+            self.violations.error(
                 "web3mcp.value",
                 value,
                 "only a `payable` function takes a value",
@@ -161,7 +162,7 @@ impl Scope<'_> {
         if given != *ty && !is_narrowed {
             let message =
                 format_args!("this gives {given} where {ty} is needed, so every call fails");
-            self.violations.doubt(BINDING, node, message);
+            self.violations.warn(BINDING, node, message);
         }
         Some(argument)
     }

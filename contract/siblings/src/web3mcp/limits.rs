@@ -17,29 +17,29 @@ pub(super) fn check(root: Span<'_>, violations: &mut Violations) {
         }
     }
     for (alias, _) in root.members_of("contracts") {
-        host.bounds(Some(alias), 32);
+        host.max_length(Some(alias), 32);
         if alias.is("you") {
             host.refuses(CONTRACTS, alias, "this alias");
         }
     }
     for tool in root.items_of("tools") {
-        host.bounds(tool.get("name"), 32);
-        host.bounds(tool.get("description"), 500);
-        host.bounds(tool.get("steps"), 4);
-        host.bounds(tool.get("output").and_then(|it| it.get("symbol")), 12);
+        host.max_length(tool.get("name"), 32);
+        host.max_length(tool.get("description"), 500);
+        host.max_length(tool.get("steps"), 4);
+        host.max_length(tool.get("output").and_then(|it| it.get("symbol")), 12);
         for (name, input) in tool.members_of("inputs") {
-            host.bounds(Some(name), 32);
-            host.bounds(input.get("description"), 200);
+            host.max_length(Some(name), 32);
+            host.max_length(input.get("description"), 200);
             if !name.as_str().is_some_and(|it| is_identifier(&it)) {
                 host.refuses(LIMITS, name, "a name that is no lower-case identifier");
             }
         }
         let steps = tool.items_of("steps").chain([tool]);
         for call in steps.filter_map(|it| it.get("call")) {
-            host.bounds(call.get("function"), 300);
-            host.bounds(call.get("args"), 8);
+            host.max_length(call.get("function"), 300);
+            host.max_length(call.get("args"), 8);
             call.items_of("args")
-                .for_each(|it| host.bounds(Some(it), 100));
+                .for_each(|it| host.max_length(Some(it), 100));
         }
     }
 }
@@ -49,11 +49,11 @@ struct Host<'a>(&'a mut Violations);
 impl Host<'_> {
     fn refuses(&mut self, rule: &'static str, node: Span<'_>, what: &str) {
         let message = format_args!("Web3MCP's own host refuses {what}");
-        self.0.add(Weight::Hazard, rule, node, message);
+        self.0.add(Weight::ProducerError, rule, node, message);
     }
 
     /// Holds a string or an array to a length.
-    fn bounds(&mut self, node: Option<Span<'_>>, max: usize) {
+    fn max_length(&mut self, node: Option<Span<'_>>, max: usize) {
         let Some(node) = node else { return };
         let (length, unit) = match node.as_str() {
             Some(text) => (text.chars().count(), "characters"),

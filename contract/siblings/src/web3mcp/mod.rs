@@ -16,10 +16,10 @@ pub use literal::literal;
 pub use manifest::{Argument, Call, Decimals, Input, Manifest, Output, Tool};
 pub use name::{dns_encode, namehash, normalize};
 
-use crate::violations::{Text, Violations};
+use crate::violations::{TextRules, Violations};
 use crate::{Checked, Document, Weight};
 
-const TEXT: Text = Text {
+const TEXT: TextRules = TextRules {
     max_bytes: 1 << 20,
     syntax: MANIFEST,
     duplicates: "web3mcp.duplicates",
@@ -57,7 +57,7 @@ impl Manifest {
         for (key, value) in root.get("contracts").filter(|it| it.is_object())?.members() {
             let alias = key.as_str()?;
             if !shapes::is_identifier(&alias) {
-                violations.breach(
+                violations.error(
                     shapes::CONTRACTS,
                     key,
                     "an alias is a lower-case identifier",
@@ -70,12 +70,12 @@ impl Manifest {
 
         let list = root.get("tools").filter(|it| it.is_array())?;
         if !(1..=32).contains(&list.items().count()) {
-            violations.breach("web3mcp.tools.count", list, "a manifest has 1 to 32 tools");
+            violations.error("web3mcp.tools.count", list, "a manifest has 1 to 32 tools");
         }
         let mut names = HashSet::new();
         for (node, name) in list.items().filter_map(|it| it.string("name")) {
             if !names.insert(name) {
-                violations.breach("web3mcp.tools.unique", node, "another tool has this name");
+                violations.error("web3mcp.tools.unique", node, "another tool has this name");
             }
         }
         let tools = Vec::from_iter(
@@ -92,5 +92,5 @@ impl Manifest {
 }
 
 fn unknown(_: &str, _: &'static str) -> Option<(Weight, &'static str)> {
-    Some((Weight::Breach, UNKNOWN))
+    Some((Weight::Error, UNKNOWN))
 }

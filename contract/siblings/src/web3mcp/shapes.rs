@@ -1,8 +1,8 @@
 //! The fields of a manifest, as shapes.
 
 use super::name::is_normalized;
-use crate::shape::Shape::{self, Any, Bool, List, Map, Number, Object, OneOf, Text, Under};
-use crate::shape::{ADDRESS, FILLED, STRING, may, must};
+use crate::shape::Shape::{self, Any, Bool, List, Map, Number, Object, OneOf, Rule, Text};
+use crate::shape::{ADDRESS, NON_EMPTY, STRING, may, must};
 
 pub(super) const CONTRACTS: &str = "web3mcp.contracts";
 pub(super) const INPUT: &str = "web3mcp.input";
@@ -10,22 +10,22 @@ pub(super) const OUTPUT: &str = "web3mcp.output";
 
 /// A tool's fields depend on its kind, and are checked apart.
 pub(super) const MANIFEST: Shape = Object(&[
-    must("web3mcp", Under("web3mcp.version", &OneOf(&["0.1-evm"]))),
+    must("web3mcp", Rule("web3mcp.version", &OneOf(&["0.1-evm"]))),
     must(
         "chainId",
         Number(|it| it.parse::<u64>().is_ok_and(|it| it > 0), "a chain id"),
     ),
     must(
         "name",
-        Under(
+        Rule(
             "web3mcp.name",
             &Text(is_normalized, "a normalized ENS name"),
         ),
     ),
-    must("contracts", Under(CONTRACTS, &Map(&ADDRESS))),
+    must("contracts", Rule(CONTRACTS, &Map(&ADDRESS))),
     must("tools", List(&Any)),
     // The page has neither. They are held to the form that Web3MCP's own validator asks for.
-    may("description", FILLED),
+    may("description", NON_EMPTY),
     may(
         "keywords",
         List(&Text(is_keyword, "2 to 30 lower-case letters and digits")),
@@ -34,17 +34,17 @@ pub(super) const MANIFEST: Shape = Object(&[
 
 pub(super) const READ: Shape = Object(&[
     must("name", NAME),
-    must("description", FILLED),
+    must("description", NON_EMPTY),
     must("kind", Any),
     may("inputs", INPUTS),
     must("call", CALL),
-    may("output", Under(OUTPUT, &FORMAT)),
+    may("output", Rule(OUTPUT, &FORMAT)),
     may("dryRun", Bool),
 ]);
 
 pub(super) const WRITE: Shape = Object(&[
     must("name", NAME),
-    must("description", FILLED),
+    must("description", NON_EMPTY),
     must("kind", Any),
     may("inputs", INPUTS),
     must(
@@ -53,12 +53,12 @@ pub(super) const WRITE: Shape = Object(&[
     ),
 ]);
 
-const NAME: Shape = Under(
+const NAME: Shape = Rule(
     "web3mcp.tool.name",
     &Text(is_identifier, "a lower-case identifier"),
 );
 
-const INPUTS: Shape = Under(
+const INPUTS: Shape = Rule(
     INPUT,
     &Map(&Object(&[
         must("type", STRING),

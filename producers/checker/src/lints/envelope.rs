@@ -6,7 +6,7 @@ use url::Host;
 
 use super::json;
 use crate::Lint;
-use crate::findings::Sheet;
+use crate::findings::Reporter;
 
 /// Some thousands of tokens, which the agent reads once and writes once.
 const SMALL_URI_BYTES: usize = 16 << 10;
@@ -30,9 +30,9 @@ const PLAIN_HEADERS: [&str; 4] = [
     "data:application/json;charset=utf-8",
     "data:application/json;charset=utf-8;base64",
 ];
-const PRIVATE_BY_HABIT: [&str; 5] = ["lan", "corp", "home", "intranet", "private"];
+const OFTEN_PRIVATE_TLDS: [&str; 5] = ["lan", "corp", "home", "intranet", "private"];
 
-pub(crate) fn envelope(envelope: Span<'_>, is_local: bool, sheet: &mut Sheet<'_>) {
+pub(crate) fn envelope(envelope: Span<'_>, is_local: bool, report: &mut Reporter<'_>) {
     for (key, _) in envelope.members() {
         let name = key
             .as_str()
@@ -40,13 +40,13 @@ pub(crate) fn envelope(envelope: Span<'_>, is_local: bool, sheet: &mut Sheet<'_>
             .to_lowercase()
             .replace(['_', '-'], "");
         if name.starts_with("ttl") || TIME_WORDS.iter().any(|it| name.contains(it)) {
-            sheet.warn(Lint::Time, key, "no wallet reads this field; remove it");
+            report.warn(Lint::Time, key, "no wallet reads this field; remove it");
         }
     }
     if let Some((node, text)) = envelope.string("instruction")
         && !(1..=SHORT_INSTRUCTION_BYTES).contains(&text.len())
     {
-        sheet.differs(
+        report.portability(
             node,
             "this instruction is empty or very long; write a sentence or two",
         );
@@ -54,7 +54,7 @@ pub(crate) fn envelope(envelope: Span<'_>, is_local: bool, sheet: &mut Sheet<'_>
     if let Some((node, digest)) = envelope.get("integrity").and_then(|it| it.string("value"))
         && digest.bytes().any(|it| it.is_ascii_uppercase())
     {
-        sheet.differs(
+        report.portability(
             node,
             "some wallets compare the digest as text; write it in lower case",
         );
@@ -62,41 +62,41 @@ pub(crate) fn envelope(envelope: Span<'_>, is_local: bool, sheet: &mut Sheet<'_>
     if let Some((node, url)) = envelope.string("url") {
         let scheme = url.get(..5).unwrap_or_default();
         if scheme.eq_ignore_ascii_case("data:") {
-            data_uri(node, &url, sheet);
+            data_uri(node, &url, report);
         } else if !is_local {
-            https(node, &url, sheet);
+            https(node, &url, report);
         }
     }
-    json::anywhere(envelope, sheet);
+    json::any_value(envelope, report);
 }
 
-fn data_uri(node: Span<'_>, uri: &str, sheet: &mut Sheet<'_>) {
+fn data_uri(node: Span<'_>, uri: &str, report: &mut Reporter<'_>) {
     let (header, payload) = uri.split_once(',').unwrap_or((uri, ""));
     let is_plain = |it: u8| match header.ends_with(";base64") {
         true => it != b'%',
         false => it.is_ascii_alphanumeric() || b"%-._~!$&'()*+,;=:@/?".contains(&it),
     };
     if !PLAIN_HEADERS.contains(&&*header.replace("UTF-8", "utf-8")) {
-        sheet.differs(
+        report.portability(
             node,
             "this header is unusual; write `data:application/json;base64,`",
         );
     } else if !payload.bytes().all(is_plain) {
-        sheet.differs(
+        report.portability(
             node,
             "this payload's escapes are unusual; write plain base64",
         );
     }
     if uri.len() > DEPLOYED_URI_BYTES {
         let message = format_args!("it refuses a `data:` URI of over {DEPLOYED_URI_BYTES} bytes");
-        sheet.warn(Lint::DeployedCap, node, message);
+        report.warn(Lint::DeployedCap, node, message);
     } else if uri.len() > SMALL_URI_BYTES {
         let message = format_args!("this URI is {} bytes; serve the body over https", uri.len());
-        sheet.warn(Lint::InlineSize, node, message);
+        report.warn(Lint::InlineSize, node, message);
     }
 }
 
-fn https(node: Span<'_>, text: &str, sheet: &mut Sheet<'_>) {
+fn https(node: Span<'_>, text: &str, report: &mut Reporter<'_>) {
     let Ok(admitted) = admit_url(text) else {
         return;
     };
@@ -113,12 +113,12 @@ fn https(node: Span<'_>, text: &str, sheet: &mut Sheet<'_>) {
         &format!("URL parsers differ on this spelling; write `{url:.200}`")
     } else if !matches!(url.host(), Some(Host::Domain(_))) {
         "some wallets refuse an address as the host; use a name"
-    } else if suffix.is_none_or(|it| it.is_empty() || PRIVATE_BY_HABIT.contains(&it)) {
+    } else if suffix.is_none_or(|it| it.is_empty() || OFTEN_PRIVATE_TLDS.contains(&it)) {
         "some wallets refuse this host; use a public name with no final dot"
     } else if text.len() > SHORT_URL_BYTES {
         "some clients refuse so long a URL; shorten it"
     } else {
         return;
     };
-    sheet.differs(node, message);
+    report.portability(node, message);
 }

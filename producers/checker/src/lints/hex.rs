@@ -7,7 +7,7 @@ use plan_conformance_cases::Standard;
 use plan_conformance_outline::Span;
 
 use crate::Lint;
-use crate::findings::Sheet;
+use crate::findings::Reporter;
 
 /// The spellings of addresses that one body has shown so far.
 #[derive(Default)]
@@ -19,7 +19,7 @@ impl<'a> Addresses<'a> {
         &mut self,
         object: Span<'a>,
         key: &str,
-        sheet: &mut Sheet<'_>,
+        report: &mut Reporter<'_>,
     ) -> Option<(Span<'a>, Address)> {
         let (node, text) = object.string(key)?;
         let address: Address = text.parse().ok().filter(|_| text.starts_with("0x"))?;
@@ -28,23 +28,23 @@ impl<'a> Addresses<'a> {
         }
         let has = |test: fn(&u8) -> bool| text.as_bytes()[2..].iter().any(test);
         let right = address.to_checksum(None);
-        if sheet.standard() == Standard::Erc8410 {
-            lower_case(node, &text, sheet);
+        if report.standard() == Standard::Erc8410 {
+            lower_case(node, &text, report);
         } else if right != text && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) {
             // The right spelling of a mistyped address would only hide the slip.
             let message = "the checksum is wrong, so a digit may be too; copy the address again";
-            sheet.warn(Lint::Checksum, node, message);
+            report.warn(Lint::Checksum, node, message);
         } else if right != text {
             let message = format_args!("this address has no checksum; write `{right}`");
-            sheet.warn(Lint::Checksum, node, message);
+            report.warn(Lint::Checksum, node, message);
         }
         Some((node, address))
     }
 }
 
-pub(super) fn lower_case(node: Span<'_>, text: &str, sheet: &mut Sheet<'_>) {
-    if sheet.standard() == Standard::Erc8410 && text.bytes().any(|it| it.is_ascii_uppercase()) {
-        sheet.error(
+pub(super) fn lower_case(node: Span<'_>, text: &str, report: &mut Reporter<'_>) {
+    if report.standard() == Standard::Erc8410 && text.bytes().any(|it| it.is_ascii_uppercase()) {
+        report.error(
             Lint::LowerCase.id(),
             node,
             "this has capitals; write it in lower case",

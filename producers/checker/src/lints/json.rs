@@ -4,29 +4,29 @@ use std::collections::HashSet;
 
 use plan_conformance_outline::Span;
 
-use crate::findings::Sheet;
+use crate::findings::Reporter;
 
 /// serde_json stops at 128 levels, and a wallet's own wrappers take some of them.
 const SAFE_DEPTH: usize = 100;
 const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
-pub(super) fn anywhere(root: Span<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn any_value(root: Span<'_>, report: &mut Reporter<'_>) {
     if let Some(deep) = root.deeper_than(SAFE_DEPTH) {
         let message = format_args!("this nests over {SAFE_DEPTH} deep, where some parsers stop");
-        sheet.differs(deep, message);
+        report.portability(deep, message);
     }
     for node in root.all() {
         if node.is_object() {
-            keys(node, sheet);
+            keys(node, report);
         } else if node.is_number() {
             let number = node.text().parse::<f64>();
             if !number.is_ok_and(|it| it.abs() <= SAFE_INTEGER) {
                 let message = "some parsers round or refuse this number; write a string";
-                sheet.differs(node, message);
+                report.portability(node, message);
             }
-        } else if let Some(odd) = node.as_str().and_then(|it| it.chars().find(is_odd)) {
-            let code = u32::from(odd);
-            sheet.differs(
+        } else if let Some(unusual) = node.as_str().and_then(|it| it.chars().find(is_unusual)) {
+            let code = u32::from(unusual);
+            report.portability(
                 node,
                 format_args!("some wallets refuse or hide U+{code:04X}; remove it"),
             );
@@ -34,29 +34,29 @@ pub(super) fn anywhere(root: Span<'_>, sheet: &mut Sheet<'_>) {
     }
 }
 
-fn keys(object: Span<'_>, sheet: &mut Sheet<'_>) {
+fn keys(object: Span<'_>, report: &mut Reporter<'_>) {
     let mut seen = HashSet::new();
     for (key, _) in object.members() {
         if key.is("__proto__") || key.text().starts_with("\"$serde_json::private") {
-            sheet.differs(
+            report.portability(
                 key,
                 "some JSON libraries give this key a meaning; rename it",
             );
         } else if !seen.insert(key.as_str()) {
-            sheet.differs(key, "this key is repeated; write it once");
+            report.portability(key, "this key is repeated; write it once");
         }
     }
 }
 
 /// Controls but those of plain text, direction overrides, and noncharacters.
-fn is_odd(character: &char) -> bool {
+fn is_unusual(character: &char) -> bool {
     (character.is_control() && !"\n\r\t".contains(*character))
         || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fdd0}'..='\u{fdef}')
         || u32::from(*character) & 0xfffe == 0xfffe
 }
 
-pub(super) fn nulls(object: Span<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn nulls(object: Span<'_>, report: &mut Reporter<'_>) {
     for (_, value) in object.members().filter(|it| it.1.text() == "null") {
-        sheet.differs(value, "some wallets refuse null; leave the field out");
+        report.portability(value, "some wallets refuse null; leave the field out");
     }
 }

@@ -13,13 +13,13 @@ use plan_conformance_contract::ArtifactType;
 pub(crate) use self::envelope::envelope;
 use plan_conformance_outline::Span;
 
-use crate::findings::Sheet;
+use crate::findings::Reporter;
 
-pub(crate) fn body(artifact_type: ArtifactType, root: Span<'_>, sheet: &mut Sheet<'_>) {
+pub(crate) fn body(artifact_type: ArtifactType, root: Span<'_>, report: &mut Reporter<'_>) {
     match artifact_type {
-        ArtifactType::ReadCalls => reads::bundle(root, sheet),
-        ArtifactType::TokenList => tokens::list(root, sheet),
-        _ => plan::plan(root, sheet),
+        ArtifactType::ReadCalls => reads::bundle(root, report),
+        ArtifactType::TokenList => tokens::list(root, report),
+        _ => plan::plan(root, report),
     }
-    json::anywhere(root, sheet);
+    json::any_value(root, report);
 }

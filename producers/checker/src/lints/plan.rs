@@ -8,7 +8,7 @@ use plan_conformance_outline::{Span, compact};
 use super::hex::{Addresses, lower_case};
 use super::{abi, json};
 use crate::Lint;
-use crate::findings::Sheet;
+use crate::findings::Reporter;
 
 /// P256VERIFY, of EIP-7951.
 const LAST_PRECOMPILE: Address = address!("0000000000000000000000000000000000000100");
@@ -26,13 +26,13 @@ const APPROVALS: [(&str, &str, usize); 4] = [
 ];
 const TRANSFERS: [&str; 2] = ["0xa9059cbb", "0x23b872dd"];
 
-pub(super) fn plan(plan: Span<'_>, sheet: &mut Sheet<'_>) {
-    json::nulls(plan, sheet);
-    chain(plan, sheet);
+pub(super) fn plan(plan: Span<'_>, report: &mut Reporter<'_>) {
+    json::nulls(plan, report);
+    chain(plan, report);
     let mut addresses = Addresses::default();
-    let sender = addresses.read(plan, "sender", sheet);
+    let sender = addresses.read(plan, "sender", report);
     if let Some((node, Address::ZERO)) = sender {
-        sheet.differs(
+        report.portability(
             node,
             "nobody holds the zero address; use the wallet's account",
         );
@@ -40,37 +40,37 @@ pub(super) fn plan(plan: Span<'_>, sheet: &mut Sheet<'_>) {
     let steps: Vec<_> = plan.items_of("ordered_steps").take(4096).collect();
     let mut total = Some(U256::ZERO);
     for step in &steps {
-        json::nulls(*step, sheet);
+        json::nulls(*step, report);
         if let Some(call) = step.get("transaction") {
-            transaction(call, sender.map(|it| it.1), &mut addresses, sheet);
-            total = total.and_then(|it| add_value(it, call, sheet));
+            transaction(call, sender.map(|it| it.1), &mut addresses, report);
+            total = total.and_then(|it| add_value(it, call, report));
         }
         if let Some(decode) = step.get("revert_decode") {
-            revert_decode(*step, decode, sheet);
+            revert_decode(*step, decode, report);
         }
     }
-    kinds(&steps, sheet);
-    capabilities(plan, &steps, sheet);
+    kinds(&steps, report);
+    capabilities(plan, &steps, report);
     if let Some(extensions) = plan.get("extensions") {
-        size(extensions, sheet);
+        size(extensions, report);
     }
     for (_, branch) in plan.members_of("simulation_failure_policy") {
-        instruction(branch, sheet);
+        instruction(branch, report);
     }
     let decodes = steps.iter().filter(|it| it.get("revert_decode").is_some());
     if plan.text().len() + GROWTH_PER_DECODE * decodes.count()
         > ArtifactType::ExecutionPlan.max_bytes()
     {
         let message = "it measures the plan again in its own spelling, which passes 16 MiB";
-        sheet.warn(Lint::DeployedCap, plan, message);
+        report.warn(Lint::DeployedCap, plan, message);
     }
 }
 
-pub(super) fn chain(body: Span<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn chain(body: Span<'_>, report: &mut Reporter<'_>) {
     if let Some((node, chain)) = body.string("chain_id")
         && !chain.parse().is_ok_and(|it: u64| it > 0)
     {
-        sheet.differs(node, "no wallet has a chain of this id");
+        report.portability(node, "no wallet has a chain of this id");
     }
 }
 
@@ -78,32 +78,32 @@ fn transaction<'a>(
     call: Span<'a>,
     sender: Option<Address>,
     addresses: &mut Addresses<'a>,
-    sheet: &mut Sheet<'_>,
+    report: &mut Reporter<'_>,
 ) {
-    json::nulls(call, sheet);
-    addresses.read(call, "from", sheet);
-    match addresses.read(call, "to", sheet) {
+    json::nulls(call, report);
+    addresses.read(call, "from", report);
+    match addresses.read(call, "to", report) {
         Some((node, to)) if to <= LAST_PRECOMPILE => {
-            sheet.differs(
+            report.portability(
                 node,
                 "some wallets refuse a call to the zero address or a precompile",
             );
         }
         Some((node, to)) if Some(to) == sender => {
-            sheet.differs(node, "some wallets refuse a call to the account itself");
+            report.portability(node, "some wallets refuse a call to the account itself");
         }
         _ => {}
     }
     if let Some((node, data)) = call.string("data") {
-        lower_case(node, &data, sheet);
+        lower_case(node, &data, report);
     }
 }
 
-fn add_value(total: U256, call: Span<'_>, sheet: &mut Sheet<'_>) -> Option<U256> {
+fn add_value(total: U256, call: Span<'_>, report: &mut Reporter<'_>) -> Option<U256> {
     let (node, value) = call.string("value")?;
     let sum = total.checked_add(value.parse().ok()?);
     if sum.is_none() {
-        sheet.differs(
+        report.portability(
             node,
             "the steps' values add up to more than a uint256 holds",
         );
@@ -111,12 +111,12 @@ fn add_value(total: U256, call: Span<'_>, sheet: &mut Sheet<'_>) -> Option<U256>
     sum
 }
 
-fn revert_decode(step: Span<'_>, decode: Span<'_>, sheet: &mut Sheet<'_>) {
+fn revert_decode(step: Span<'_>, decode: Span<'_>, report: &mut Reporter<'_>) {
     let is_execution = step
         .string("kind")
         .is_none_or(|it| it.1.ends_with("execution"));
-    if sheet.standard() == Standard::Ekubo && decode.is_object() && !is_execution {
-        sheet.differs(
+    if report.standard() == Standard::Ekubo && decode.is_object() && !is_execution {
+        report.portability(
             decode,
             "the contract offers `revert_decode` only on an execution step",
         );
@@ -124,12 +124,12 @@ fn revert_decode(step: Span<'_>, decode: Span<'_>, sheet: &mut Sheet<'_>) {
     if let Some(list) = decode.get("abi")
         && decode.has_string("kind", "error_result")
     {
-        abi::of_reverts(list, sheet);
-        size(list, sheet);
+        abi::of_reverts(list, report);
+        size(list, report);
     }
 }
 
-fn kinds(steps: &[Span<'_>], sheet: &mut Sheet<'_>) {
+fn kinds(steps: &[Span<'_>], report: &mut Reporter<'_>) {
     for (index, step) in steps.iter().enumerate() {
         let Some((node, kind)) = step.string("kind") else {
             continue;
@@ -172,16 +172,16 @@ fn kinds(steps: &[Span<'_>], sheet: &mut Sheet<'_>) {
             ("approval", _) if is_last => "no later step uses this approval".into(),
             _ => continue,
         };
-        sheet.warn(Lint::StepKind, node, message);
+        report.warn(Lint::StepKind, node, message);
     }
 }
 
-fn capabilities(plan: Span<'_>, steps: &[Span<'_>], sheet: &mut Sheet<'_>) {
+fn capabilities(plan: Span<'_>, steps: &[Span<'_>], report: &mut Reporter<'_>) {
     let Some(list) = plan.get("required_capabilities").filter(|it| it.is_array()) else {
         return;
     };
     if list.items().next().is_none() {
-        sheet.differs(list, "this list is empty; leave the field out");
+        report.portability(list, "this list is empty; leave the field out");
     }
     let mut batches = list.items().filter(|it| it.is("atomic_batch"));
     let Some(first) = batches.next() else {
@@ -190,20 +190,20 @@ fn capabilities(plan: Span<'_>, steps: &[Span<'_>], sheet: &mut Sheet<'_>) {
     let calls = steps.iter().filter(|it| !it.has_string("kind", "approval"));
     if calls.count() <= 1 {
         let message = "one call and its approvals are right without a batch; leave the field out";
-        sheet.warn(Lint::AtomicBatch, first, message);
-    } else if sheet.standard() == Standard::Erc8410 {
-        sheet.differs(
+        report.warn(Lint::AtomicBatch, first, message);
+    } else if report.standard() == Standard::Erc8410 {
+        report.portability(
             first,
             "a wallet need not implement `atomic_batch`, and then refuses the plan",
         );
     }
     if let Some(repeat) = batches.next() {
-        sheet.differs(repeat, "this capability is repeated; write it once");
+        report.portability(repeat, "this capability is repeated; write it once");
     }
 }
 
 /// The contract caps "serialized" bytes, and wallets serialize in different ways.
-fn size(content: Span<'_>, sheet: &mut Sheet<'_>) {
+fn size(content: Span<'_>, report: &mut Reporter<'_>) {
     if compact(content.text().as_bytes()).len() > FREE_CONTENT_CAP {
         return;
     }
@@ -219,17 +219,17 @@ fn size(content: Span<'_>, sheet: &mut Sheet<'_>) {
         let message = format_args!(
             "as some wallets write it, this is up to {longest} bytes; the cap is 64 KiB"
         );
-        sheet.differs(content, message);
+        report.portability(content, message);
     }
 }
 
-fn instruction(branch: Span<'_>, sheet: &mut Sheet<'_>) {
+fn instruction(branch: Span<'_>, report: &mut Reporter<'_>) {
     match branch.string("instruction") {
         Some((node, text)) if text.trim().is_empty() => {
-            sheet.differs(node, "this instruction is blank; tell the agent what to do");
+            report.portability(node, "this instruction is blank; tell the agent what to do");
         }
         Some((node, text)) if text.encode_utf16().count() > INSTRUCTION_CAP => {
-            sheet.differs(
+            report.portability(
                 node,
                 "in UTF-16 units, this is over 2,000 characters; shorten it",
             );

@@ -8,7 +8,7 @@ use plan_conformance_outline::Span;
 use super::hex::Addresses;
 use super::{json, plan};
 use crate::Lint;
-use crate::findings::Sheet;
+use crate::findings::Reporter;
 
 const DEPLOYED_CALL_BYTES: usize = 128 << 10;
 const DEPLOYED_BUNDLE_BYTES: usize = 1 << 20;
@@ -28,69 +28,69 @@ const ABI_KEYS: [&str; 9] = [
     "anonymous",
 ];
 
-pub(super) fn bundle(bundle: Span<'_>, sheet: &mut Sheet<'_>) {
-    json::nulls(bundle, sheet);
-    plan::chain(bundle, sheet);
+pub(super) fn bundle(bundle: Span<'_>, report: &mut Reporter<'_>) {
+    json::nulls(bundle, report);
+    plan::chain(bundle, report);
     if let Some((node, block)) = bundle.string("block_parameter")
         && block.bytes().any(|it| it.is_ascii_uppercase())
     {
-        sheet.differs(
+        report.portability(
             node,
             "some nodes refuse capitals here; write it in lower case",
         );
     }
     let mut addresses = Addresses::default();
-    addresses.read(bundle, "from", sheet);
+    addresses.read(bundle, "from", report);
     let mut total = 0;
     for call in bundle.items_of("calls").take(4096) {
-        json::nulls(call, sheet);
-        addresses.read(call, "to", sheet);
+        json::nulls(call, report);
+        addresses.read(call, "to", report);
         if let Some((node, data)) = call.string("data") {
             let bytes = data.len().saturating_sub(2) / 2;
             if bytes > DEPLOYED_CALL_BYTES {
                 let message = format_args!(
                     "this is {bytes} bytes, and it takes 128 KiB a call; split the call"
                 );
-                sheet.warn(Lint::DeployedCap, node, message);
+                report.warn(Lint::DeployedCap, node, message);
             } else if total <= DEPLOYED_BUNDLE_BYTES && total + bytes > DEPLOYED_BUNDLE_BYTES {
                 let message =
                     "the calldata passes 1 MiB here, which is all that it takes; split the bundle";
-                sheet.warn(Lint::DeployedCap, node, message);
+                report.warn(Lint::DeployedCap, node, message);
             }
             total += bytes;
         }
         if let Some((node, id)) = call.string("id")
             && !(1..=DEPLOYED_ID_BYTES).contains(&id.len())
         {
-            sheet.warn(
+            report.warn(
                 Lint::DeployedCap,
                 node,
                 "it takes an `id` of 1 to 128 bytes",
             );
         }
         if let Some(raw) = call.get("include_raw").filter(|it| it.text() == "false") {
-            sheet.warn(
+            report.warn(
                 Lint::IncludeRaw,
                 raw,
                 "this drops the raw bytes; write true",
             );
         }
         if let Some(node) = call.get("decode") {
-            decode(node, 1, sheet);
+            decode(node, 1, report);
         }
     }
 }
 
-fn decode(decode: Span<'_>, depth: usize, sheet: &mut Sheet<'_>) {
-    json::nulls(decode, sheet);
+fn decode(decode: Span<'_>, depth: usize, report: &mut Reporter<'_>) {
+    json::nulls(decode, report);
     if depth == USUAL_NESTING + 1 {
-        sheet.differs(decode, "some wallets refuse decodes that nest so deep");
+        report.portability(decode, "some wallets refuse decodes that nest so deep");
     }
     let codec = decode.get("codec").and_then(|it| it.get("implementations"));
     let abis = [decode.get("abi"), decode.get("parameters")];
     for list in abis.into_iter().chain([codec]).flatten() {
         if list.is_array() && list.items().next().is_none() {
-            sheet.differs(
+            report.portability(
                 list,
                 "some wallets refuse an empty list, and none can decode with it",
             );
@@ -98,13 +98,13 @@ fn decode(decode: Span<'_>, depth: usize, sheet: &mut Sheet<'_>) {
     }
     for (entry, position) in decode.items_of("abi").zip(1..) {
         if position == DEPLOYED_ABI_ENTRIES + 1 {
-            sheet.warn(
+            report.warn(
                 Lint::DeployedCap,
                 entry,
                 "it takes 128 ABI entries; list only the function",
             );
         } else if !entry.is_object() {
-            sheet.differs(
+            report.portability(
                 entry,
                 "few wallets read a signature as an ABI entry; write it as JSON",
             );
@@ -112,16 +112,16 @@ fn decode(decode: Span<'_>, depth: usize, sheet: &mut Sheet<'_>) {
     }
     let nodes = abis.into_iter().flatten().flat_map(Span::all);
     for key in nodes.flat_map(|it| it.unknown_keys(&ABI_KEYS)) {
-        sheet.differs(key, "a strict wallet refuses this key in an ABI; remove it");
+        report.portability(key, "a strict wallet refuses this key in an ABI; remove it");
     }
     let mut indexes = HashSet::new();
     for child in decode.items_of("results") {
-        json::nulls(child, sheet);
+        json::nulls(child, report);
         if let Some(index) = child.get("index").filter(|it| !indexes.insert(it.text())) {
-            sheet.differs(index, "this index is repeated; write it once");
+            report.portability(index, "this index is repeated; write it once");
         }
         if let Some(inner) = child.get("decode").filter(|_| depth < MAX_NESTING) {
-            self::decode(inner, depth + 1, sheet);
+            self::decode(inner, depth + 1, report);
         }
     }
 }

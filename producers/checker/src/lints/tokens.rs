@@ -6,33 +6,33 @@ use plan_conformance_outline::Span;
 
 use super::hex::Addresses;
 use crate::Lint;
-use crate::findings::Sheet;
+use crate::findings::Reporter;
 
 const DEPLOYED_LIST_BYTES: usize = 4 << 20;
 const ROW_KEYS: [&str; 5] = ["chain_id", "address", "symbol", "name", "decimals"];
 
-pub(super) fn list(list: Span<'_>, sheet: &mut Sheet<'_>) {
+pub(super) fn list(list: Span<'_>, report: &mut Reporter<'_>) {
     if list.whole_len() > DEPLOYED_LIST_BYTES {
-        sheet.warn(
+        report.warn(
             Lint::DeployedCap,
             list,
             "it takes a token list of 4 MiB; split the list",
         );
     }
     if list.is_array() {
-        sheet.differs(
+        report.portability(
             list,
             "some wallets refuse a bare array; put it under `tokens`",
         );
     }
-    let (mut addresses, mut seen, mut odd_keys) =
+    let (mut addresses, mut seen, mut other_keys) =
         (Addresses::default(), HashSet::new(), HashSet::new());
     for row in list.items().chain(list.items_of("tokens")).take(10_000) {
         for key in row.unknown_keys(&ROW_KEYS) {
-            if odd_keys.insert(key.text()) {
+            if other_keys.insert(key.text()) {
                 let message =
                     "some wallets take only `chain_id`, `address`, `symbol`, `name` and `decimals`";
-                sheet.differs(key, message);
+                report.portability(key, message);
             }
         }
         let chain = row.get("chain_id").or(row.get("chainId"));
@@ -40,14 +40,14 @@ pub(super) fn list(list: Span<'_>, sheet: &mut Sheet<'_>) {
         if let Some(chain) =
             chain.filter(|_| digits.starts_with('0') || digits.parse::<u64>().is_err())
         {
-            sheet.differs(chain, "some wallets take a chain only in plain decimal");
+            report.portability(chain, "some wallets take a chain only in plain decimal");
         }
-        match (addresses.read(row, "address", sheet), row.get("address")) {
+        match (addresses.read(row, "address", report), row.get("address")) {
             (Some((node, address)), _) if !seen.insert((digits, address)) => {
-                sheet.differs(node, "this token is listed twice; list it once");
+                report.portability(node, "this token is listed twice; list it once");
             }
             (None, Some(node)) => {
-                sheet.differs(
+                report.portability(
                     node,
                     "this is no EVM address, so a wallet drops the row or refuses the list",
                 );

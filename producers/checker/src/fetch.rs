@@ -29,25 +29,25 @@ pub enum Fetch {
 }
 
 #[derive(Debug)]
-pub(crate) struct Follower {
+pub(crate) struct BodyFetcher {
     pub(crate) fetch: Fetch,
     allow_loopback: bool,
-    fetcher: OnceCell<Fetcher>,
+    wallet: OnceCell<Fetcher>,
     time_outs: Cell<usize>,
 }
 
-pub(crate) enum Miss {
+pub(crate) enum FetchFailure {
     /// The address is not public, or the bytes are not the declared ones.
     Violations(Violations),
     Other(String),
 }
 
-impl Follower {
+impl BodyFetcher {
     pub(crate) fn new(fetch: Fetch, allow_loopback: bool) -> Self {
         Self {
             fetch,
             allow_loopback,
-            fetcher: OnceCell::new(),
+            wallet: OnceCell::new(),
             time_outs: Cell::new(0),
         }
     }
@@ -60,15 +60,19 @@ impl Follower {
     }
 
     /// The verified body, from `local` in place of the reference's own URL.
-    pub(crate) fn body(&self, reference: &Reference, local: Option<&Url>) -> Result<Vec<u8>, Miss> {
+    pub(crate) fn body(
+        &self,
+        reference: &Reference,
+        local: Option<&Url>,
+    ) -> Result<Vec<u8>, FetchFailure> {
         if self.time_outs.get() >= MAX_TIME_OUTS {
             let cause = format!("not fetched, since {MAX_TIME_OUTS} fetches have timed out");
-            return Err(Miss::Other(cause));
+            return Err(FetchFailure::Other(cause));
         }
         let start = Instant::now();
         let fetched = match local {
             Some(url) => from_loopback(url, reference),
-            None => (self.fetcher)
+            None => (self.wallet)
                 .get_or_init(|| Fetcher::new(Route::System).expect("this route loads nothing yet"))
                 .body(reference),
         };
@@ -76,12 +80,14 @@ impl Follower {
             self.time_outs
                 .update(|it| it + usize::from(start.elapsed() > TIME_LIMIT / 2));
             match error {
-                FetchError::Violations(violations) => Miss::Violations(violations),
-                FetchError::Expired => Miss::Other("the producer answered with status 404".into()),
-                FetchError::Status(status @ 300..400) => Miss::Other(format!(
+                FetchError::Violations(violations) => FetchFailure::Violations(violations),
+                FetchError::Expired => {
+                    FetchFailure::Other("the producer answered with status 404".into())
+                }
+                FetchError::Status(status @ 300..400) => FetchFailure::Other(format!(
                     "the producer answered with status {status}, and a wallet follows no redirect"
                 )),
-                other => Miss::Other(other.to_string()),
+                other => FetchFailure::Other(other.to_string()),
             }
         })
     }

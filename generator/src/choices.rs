@@ -5,9 +5,9 @@
 use arbitrary::Unstructured;
 use fastrand::Rng;
 
-pub(crate) struct Dice<'a>(Unstructured<'a>);
+pub(crate) struct Choices<'a>(Unstructured<'a>);
 
-impl<'a> Dice<'a> {
+impl<'a> Choices<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Self(Unstructured::new(bytes))
     }
@@ -23,8 +23,8 @@ impl<'a> Dice<'a> {
         self.below(count) == count - 1
     }
 
-    pub(crate) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
+    pub(crate) fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len())]
     }
 
     /// One of the words of `list`.
@@ -40,7 +40,7 @@ impl<'a> Dice<'a> {
     }
 
     /// A source of many values for the price of two bytes, or `None` for the plain value.
-    pub(crate) fn noise(&mut self) -> Option<Rng> {
+    pub(crate) fn rng(&mut self) -> Option<Rng> {
         let seed = self.below(1 << 16);
         (seed != 0).then(|| Rng::with_seed(seed as u64))
     }
