@@ -22,7 +22,7 @@
 //!
 //! A defect hides what merely follows from it. A body over the cap is not
 //! read, a syntax error is reported alone, and an object that repeats a key has
-//! no one meaning, so nothing else is reported about it.
+//! no single meaning, so nothing else is reported about it.
 //!
 //! # Limits beyond the contract's caps
 //!

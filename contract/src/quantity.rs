@@ -134,7 +134,7 @@ impl Document<'_> {
     }
 }
 
-/// Says why `value` is no quantity, and what was meant where that is plain.
+/// Says why `value` is not a quantity, and what was probably meant.
 fn misspelling(value: &Value<'_>) -> impl fmt::Display {
     fmt::from_fn(move |f| {
         if let Json::Number(literal) = value.json

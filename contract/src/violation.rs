@@ -155,7 +155,7 @@ pub(crate) struct Brief<'a>(pub &'a str);
 
 impl fmt::Display for Brief<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // An address fits, with a few characters too many.
+        // Enough for an address that is a few characters too long.
         const SHOWN: usize = 48;
         let mut characters = self.0.chars();
         for character in characters.by_ref().take(SHOWN) {

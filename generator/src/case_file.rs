@@ -186,7 +186,7 @@ impl Patch<'_> {
         }
     }
 
-    /// Adds the items from `next` on, with one `repeat` for each run of like ones.
+    /// Adds the items from `next` on, with one `repeat` for each run of similar ones.
     fn append(&mut self, items: &[Json], mut next: usize, path: &str) {
         while next < items.len() {
             let pattern = pattern(items, next);

@@ -39,7 +39,7 @@ impl<'a> Choices<'a> {
         (floor + floor * self.below(64) / 64).min(high)
     }
 
-    /// A source of many values for the price of two bytes, or `None` for the plain value.
+    /// A random generator seeded from two bytes, or `None` for the plain value.
     pub(crate) fn rng(&mut self) -> Option<Rng> {
         let seed = self.below(1 << 16);
         (seed != 0).then(|| Rng::with_seed(seed as u64))

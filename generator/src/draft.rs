@@ -89,7 +89,7 @@ pub(crate) struct Draft<'a> {
     /// Its account, in lower case.
     pub(crate) sender: String,
     is_written: bool,
-    /// Whether the twist must stop short of its defect.
+    /// Whether the twist must stop before it adds its defect.
     is_twin: bool,
 }
 

@@ -46,7 +46,7 @@ impl Recipe {
         }
     }
 
-    /// Holds a parser's result to the verdict, as a fuzz target does.
+    /// Checks a parser's result against the verdict, as a fuzz target does.
     ///
     /// # Panics
     /// Panics on a wrong verdict, and shows the recipe.

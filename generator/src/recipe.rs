@@ -67,7 +67,7 @@ impl Focus {
 }
 
 impl Recipe {
-    /// The first byte of fuzzer input whose other bytes are to be taken as they stand.
+    /// The first byte of fuzzer input whose other bytes are to be taken literally.
     pub const LITERAL: u8 = b'=';
 
     /// The recipe that `bytes` stand for. Any bytes will do, and fewer give a simpler one.
@@ -132,7 +132,7 @@ impl Recipe {
         self.layers.subject.artifact_type()
     }
 
-    /// The profile that a wallet must claim to be held to this recipe.
+    /// The profile that a wallet must claim for this recipe to apply.
     pub fn profile(&self) -> &'static str {
         self.layers.subject.profile()
     }

@@ -1,4 +1,4 @@
-//! Where each value of a JSON text lies, so that a message can point at it.
+//! Where each value of a JSON text is, so that a message can point at it.
 //!
 //! This crate serves the `plan-conformance` program, and its items may change in any release.
 
@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-/// Why some bytes are no JSON text.
+/// Why some bytes are not valid JSON.
 #[derive(Debug)]
 pub struct Malformed {
     /// Where reading stopped, in bytes.

@@ -1,4 +1,4 @@
-//! The shape of a JSON value as a table, and the walk that holds a value to it.
+//! The shape of a JSON value as a table, and the check of a value against it.
 
 use plan_conformance_outline::Span;
 
@@ -9,7 +9,7 @@ use crate::violations::Violations;
 pub(crate) enum Shape {
     Any,
     Bool,
-    /// A string that passes the test, and the words for what is expected.
+    /// A string that passes the test, and a description of what is expected.
     Text(fn(&str) -> bool, &'static str),
     /// The same for a number, as it is written.
     Number(fn(&str) -> bool, &'static str),

@@ -1,4 +1,4 @@
-//! What is wrong with a document, and how much that weighs.
+//! What is wrong with a document, and how serious it is.
 
 use std::collections::HashSet;
 use std::fmt::{self, Display};
@@ -12,7 +12,7 @@ const MAX_DEPTH: usize = 128;
 /// A violation of the catalogue's rule with this id. Its message may quote the document.
 pub type Violation = plan_conformance_contract::Violation<&'static str>;
 
-/// A consumer is held to the contract, and a producer to what consumers really take.
+/// Severity. A consumer must follow the contract, and a producer must write what consumers accept.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Weight {
     /// The contract forbids it.
@@ -87,7 +87,7 @@ pub(crate) struct Violations {
 }
 
 impl Violations {
-    /// Checks the text, and has `read` check the rest. `read` gives `None` only after a breach.
+    /// Checks the text, and has `read` check the rest. `read` gives `None` only after an error.
     pub(crate) fn of<T>(
         bytes: &[u8],
         text: &TextRules,
@@ -97,7 +97,7 @@ impl Violations {
         let value = violations.outline(bytes, text).and_then(|outline| {
             let root = outline.root();
             if let Some(deep) = root.deeper_than(MAX_DEPTH) {
-                let message = format_args!("this lies more than {MAX_DEPTH} levels deep");
+                let message = format_args!("this is nested more than {MAX_DEPTH} levels deep");
                 return violations.refuse(text.limits, deep, message);
             }
             violations.repeated_keys(root, text.duplicates);
@@ -126,7 +126,7 @@ impl Violations {
         self.add(Weight::Error, rule, at, message);
     }
 
-    /// A breach that leaves no value.
+    /// Reports an error, and returns `None` for the caller to pass on.
     pub(crate) fn refuse<T>(
         &mut self,
         rule: &'static str,

@@ -71,7 +71,7 @@ impl Findings {
         }
     }
 
-    /// Takes back what was found in a stretch of the text, because it follows
+    /// Removes what was found in a range of the text, because it follows
     /// from a defect that the caller reports next.
     #[cold]
     pub(crate) fn retract(&mut self, range: Range<usize>) {

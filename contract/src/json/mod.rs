@@ -237,6 +237,6 @@ pub(crate) struct Count {
     pub max: usize,
     /// Broken by a wrong number of items.
     pub rule: Rule,
-    /// Broken by a value that is no array.
+    /// Broken by a value that is not an array.
     pub shape: Rule,
 }

@@ -14,7 +14,7 @@ pub(crate) struct Schema {
     pub fields: &'static [&'static str],
     /// The rule that the absence of each required field breaks.
     pub missing: &'static [Rule],
-    /// Broken by a value that is no object.
+    /// Broken by a value that is not an object.
     pub shape: Rule,
     /// Broken by any other field. With `None`, other fields are ignored.
     pub unknown: Option<Rule>,

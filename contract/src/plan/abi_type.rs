@@ -10,7 +10,7 @@ pub(super) enum TypeKind {
     Tuple,
 }
 
-/// `None` if `text` is no ABI type.
+/// `None` if `text` is not an ABI type.
 pub(super) fn classify(text: &str) -> Option<TypeKind> {
     let (base, mut dimensions) = text.split_at(
         text.bytes()

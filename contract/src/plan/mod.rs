@@ -98,7 +98,7 @@ impl Capability {
     }
 }
 
-/// Holds `extensions` or a revert ABI to 64 KiB.
+/// Limits `extensions` or a revert ABI to 64 KiB.
 fn check_serialized_size(document: &mut Document<'_>, rule: Rule, at: &Path<'_>, span: &Span<'_>) {
     const CAP: usize = 64 << 10;
     if span.compact_len > CAP {

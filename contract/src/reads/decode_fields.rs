@@ -1,7 +1,7 @@
 //! Checks the JSON shape of a decode.
 //!
 //! `kind` may come last, and looking ahead for it would read nested decodes once
-//! for each level. So the fields of all kinds are read, then held against it.
+//! for each level. So the fields of all kinds are read, then checked against it.
 
 use std::ops::Range;
 

@@ -74,7 +74,7 @@ pub fn admit_url(text: &str) -> Result<AdmittedUrl, Violations> {
 
     let mut list = Vec::new();
     if has_credentials.get() {
-        let message = "the URL has credentials; remove all up to the `@`";
+        let message = "the URL has credentials; remove the `@` and what is before it";
         list.push(Violation::whole(Rule::UrlCredentials, message));
     }
     if let Err(violations) = admit_host(&url) {
@@ -85,7 +85,7 @@ pub fn admit_url(text: &str) -> Result<AdmittedUrl, Violations> {
         list.push(Violation::whole(Rule::UrlPort, message));
     }
     if url.fragment().is_some() {
-        let message = "the URL has a fragment; remove all from the `#`";
+        let message = "the URL has a fragment; remove the `#` and what follows it";
         list.push(Violation::whole(Rule::UrlFragment, message));
     }
     if list.is_empty() {

@@ -55,7 +55,7 @@ fn read_header(header: &str) -> Result<Encoding, Violations> {
     let media_type = parts.next().unwrap_or_default();
     if !media_type.eq_ignore_ascii_case("application/json") {
         let message = match media_type {
-            "" => "no media type means `text/plain`; write `application/json`".into(),
+            "" => "a missing media type means `text/plain`; write `application/json`".into(),
             _ => format!(
                 "the media type is `{}`; write `application/json`",
                 Brief(media_type)

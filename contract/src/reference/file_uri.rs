@@ -7,11 +7,11 @@ use url::Url;
 use super::data_uri::strip_prefix_in_any_case;
 use crate::{Rule, Violations};
 
-/// The path that `url` names, or `None` if its scheme is another.
+/// The path that `url` names, or `None` if it has another scheme.
 pub(super) fn path(url: &str) -> Option<Result<PathBuf, Violations>> {
     // The URL parser would make a relative path absolute.
     let is_absolute = strip_prefix_in_any_case(url, "file:")?.starts_with('/');
-    // It reads `localhost` as no host.
+    // The URL parser drops the host `localhost`.
     let local = Url::parse(url)
         .ok()
         .filter(|it| is_absolute && !it.has_host());

@@ -15,7 +15,7 @@ pub use admission::{AdmittedUrl, admit_url};
 use crate::json::Document;
 use crate::{Digest, Rule, Violation, Violations};
 
-/// Holds a body at the cap with every byte percent-encoded.
+/// Large enough for a body at the cap with every byte percent-encoded.
 const MAX_ENVELOPE_BYTES: usize = 64 << 20;
 
 /// A valid envelope: where a body is, and what it must be.

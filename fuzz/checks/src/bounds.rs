@@ -45,7 +45,7 @@ pub(crate) fn within_memory<T>(limit: usize, work: impl FnOnce() -> T) -> T {
     result.expect("`measure` calls its closure")
 }
 
-/// Text that is shown to people must hold nothing that a terminal would obey.
+/// Text that is shown to people must not hold terminal control characters.
 pub(crate) fn assert_printable(line: &str) {
     let is_control = |it: char| it.is_control() || ('\u{202a}'..='\u{202e}').contains(&it);
     assert!(!line.contains(is_control), "{line:?}");

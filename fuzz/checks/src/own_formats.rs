@@ -1,4 +1,4 @@
-//! The suite's own readers: whatever they are given, what they show is short and inert.
+//! The suite's own readers: whatever they are given, what they show is short and printable.
 
 use plan_conformance_reports::{Report, terminal};
 

@@ -10,7 +10,7 @@ use crate::bounds::{self, MAX_BODY_BYTES};
 use crate::text::{array, compact_len, for_serde, object, raw, string};
 
 const MAX_PART_BYTES: usize = 64 << 10;
-/// A digest costs a pass over the plan, and a larger plan has no further kind of field.
+/// A digest costs a pass over the plan, and a larger plan has no other kinds of field.
 const MAX_DIGESTED_BYTES: usize = 32 << 10;
 
 /// One change to a plan as it is written again. The digest covers those up to `Steps`.

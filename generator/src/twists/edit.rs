@@ -21,7 +21,7 @@ pub(super) enum Edit {
     Open(Locations, Values),
     /// Replaces a keyword with nearly that word, or with another type of value.
     Misspell(Locations),
-    /// Spoils one place of a hex string.
+    /// Corrupts one place of a hex string.
     CorruptHex(Locations),
     /// Removes a required field.
     Remove(Locations),
@@ -29,7 +29,7 @@ pub(super) enum Edit {
     Add(Verdict, Locations, &'static [&'static str]),
     /// Replaces an object with the array of its values, which serde reads as a struct.
     Positional(Locations),
-    /// Gives up, with `None`, where a twin must stop.
+    /// Custom code, which returns `None` where a twin must stop.
     Run(fn(&mut Draft<'_>) -> Option<()>),
 }
 

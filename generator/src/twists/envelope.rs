@@ -1,4 +1,4 @@
-//! Twists of the envelope. None names a host, so that no wallet has one to dial.
+//! Twists of the envelope. None names a host, so that no wallet opens a connection.
 
 use plan_conformance_json::{raw, string};
 
@@ -203,7 +203,7 @@ fn deep_additive_field(draft: &mut Draft<'_>) -> Option<()> {
     Some(())
 }
 
-/// Either claim is optional in an inline reference.
+/// `integrity` and `bytes` are each optional in an inline reference.
 fn claims_left_out(draft: &mut Draft<'_>) -> Option<()> {
     let claims = draft.choices.word("integrity bytes integrity,bytes");
     for claim in claims.split(',') {

@@ -81,7 +81,7 @@ fn bad_punctuation(draft: &mut Draft<'_>) -> Option<()> {
         .choices
         .word("drop double comma /**/ //\n #\n ; form-feed \u{b} \0 \u{a0} \u{2028} \u{feff}");
     let places = punctuation(draft.body());
-    // Not before the first, where a byte-order mark is open.
+    // Not before the first, where the contract leaves a byte-order mark open.
     let at = draft.choices.pick(&places[1..]);
     draft.must_refuse()?;
     let body = draft.body();

@@ -204,7 +204,7 @@ fn many_steps(draft: &mut Draft<'_>) -> Option<()> {
 }
 
 fn misnumbered_step(draft: &mut Draft<'_>) -> Option<()> {
-    // Beside the neighbours, the numbers that a narrower integer takes for the right one.
+    // Off by one, or equal to the right number once it is truncated to a narrower integer.
     let shift = draft
         .choices
         .pick(&[1, -1, 1 << 8, 1 << 16, 1 << 32, 1_i128 << 64]);

@@ -185,7 +185,7 @@ fn unusual_chain(draft: &mut Draft<'_>) -> Option<()> {
     Some(())
 }
 
-/// Sets a value or a gas figure, and no other value, since a sum past 256 bits is open.
+/// Sets a value or a gas figure, and no other value, since a sum past 256 bits has no verdict.
 fn set_sole_quantity(draft: &mut Draft<'_>, digits: String) {
     each_transaction(draft.tree(), |it| it.set("value", string("0")));
     *draft.any("ordered_steps/execution/transaction/value transaction/gas") = string(digits);

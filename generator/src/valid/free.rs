@@ -58,7 +58,7 @@ pub(crate) fn nest(depth: usize, choices: &mut Choices<'_>) -> Json {
     Json::Raw([open.repeat(count), "0".into(), close.repeat(count)].concat())
 }
 
-/// An array of about `size` bytes, of values that cost a tree far more than their text.
+/// An array of about `size` bytes, of values that take far more memory in a tree than as text.
 pub(crate) fn wide_array(size: usize, choices: &mut Choices<'_>) -> Json {
     let item = choices.pick(&[
         "0,",

@@ -1,7 +1,7 @@
 //! Documents that every conforming wallet accepts.
 //!
 //! They keep clear of what the contract leaves open: no zero or own address as a target, no bad
-//! checksum, no label that belies its calldata, no `null` for an optional field, no repeated key.
+//! checksum, no step kind that contradicts its calldata, no `null` for an optional field, no repeated key.
 
 pub(crate) mod abi;
 pub(crate) mod free;

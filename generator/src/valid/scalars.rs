@@ -14,7 +14,7 @@ pub(crate) fn sender(choices: &mut Choices<'_>) -> String {
     address(choices, 0x5e).unwrap_or_else(|| SENDER.into())
 }
 
-/// An address that is no sender and no precompile.
+/// An address that is not a sender or a precompile.
 pub(crate) fn target(choices: &mut Choices<'_>) -> String {
     address(choices, 0x22).unwrap_or_else(|| TARGET.into())
 }
@@ -65,7 +65,7 @@ pub(crate) fn amount(choices: &mut Choices<'_>) -> String {
     match choices.below(4) {
         0 => 0,
         1 => 10_u128.pow(choices.below(39) as u32),
-        // Around a power of two, where a narrower integer or a float gives way.
+        // Around a power of two, where a narrower integer or a float loses precision.
         2 => (1_u128 << choices.below(128)) + choices.below(3) as u128 - 1,
         _ => (choices.rng()).map_or(1, |mut rng| rng.u128(..) >> rng.u8(..128)),
     }

@@ -11,14 +11,14 @@ use plan_conformance_outline::token_len;
 /// How many bytes of a long line are shown before the fault, of it, and after it.
 const SHOWN: [usize; 3] = [36, 70, 20];
 
-/// One fault. It displays as a compiler's message, in which the producer's text is inert.
+/// One fault. It displays as a compiler's message, in which the producer's control characters are escaped.
 #[derive(Debug, Clone, Serialize)]
 pub struct Diagnostic {
     /// Whether a wallet refuses it.
     pub severity: Severity,
     /// The id of a rule of the catalogue, or of a [`Lint`](crate::Lint).
     pub rule: &'static str,
-    /// What is wrong, and how to mend it.
+    /// What is wrong, and how to fix it.
     pub message: String,
     /// What the rule says.
     pub statement: &'static str,
@@ -39,7 +39,7 @@ pub struct Diagnostic {
     pub(crate) excerpt: [String; 3],
 }
 
-/// How much a fault weighs.
+/// How serious a fault is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {

@@ -200,7 +200,7 @@ fn declared_digest(envelope: Span<'_>) -> Option<Span<'_>> {
     envelope.get("integrity")?.get("value")
 }
 
-/// Holds both claims to the body, where a wallet stops at the first.
+/// Checks both the length and the digest, although a wallet stops at the first mismatch.
 fn compare(envelope: Span<'_>, body: &[u8], report: &mut Reporter<'_>) {
     let length = body.len();
     let is_whole = |it: &Span<'_>| it.text().bytes().all(|it| it.is_ascii_digit());

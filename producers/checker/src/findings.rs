@@ -14,7 +14,7 @@ use crate::{Diagnostic, Lint, Named, Severity, Stage};
 
 const MAX_WARNINGS: usize = 200;
 const MAX_DIAGNOSTICS: usize = 500;
-/// A habit shows in each of 4,096 steps, and a few of them make the point.
+/// One mistake can repeat in each of 4,096 steps, and a few examples are enough.
 const MAX_PER_RULE: usize = 10;
 
 /// All that was found in one input.
@@ -46,7 +46,7 @@ pub struct Artifact {
     pub artifact_type: Option<&'static str>,
     /// Whether it is a reference, and not a body that stands alone.
     pub is_reference: bool,
-    /// The body, unless it could not be had and so was not checked.
+    /// The body, unless it was not available and so was not checked.
     pub body: Option<BodySummary>,
     /// Whom a valid plan is for.
     #[serde(skip)]
@@ -116,7 +116,7 @@ impl Binding {
     }
 }
 
-/// Takes the faults of one text, and lists them in its order when it is dropped.
+/// Collects the faults of one text, and sorts them by offset when it is dropped.
 pub(crate) struct Reporter<'a> {
     text: Named<'a>,
     stage: Stage,

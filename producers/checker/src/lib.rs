@@ -51,7 +51,7 @@ pub struct Named<'a> {
 }
 
 impl Checker {
-    /// A checker for `standard`. With `allow_loopback`, a body may lie on this machine.
+    /// A checker for `standard`. With `allow_loopback`, a body may be on this machine.
     pub fn new(standard: Standard, fetch: Fetch, allow_loopback: bool) -> Self {
         Self {
             standard,
@@ -69,7 +69,7 @@ impl Checker {
             Reporter::new(large, Stage::Body, &mut findings).error_at(Rule::BodySize, 0, message);
             return findings;
         }
-        // No wallet gets the file of an envelope or a result, so an editor's mark does no harm.
+        // No wallet gets the file of an envelope or a result, so a byte order mark does no harm.
         let without_bom = Named {
             bytes: (input.bytes.strip_prefix(BYTE_ORDER_MARK)).unwrap_or(input.bytes),
             ..input
@@ -158,9 +158,9 @@ impl Checker {
     }
 }
 
-/// Asks the contract's reader, whose messages say how to mend the text.
+/// Asks the contract's reader, whose messages say how to fix the text.
 fn syntax_error(bytes: &[u8]) -> Violation {
     let violations = Reference::parse(bytes, ArtifactType::ExecutionPlan).err();
     let violation = violations.and_then(|it| it.first().cloned());
-    violation.expect("what is no JSON is no reference")
+    violation.expect("invalid JSON is never a valid reference")
 }

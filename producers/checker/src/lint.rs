@@ -1,4 +1,4 @@
-//! What is asked of a producer, and is no rule for wallets.
+//! What is asked of a producer, beyond the rules for wallets.
 
 macro_rules! lints {
     ($($name:ident = $id:literal: $statement:literal,)*) => {
@@ -32,7 +32,7 @@ macro_rules! lints {
 lints! {
     Result = "producer.result": "A tool result holds each reference as an object, and no body.",
     Fetchable = "producer.fetchable": "The body can be fetched at its URL, as often as a wallet asks.",
-    Checksum = "producer.checksum": "Addresses have their EIP-55 checksum, which catches a slip.",
+    Checksum = "producer.checksum": "Addresses have their EIP-55 checksum, which catches a typo.",
     LowerCase = "producer.lower_case": "Under ERC-8410, addresses and calldata are in lower case.",
     Time = "producer.time": "No time travels in an envelope: a deadline is in the calldata, and expiry is a 404.",
     InlineSize = "producer.inline_size": "Only a small body is inline, since the agent must copy every byte of it.",

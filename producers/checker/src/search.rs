@@ -49,7 +49,7 @@ impl Checker {
         };
         search.run(input, root, 0);
         let message = match findings.artifacts.len() {
-            0 => "this holds no reference, and is no plan, read bundle or token list".into(),
+            0 => "this holds no reference, and is not a plan, read bundle or token list".into(),
             1..=MAX_REFERENCES => return,
             _ => format!("this holds over {MAX_REFERENCES} references; the rest are not checked"),
         };

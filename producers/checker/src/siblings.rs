@@ -18,7 +18,7 @@ pub(crate) fn check(sibling: Sibling, text: Named<'_>, findings: &mut Findings) 
     }
 }
 
-/// Holds a typed-data request's destination to the `url` of its reference.
+/// Checks that a typed-data request is delivered to the origin of its reference's `url`.
 pub(crate) fn delivery(body: Named<'_>, url: &str, findings: &mut Findings) -> Option<()> {
     let outline = Outline::new(body.bytes).ok()?;
     let (node, destination) = outline.root().get("delivery")?.string("url")?;

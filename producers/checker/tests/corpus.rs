@@ -16,7 +16,7 @@ fn check(case: &Case, standard: Standard) -> Findings {
 }
 
 fn inline_cases(corpus: &Corpus) -> impl Iterator<Item = &Case> {
-    // Which type a tool accepts is no property of a reference.
+    // Which type a tool accepts is not a property of a reference.
     let needs_a_tool = |it: &&Case| it.rule().id == "envelope.artifact_type";
     corpus
         .cases()

@@ -81,13 +81,13 @@ pub(crate) fn prepare(state: &State, request: PrepareArguments) -> Result<Value,
         {
             result[key] = envelope;
         }
-        // Its spelling is the point, and an object has none.
+        // The case tests the envelope's exact text, which a JSON object would lose.
         _ => result["reference_text"] = text.into(),
     }
     Ok(result)
 }
 
-/// The case for the user's account and chain, as far as it then still tests the same.
+/// The case for the user's account and chain, unless that would change what the case tests.
 fn adapt(case: &Case, request: &PrepareArguments) -> Result<BuiltCase, CaseError> {
     if case.is_large() {
         // Its size is exact, and another chain's id has another length.

@@ -18,7 +18,7 @@ use crate::{Producer, Refusal, tools};
 impl Producer {
     /// MCP at `/mcp`, the discovery document at `/`, the skill's files, and hosted bodies.
     pub fn router(&self) -> Router {
-        // rmcp takes only loopback names as the host, against DNS rebinding. No page may call it.
+        // rmcp takes only loopback names as the host, against DNS rebinding. No web page may call it.
         let mut config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)

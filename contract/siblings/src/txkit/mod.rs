@@ -118,7 +118,7 @@ fn check_transaction(kind: &str, content: Span<'_>, violations: &mut Violations)
             violations.warn(
                 "txkit.call",
                 node,
-                "this is not whole bytes, so no node takes it",
+                "this is not whole bytes, so nodes refuse it",
             );
         }
     }

@@ -31,7 +31,7 @@ const CHAIN: Shape = Rule(
     ),
 );
 
-/// `kind` and `content` depend on each other, and are checked apart.
+/// `kind` and `content` depend on each other, and are checked separately.
 pub(super) const ENVELOPE: Shape = Object(&[
     must("$schema", Rule("txkit.schema", &OneOf(&[SCHEMA]))),
     must("kind", Rule("txkit.kind", &STRING)),

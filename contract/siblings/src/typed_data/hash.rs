@@ -1,4 +1,4 @@
-//! Holds each value to its declared type, and hashes it as EIP-712 says.
+//! Checks each value against its declared type, and hashes it as EIP-712 says.
 //!
 //! alloy's encoder refuses the recursive types that the draft allows, and takes spellings of
 //! values that the draft forbids.
@@ -29,7 +29,7 @@ pub(super) fn signing_digest(
         return violations.refuse(
             LIMITS,
             deep,
-            "this lies more than 64 levels deep in the message",
+            "this is nested more than 64 levels deep in the message",
         );
     }
     if message.all().flat_map(Span::items).count() > MAX_ELEMENTS {

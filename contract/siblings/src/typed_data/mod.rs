@@ -100,7 +100,7 @@ impl Request {
             expect_lower_case(SHAPE, signer, violations);
         }
         let typed_data = root.get("typed_data")?;
-        // A fault beside the typed data must not hide one within it.
+        // A fault outside the typed data must not hide one within it.
         let types = types::Types::read(typed_data, violations)?;
         let signing_digest =
             hash::signing_digest(&types, typed_data, violations).filter(|_| fits)?;

@@ -50,7 +50,7 @@ pub(super) enum Type {
 }
 
 impl Types {
-    /// `None` after a breach, or where the shape's check has found one.
+    /// `None` after an error, which may be from the check of the shape.
     pub(super) fn read(typed_data: Span<'_>, violations: &mut Violations) -> Option<Self> {
         let declarations = typed_data.get("types").filter(|it| it.is_object())?;
         let (primary_node, primary) = typed_data.string("primaryType")?;
@@ -62,7 +62,7 @@ impl Types {
         for (key, members) in declarations.members() {
             let name = key.as_str()?;
             if !is_identifier(&name) || Type::elementary(&name).is_some() {
-                violations.error(TYPES, key, "this is no name for a struct");
+                violations.error(TYPES, key, "this is not a valid struct name");
             }
             structs.insert(
                 name.into(),
@@ -166,7 +166,7 @@ fn read_members(
             None => violations.error(
                 TYPES,
                 node,
-                "this is no type of EIP-712, and no declared one",
+                "this is not an EIP-712 type or a declared type",
             ),
         }
     }

@@ -135,7 +135,7 @@ impl Scope<'_> {
         let text = node.as_str()?;
         let Some(binding) = text.strip_prefix('$') else {
             return literal(&text, ty).map(Argument::Fixed).or_else(|| {
-                let message = format_args!("this is no literal of the type {ty}");
+                let message = format_args!("this is not a literal of the type {ty}");
                 self.violations.refuse("web3mcp.literal", node, message)
             });
         };

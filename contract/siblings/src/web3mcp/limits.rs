@@ -31,7 +31,7 @@ pub(super) fn check(root: Span<'_>, violations: &mut Violations) {
             host.max_length(Some(name), 32);
             host.max_length(input.get("description"), 200);
             if !name.as_str().is_some_and(|it| is_identifier(&it)) {
-                host.refuses(LIMITS, name, "a name that is no lower-case identifier");
+                host.refuses(LIMITS, name, "a name that is not a lower-case identifier");
             }
         }
         let steps = tool.items_of("steps").chain([tool]);
@@ -52,7 +52,7 @@ impl Host<'_> {
         self.0.add(Weight::ProducerError, rule, node, message);
     }
 
-    /// Holds a string or an array to a length.
+    /// Reports a string or an array that is longer than `max`.
     fn max_length(&mut self, node: Option<Span<'_>>, max: usize) {
         let Some(node) = node else { return };
         let (length, unit) = match node.as_str() {

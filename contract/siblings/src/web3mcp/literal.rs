@@ -1,4 +1,4 @@
-//! Text as a value of an ABI type, with none of the lenience of ABI libraries.
+//! Text as a value of an ABI type, read more strictly than ABI libraries do.
 
 use alloy_dyn_abi::{DynSolType, DynSolValue};
 

@@ -8,7 +8,7 @@ pub(super) const CONTRACTS: &str = "web3mcp.contracts";
 pub(super) const INPUT: &str = "web3mcp.input";
 pub(super) const OUTPUT: &str = "web3mcp.output";
 
-/// A tool's fields depend on its kind, and are checked apart.
+/// A tool's fields depend on its kind, and are checked separately.
 pub(super) const MANIFEST: Shape = Object(&[
     must("web3mcp", Rule("web3mcp.version", &OneOf(&["0.1-evm"]))),
     must(
@@ -24,7 +24,7 @@ pub(super) const MANIFEST: Shape = Object(&[
     ),
     must("contracts", Rule(CONTRACTS, &Map(&ADDRESS))),
     must("tools", List(&Any)),
-    // The page has neither. They are held to the form that Web3MCP's own validator asks for.
+    // The page has neither. They must have the form that Web3MCP's own validator asks for.
     may("description", NON_EMPTY),
     may(
         "keywords",

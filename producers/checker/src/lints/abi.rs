@@ -56,7 +56,7 @@ fn parameter(parameter: Span<'_>, depth: usize, report: &mut Reporter<'_>) {
         } else if base == "function" || base.contains("fixed") {
             report.portability(node, "many libraries cannot decode this type");
         } else if depth + parts.clone().count() > USUAL_DEPTH || !parts.all(is_usual_length) {
-            let message = "some libraries refuse a type that is so deep, so long or empty";
+            let message = "some libraries refuse a type that is this deep, this long or empty";
             report.portability(node, message);
         }
     }

@@ -88,7 +88,8 @@ fn data_uri(node: Span<'_>, uri: &str, report: &mut Reporter<'_>) {
         );
     }
     if uri.len() > DEPLOYED_URI_BYTES {
-        let message = format_args!("it refuses a `data:` URI of over {DEPLOYED_URI_BYTES} bytes");
+        let message =
+            format_args!("Ekubo Wallet refuses a `data:` URI of over {DEPLOYED_URI_BYTES} bytes");
         report.warn(Lint::DeployedCap, node, message);
     } else if uri.len() > SMALL_URI_BYTES {
         let message = format_args!("this URI is {} bytes; serve the body over https", uri.len());
@@ -116,7 +117,7 @@ fn https(node: Span<'_>, text: &str, report: &mut Reporter<'_>) {
     } else if suffix.is_none_or(|it| it.is_empty() || OFTEN_PRIVATE_TLDS.contains(&it)) {
         "some wallets refuse this host; use a public name with no final dot"
     } else if text.len() > SHORT_URL_BYTES {
-        "some clients refuse so long a URL; shorten it"
+        "some clients refuse a URL this long; shorten it"
     } else {
         return;
     };

@@ -31,7 +31,7 @@ impl<'a> Addresses<'a> {
         if report.standard() == Standard::Erc8410 {
             lower_case(node, &text, report);
         } else if right != text && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) {
-            // The right spelling of a mistyped address would only hide the slip.
+            // The right spelling of a mistyped address would only hide the typo.
             let message = "the checksum is wrong, so a digit may be too; copy the address again";
             report.warn(Lint::Checksum, node, message);
         } else if right != text {
@@ -47,7 +47,7 @@ pub(super) fn lower_case(node: Span<'_>, text: &str, report: &mut Reporter<'_>) 
         report.error(
             Lint::LowerCase.id(),
             node,
-            "this has capitals; write it in lower case",
+            "this has upper-case letters; write it in lower case",
         );
     }
 }

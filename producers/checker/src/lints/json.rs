@@ -48,7 +48,7 @@ fn keys(object: Span<'_>, report: &mut Reporter<'_>) {
     }
 }
 
-/// Controls but those of plain text, direction overrides, and noncharacters.
+/// Control characters other than tabs and line ends, direction overrides, and noncharacters.
 fn is_unusual(character: &char) -> bool {
     (character.is_control() && !"\n\r\t".contains(*character))
         || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fdd0}'..='\u{fdef}')

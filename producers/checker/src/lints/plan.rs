@@ -61,7 +61,7 @@ pub(super) fn plan(plan: Span<'_>, report: &mut Reporter<'_>) {
     if plan.text().len() + GROWTH_PER_DECODE * decodes.count()
         > ArtifactType::ExecutionPlan.max_bytes()
     {
-        let message = "it measures the plan again in its own spelling, which passes 16 MiB";
+        let message = "Ekubo Wallet serializes the plan again, and it is then over 16 MiB";
         report.warn(Lint::DeployedCap, plan, message);
     }
 }
@@ -157,7 +157,7 @@ fn kinds(steps: &[Span<'_>], report: &mut Reporter<'_>) {
                 };
                 format!("this step calls {name}; write `{right}`")
             }
-            ("other", None) => "a review can say nothing of `other`; write a kind that fits".into(),
+            ("other", None) => "`other` tells the owner nothing; write a kind that fits".into(),
             ("approval" | "allowance_cleanup", None)
                 if data == "0x" || TRANSFERS.into_iter().any(calls) =>
             {

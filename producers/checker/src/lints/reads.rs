@@ -36,7 +36,7 @@ pub(super) fn bundle(bundle: Span<'_>, report: &mut Reporter<'_>) {
     {
         report.portability(
             node,
-            "some nodes refuse capitals here; write it in lower case",
+            "some nodes refuse upper-case letters here; write it in lower case",
         );
     }
     let mut addresses = Addresses::default();
@@ -49,12 +49,12 @@ pub(super) fn bundle(bundle: Span<'_>, report: &mut Reporter<'_>) {
             let bytes = data.len().saturating_sub(2) / 2;
             if bytes > DEPLOYED_CALL_BYTES {
                 let message = format_args!(
-                    "this is {bytes} bytes, and it takes 128 KiB a call; split the call"
+                    "this is {bytes} bytes, and Ekubo Wallet allows 128 KiB a call; split the call"
                 );
                 report.warn(Lint::DeployedCap, node, message);
             } else if total <= DEPLOYED_BUNDLE_BYTES && total + bytes > DEPLOYED_BUNDLE_BYTES {
                 let message =
-                    "the calldata passes 1 MiB here, which is all that it takes; split the bundle";
+                    "the calldata passes Ekubo Wallet's limit of 1 MiB here; split the bundle";
                 report.warn(Lint::DeployedCap, node, message);
             }
             total += bytes;
@@ -65,7 +65,7 @@ pub(super) fn bundle(bundle: Span<'_>, report: &mut Reporter<'_>) {
             report.warn(
                 Lint::DeployedCap,
                 node,
-                "it takes an `id` of 1 to 128 bytes",
+                "Ekubo Wallet allows an `id` of 1 to 128 bytes",
             );
         }
         if let Some(raw) = call.get("include_raw").filter(|it| it.text() == "false") {
@@ -84,7 +84,10 @@ pub(super) fn bundle(bundle: Span<'_>, report: &mut Reporter<'_>) {
 fn decode(decode: Span<'_>, depth: usize, report: &mut Reporter<'_>) {
     json::nulls(decode, report);
     if depth == USUAL_NESTING + 1 {
-        report.portability(decode, "some wallets refuse decodes that nest so deep");
+        report.portability(
+            decode,
+            "some wallets refuse decodes that are nested this deeply",
+        );
     }
     let codec = decode.get("codec").and_then(|it| it.get("implementations"));
     let abis = [decode.get("abi"), decode.get("parameters")];
@@ -101,7 +104,7 @@ fn decode(decode: Span<'_>, depth: usize, report: &mut Reporter<'_>) {
             report.warn(
                 Lint::DeployedCap,
                 entry,
-                "it takes 128 ABI entries; list only the function",
+                "Ekubo Wallet allows 128 ABI entries; list only the function",
             );
         } else if !entry.is_object() {
             report.portability(

@@ -16,7 +16,7 @@ pub(super) fn list(list: Span<'_>, report: &mut Reporter<'_>) {
         report.warn(
             Lint::DeployedCap,
             list,
-            "it takes a token list of 4 MiB; split the list",
+            "Ekubo Wallet allows a token list of 4 MiB; split the list",
         );
     }
     if list.is_array() {
@@ -49,7 +49,7 @@ pub(super) fn list(list: Span<'_>, report: &mut Reporter<'_>) {
             (None, Some(node)) => {
                 report.portability(
                     node,
-                    "this is no EVM address, so a wallet drops the row or refuses the list",
+                    "this is not an EVM address, so a wallet drops the row or refuses the list",
                 );
             }
             _ => {}
