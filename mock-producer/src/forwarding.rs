@@ -36,10 +36,10 @@ pub(crate) fn wrap(
         .method(if is_special { "GET" } else { &method })
         .uri(url.as_str())
         .header("host", host.to_string())
-        .header(REQUEST_LINE, format!("{method} {target}"));
+        .header(REQUEST_LINE, format!("{method} {target}").into_bytes());
     for (name, value) in headers {
         let prefix = if is_ours(&name) { RENAMED } else { "" };
-        forwarded = forwarded.header(format!("{prefix}{name}"), value);
+        forwarded = forwarded.header(format!("{prefix}{name}"), value.into_bytes());
     }
     Ok(forwarded.body(body.into())?)
 }

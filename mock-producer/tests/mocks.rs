@@ -101,7 +101,7 @@ fn record_shows_what_a_server_library_would_tidy_or_refuse() {
             ("OPTIONS", "*"),
             ("POST", "/sign"),
         ] {
-            let head = "Host: 0xC0.0.2.1\r\nX-Front-Line: GET /\r\nCookie: a\r\nCookie: b\r\nContent-Length: 2";
+            let head = "Host: 0xC0.0.2.1\r\nX-Front-Line: GET /\r\nCookie: a\r\nCookie: é\r\nContent-Length: 2";
             let request = format!("{method} {target} HTTP/1.1\r\n{head}\r\n\r\nhi");
             assert_eq!(send(producer, &request).0, "200", "{method} {target:.40}");
             let mut traffic = stage.take_traffic();
@@ -123,7 +123,7 @@ fn record_shows_what_a_server_library_would_tidy_or_refuse() {
                 [
                     "content-length: 2",
                     "cookie: a",
-                    "cookie: b",
+                    "cookie: é",
                     "host: 0xC0.0.2.1",
                     "x-front-line: GET /"
                 ]
