@@ -31,7 +31,7 @@ def parse_json(text: str | bytes) -> Any:
 
 def fields(value: Any, name: str, required: str, optional: str = "") -> dict[str, Any]:
     """The value, if it is an object with exactly these space-separated keys."""
-    require(isinstance(value, dict), f"{name} is no object")
+    require(isinstance(value, dict), f"{name} is not an object")
     missing = set(required.split()) - set(value)
     require(not missing, f"{name} lacks {sorted(missing)}")
     require(set(value) <= {*required.split(), *optional.split()}, f"{name} has an unknown field")

@@ -39,7 +39,7 @@ def parse_plan(body: bytes) -> Plan:
         plan.steps.append(_step(step, plan))
     for name in _items(top.get("required_capabilities", []), "required_capabilities", 0, 32):
         require(name == "atomic_batch", "unsupported capability")
-    require(isinstance(top.get("extensions", {}), dict), "extensions is no object")
+    require(isinstance(top.get("extensions", {}), dict), "extensions is not an object")
     _within_64_kib(top.get("extensions"), "extensions")
     if "simulation_failure_policy" in top:
         _failure_policy(top["simulation_failure_policy"])
@@ -66,17 +66,17 @@ def _step(value: Any, plan: Plan) -> Step:
 def _revert_decode(value: Any) -> None:
     decode = fields(value, "revert_decode", "kind abi", "required")
     require(decode["kind"] == "error_result", "revert_decode takes only error_result")
-    require(isinstance(decode.get("required", False), bool), "required is no boolean")
+    require(isinstance(decode.get("required", False), bool), "required is not a boolean")
     _within_64_kib(decode["abi"], "abi")
     parameters = []
     for entry in _items(decode["abi"], "abi", 1, 128):
-        require(isinstance(entry, dict), "an ABI entry is no object")
+        require(isinstance(entry, dict), "an ABI entry is not an object")
         if text_like(entry.get("type"), "an ABI entry's type", ENTRY_TYPES) == "error":
             text_like(entry.get("name"), "an error's name", "[A-Za-z_$][A-Za-z0-9_$]*")
         parameters += _items(entry.get("inputs", []), "inputs", 0, 1 << 16)
     while parameters:
         parameter = parameters.pop()
-        require(isinstance(parameter, dict), "a parameter is no object")
+        require(isinstance(parameter, dict), "a parameter is not an object")
         text_like(parameter.get("type"), "a parameter's type", r"[a-z][a-z0-9]*(\[[0-9]*\])*")
         parameters += _items(parameter.get("components", []), "components", 0, 1 << 16)
     require(any(entry["type"] == "error" for entry in decode["abi"]), "the ABI has no error")
@@ -102,7 +102,7 @@ def _address(value: Any, name: str) -> str:
 
 
 def _items(value: Any, name: str, least: int, most: int) -> list[Any]:
-    require(isinstance(value, list), f"{name} is no array")
+    require(isinstance(value, list), f"{name} is not an array")
     require(least <= len(value) <= most, f"{name} needs {least} to {most} entries")
     return list(value)
 

@@ -12,11 +12,11 @@ from .plan import Plan, parse_plan
 
 def resolve(reference: str, network: Network) -> Plan:
     envelope = parse_json(reference)
-    require(isinstance(envelope, dict), "the reference is no object")
+    require(isinstance(envelope, dict), "the reference is not an object")
     require(envelope.get("kind") == "artifact_reference", "not an artifact reference")
     require(envelope.get("artifact_type") == "execution_plan", "not an execution plan")
     url = envelope.get("url")
-    require(isinstance(url, str), "url is no string")
+    require(isinstance(url, str), "url is not a string")
     digest, length = None, envelope.get("bytes")
     if "integrity" in envelope:
         integrity = fields(envelope["integrity"], "integrity", "algorithm value")
@@ -24,7 +24,7 @@ def resolve(reference: str, network: Network) -> Plan:
         digest = bytes.fromhex(text_like(integrity["value"], "digest", "0x[0-9a-fA-F]{64}")[2:])
     if "bytes" in envelope:
         require(
-            type(length) is int and 0 <= length <= MAX_BODY, "bytes is no length within the cap"
+            type(length) is int and 0 <= length <= MAX_BODY, "bytes is not a length within the cap"
         )
 
     if url.startswith("data:"):
