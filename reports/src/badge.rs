@@ -2,17 +2,14 @@
 
 use maud::{Markup, html};
 
+use crate::report::verdict_of;
 use crate::{Report, Verdict, inert};
 
 const PADDING: usize = 7;
 
 /// The badge of `profile`. One that `report` does not hold reads "not run".
 pub fn render(report: &Report, profile: &str) -> String {
-    let verdicts = report.verdicts();
-    let verdict = verdicts
-        .iter()
-        .find(|it| it.name == profile)
-        .map(|it| it.verdict);
+    let verdict = verdict_of(&report.verdicts(), profile);
     let label = format!("{} {}", inert(&report.standard, 20), inert(profile, 20));
     let label = label.trim_start();
     let mut message = verdict.map_or("not run", Verdict::words).to_owned();

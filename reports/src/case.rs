@@ -51,6 +51,24 @@ impl CaseResult {
     pub fn breaks_conformance(&self) -> bool {
         self.is_failure() && self.level != "advisory"
     }
+
+    /// The label and the text of each row that describes a failure. A text may be empty.
+    #[doc(hidden)]
+    pub fn detail_rows(&self, again: &str) -> Vec<(&'static str, String)> {
+        let Some(detail) = self.detail.clone() else {
+            return Vec::new();
+        };
+        vec![
+            ("rule", format!("{}: {}", self.rule, detail.statement)),
+            ("sent", detail.sent),
+            ("expected", detail.expected),
+            ("observed", detail.observed),
+            ("why", detail.why),
+            ("known", self.known.clone().unwrap_or_default()),
+            ("log", detail.log),
+            ("again", again.into()),
+        ]
+    }
 }
 
 /// How a case ended.

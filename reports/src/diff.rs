@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-use crate::{CaseResult, Outcome, Report, inert};
+use crate::report::verdict_of;
+use crate::{CaseResult, Outcome, ProfileResult, Report, Verdict, inert};
 
 /// The changes from one report to another. It displays as text for a terminal.
 #[derive(Debug)]
@@ -74,20 +75,12 @@ impl<'a> Diff<'a> {
 
     fn verdicts(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (old, new) = (self.old.verdicts(), self.new.verdicts());
-        let gone = old
-            .iter()
-            .filter(|it| new.iter().all(|other| other.name != it.name));
-        for profile in new.iter().chain(gone) {
-            let [old, new] = [&old, &new].map(|verdicts| {
-                let found = verdicts.iter().find(|it| it.name == profile.name);
-                found.map_or("not run", |it| it.verdict.words())
-            });
+        let gone = old.iter().filter(|it| verdict_of(&new, &it.name).is_none());
+        for ProfileResult { name, .. } in new.iter().chain(gone) {
+            let words = |verdicts| verdict_of(verdicts, name).map_or("not run", Verdict::words);
+            let (old, new) = (words(&old), words(&new));
             if old != new {
-                writeln!(
-                    f,
-                    "Verdict on {}: {old} -> {new}.",
-                    inert(&profile.name, 20)
-                )?;
+                writeln!(f, "Verdict on {}: {old} -> {new}.", inert(name, 20))?;
             }
         }
         Ok(())
@@ -128,18 +121,13 @@ impl fmt::Display for Diff<'_> {
 impl Change {
     fn between(old: Option<&CaseResult>, new: Option<&CaseResult>) -> Option<Self> {
         use Outcome::{Advisory, Fail, Inconclusive, NotApplicable, Pass};
-        let Some(old) = old else {
-            return Some(Self::New);
+        let (old, new) = match (old, new) {
+            (None, _) => return Some(Self::New),
+            (Some(old), None) if Outcome::of(old).is_judged() => return Some(Self::NoLongerRun),
+            (Some(_), None) => return Some(Self::Other),
+            (Some(old), Some(new)) => (old, new),
         };
-        let before = Outcome::of(old);
-        let Some(new) = new else {
-            return Some(if before.is_judged() {
-                Self::NoLongerRun
-            } else {
-                Self::Other
-            });
-        };
-        Some(match (before, Outcome::of(new)) {
+        Some(match (Outcome::of(old), Outcome::of(new)) {
             (Pass, Pass) if new.level == "open" && old.observed != new.observed => Self::Other,
             (before, after) if before == after => return None,
             // Each of these three left a profile conformant.

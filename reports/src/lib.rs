@@ -43,5 +43,5 @@ pub use {
     inert::{file_name, inert, inert_lines},
     merge::{MergeError, merge},
     notes::{again, notes},
-    outcome::{Outcome, Tally},
+    outcome::{Outcome, ProfileSummary, Tally},
 };

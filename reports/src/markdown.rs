@@ -17,31 +17,21 @@ const MAX_DETAILS: usize = 50;
 /// The summary of `report`, in at most 60,000 bytes.
 pub fn render(report: &Report) -> String {
     let mut page = Page::default();
-    let Report {
-        wallet,
-        suite_version,
-        standard,
-        network,
-        ..
-    } = report;
+
     page.add(&format!(
         "## plan-conformance: {} {}\n\n{} Suite {}, standard {}, network {}.\n\n",
-        name(&wallet.name),
-        name(&wallet.version),
+        name(&report.wallet.name),
+        name(&report.wallet.version),
         headline(report),
-        name(suite_version),
-        name(standard),
-        name(network),
+        name(&report.suite_version),
+        name(&report.standard),
+        name(&report.network),
     ));
     profiles(&mut page, report);
     for note in notes(report, code) {
         page.add(&format!("- {note}\n"));
     }
-    let mut trouble: Vec<_> = report
-        .cases
-        .iter()
-        .filter(|it| Outcome::of(it).is_trouble())
-        .collect();
+    let mut trouble = Vec::from_iter(report.not_passed());
     trouble.sort_by_key(|it| (it.known.is_some(), Outcome::of(it)));
     if !trouble.is_empty() {
         rules(&mut page, &trouble);
@@ -88,28 +78,16 @@ fn headline(report: &Report) -> &'static str {
 fn profiles(page: &mut Page, report: &Report) {
     page.add("| Profile | Verdict | Pass | Fail | Inconclusive | Advisory | Skip | Error |\n");
     page.add("|---|---|--:|--:|--:|--:|--:|--:|\n");
-    for (profile, (_, tally)) in report
-        .verdicts()
-        .iter()
-        .zip(Tally::by_profile(&report.cases))
-    {
-        let sign = match profile.verdict {
+    for it in report.summaries() {
+        let sign = match it.verdict {
             Verdict::Conformant => "✅",
             Verdict::NotConformant => "❌",
             Verdict::Incomplete => "⚠️",
             Verdict::NotClaimed | Verdict::NotApplicable => "➖",
         };
-        page.add(&format!(
-            "| {} | {sign} {} | {} | {} | {} | {} | {} | {} |\n",
-            code(inert(&profile.name, 20)),
-            profile.verdict.words(),
-            tally[Outcome::Pass],
-            tally[Outcome::Fail],
-            tally[Outcome::Inconclusive],
-            tally[Outcome::Advisory],
-            tally.skipped(),
-            tally[Outcome::Error],
-        ));
+        let (name, verdict) = (code(inert(&it.profile, 20)), it.verdict.words());
+        let counts = it.tally.columns().map(|it| it.to_string()).join(" | ");
+        page.add(&format!("| {name} | {sign} {verdict} | {counts} |\n"));
     }
     page.add("\n");
 }

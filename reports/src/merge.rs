@@ -31,19 +31,12 @@ impl Part {
         let Some(shard) = report.shard else {
             return Err(format!("{name} is no shard: it was not run with --shard"));
         };
-        let Shard {
-            index,
-            count,
-            total_cases,
-            ..
-        } = shard;
+        let Shard { index, count, .. } = shard;
         if !(1..=count).contains(&index) {
             return Err(format!("{name} calls itself shard {index} of {count}"));
         }
-        let (due, held) = (
-            total_cases.saturating_sub(index - 1).div_ceil(count),
-            report.cases.len(),
-        );
+        let due = shard.total_cases.saturating_sub(index - 1).div_ceil(count);
+        let held = report.cases.len();
         if held != due {
             return Err(format!(
                 "{name} holds {held} cases, and shard {index} of {count} must hold {due}"
@@ -128,11 +121,7 @@ fn ordered(parts: Vec<Part>) -> Result<Vec<Part>, String> {
 fn join(mut parts: Vec<Part>) -> Result<Report, String> {
     let hand = |it: &mut Part| std::mem::take(&mut it.report.cases).into_iter();
     let mut hands: Vec<_> = parts.iter_mut().map(hand).collect();
-    let Part {
-        shard,
-        report: first,
-        ..
-    } = &parts[0];
+    let (shard, first) = (parts[0].shard, &parts[0].report);
     let dealt = (0..shard.total_cases).filter_map(|position| hands[position % shard.count].next());
 
     let mut merged = Report::new(first.wallet.clone(), dealt.collect(), shard.filtered);

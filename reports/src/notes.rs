@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::report::verdict_of;
 use crate::{CaseResult, Outcome, Report, Status, Verdict, inert};
 
 const MAX_SKIP_REASONS: usize = 20;
@@ -48,9 +49,8 @@ pub fn notes(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
     }
     for shown in report.verdicts() {
         // The notes above already explain why a partial run is incomplete.
-        let explained = shown.verdict == Verdict::Incomplete
-            && (report.filtered || report.shard.is_some() || report.stopped.is_some());
-        let stated = report.stated_verdict(&shown.name);
+        let explained = shown.verdict == Verdict::Incomplete && report.is_partial();
+        let stated = verdict_of(&report.profiles, &shown.name);
         if let Some(stated) = stated.filter(|&it| it != shown.verdict && !explained) {
             notes.push(format!(
                 "The file calls {} {}, which its cases do not bear out.",

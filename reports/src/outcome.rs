@@ -82,13 +82,24 @@ impl Outcome {
     }
 }
 
+/// How a wallet did in one profile.
+#[derive(Debug)]
+pub struct ProfileSummary {
+    /// The profile.
+    pub profile: String,
+    /// The verdict to show.
+    pub verdict: Verdict,
+    /// The counts behind it.
+    pub tally: Tally,
+}
+
 /// How many results have each outcome.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Tally([usize; Outcome::ALL.len()]);
 
 impl Tally {
     /// The tally of each profile, in the order of their first cases.
-    pub fn by_profile(cases: &[CaseResult]) -> Vec<(&str, Self)> {
+    pub(crate) fn by_profile(cases: &[CaseResult]) -> Vec<(&str, Self)> {
         let mut tallies = Vec::<(&str, Self)>::new();
         let mut positions = HashMap::new();
         for case in cases {
@@ -116,14 +127,19 @@ impl Tally {
         self[Outcome::Fail] + self[Outcome::Inconclusive]
     }
 
-    /// How many were skipped, for any reason.
-    pub fn skipped(&self) -> usize {
-        self[Outcome::NotRun] + self[Outcome::NotApplicable] + self[Outcome::NotClaimed]
+    /// The columns of a summary: pass, fail, inconclusive, advisory, skipped and error.
+    pub(crate) fn columns(&self) -> [usize; 6] {
+        use Outcome::{Advisory, Error, Fail, Inconclusive, Pass};
+        let shown = [Pass, Fail, Inconclusive, Advisory, Error].map(|it| self[it]);
+        let [pass, fail, inconclusive, advisory, error] = shown;
+        let skipped =
+            self[Outcome::NotRun] + self[Outcome::NotApplicable] + self[Outcome::NotClaimed];
+        [pass, fail, inconclusive, advisory, skipped, error]
     }
 
-    /// The gravest outcome, if there is any.
-    pub fn gravest(&self) -> Option<Outcome> {
-        Outcome::ALL.into_iter().find(|&it| self[it] > 0)
+    /// The outcomes that occur, the worst first.
+    pub fn outcomes(&self) -> impl Iterator<Item = Outcome> {
+        Outcome::ALL.into_iter().filter(|&it| self[it] > 0)
     }
 
     /// The verdict on a profile with these results. A `partial` run may have left some out.

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{CaseResult, FORMAT, Tally};
+use crate::{CaseResult, FORMAT, Outcome, ProfileSummary, Tally};
 
 /// The results of one run of one wallet.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,25 +74,46 @@ impl Report {
 
     /// The verdicts to show: those that the cases bear out, whatever `profiles` states.
     pub fn verdicts(&self) -> Vec<ProfileResult> {
-        let partial = self.filtered || self.shard.is_some() || self.stopped.is_some();
-        let judged = |(name, tally): (&str, Tally)| {
-            let verdict = match (tally.verdict(partial), self.stated_verdict(name)) {
+        let result = |it: ProfileSummary| ProfileResult {
+            name: it.profile,
+            verdict: it.verdict,
+        };
+        self.summaries().into_iter().map(result).collect()
+    }
+
+    /// The same verdicts, each with its counts.
+    #[doc(hidden)]
+    pub fn summaries(&self) -> Vec<ProfileSummary> {
+        let summary = |(name, tally): (&str, Tally)| {
+            let verdict = match (
+                tally.verdict(self.is_partial()),
+                verdict_of(&self.profiles, name),
+            ) {
                 // The cases that explain the stated verdict have been taken out of the file.
                 (Verdict::Conformant, Some(stated)) if stated != Verdict::Conformant => {
                     Verdict::Incomplete
                 }
                 (verdict, _) => verdict,
             };
-            let name = name.into();
-            ProfileResult { name, verdict }
+            ProfileSummary {
+                profile: name.into(),
+                verdict,
+                tally,
+            }
         };
         let tallies = Tally::by_profile(&self.cases);
-        tallies.into_iter().map(judged).collect()
+        tallies.into_iter().map(summary).collect()
     }
 
-    pub(crate) fn stated_verdict(&self, profile: &str) -> Option<Verdict> {
-        let stated = self.profiles.iter().find(|it| it.name == profile);
-        stated.map(|it| it.verdict)
+    /// The cases that ran and did not pass.
+    #[doc(hidden)]
+    pub fn not_passed(&self) -> impl Iterator<Item = &CaseResult> {
+        self.cases.iter().filter(|it| Outcome::of(it).is_trouble())
+    }
+
+    /// Whether the run may have left cases out.
+    pub(crate) fn is_partial(&self) -> bool {
+        self.filtered || self.shard.is_some() || self.stopped.is_some()
     }
 }
 
@@ -153,6 +174,11 @@ pub struct ProfileResult {
     pub name: String,
     /// The verdict.
     pub verdict: Verdict,
+}
+
+pub(crate) fn verdict_of(results: &[ProfileResult], profile: &str) -> Option<Verdict> {
+    let found = results.iter().find(|it| it.name == profile);
+    found.map(|it| it.verdict)
 }
 
 /// Whether a wallet conforms to a profile.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{CaseResult, Outcome, Report, Status, Tally, inert, inert_lines, notes};
+use crate::{CaseResult, Report, Status, inert, inert_lines, notes};
 
 const LINE_LIMIT: usize = 1000;
 
@@ -24,25 +24,19 @@ pub fn headline(case: &CaseResult) -> String {
 /// A failure with all that its reader needs. `again` is the command that repeats the case.
 pub fn failure(case: &CaseResult, again: &str) -> String {
     let mut text = headline(case) + "\n";
-    let Some(detail) = &case.detail else {
-        return text;
-    };
-    let rule = format!("{}: {}", case.rule, detail.statement);
-    let rows = [
-        ("rule", &*rule),
-        ("sent", &detail.sent),
-        ("expected", &detail.expected),
-        ("observed", &detail.observed),
-        ("why", &detail.why),
-        ("known", case.known.as_deref().unwrap_or_default()),
-        ("log", &detail.log),
-        ("again", again),
-    ];
-    for (label, value) in rows {
-        for (index, line) in inert_lines(value).iter().enumerate() {
-            let label = if index == 0 { label } else { "" };
-            let _ = writeln!(text, "  {label:<9} {line}");
-        }
+    for (label, value) in case.detail_rows(again) {
+        text += &row(label, inert_lines(&value));
+    }
+    text
+}
+
+/// Indented lines, with `label` before the first. The lines must already be inert.
+#[doc(hidden)]
+pub fn row(mut label: &str, lines: impl IntoIterator<Item = String>) -> String {
+    let mut text = String::new();
+    for line in lines {
+        let _ = writeln!(text, "  {label:<9} {line}");
+        label = "";
     }
     text
 }
@@ -64,22 +58,12 @@ pub fn summary(report: &Report) -> String {
     );
     let mut text = inert(&title, LINE_LIMIT);
     text += "\n\nprofile     pass  fail  inconclusive  advisory  skip  error  verdict\n";
-    for (profile, (_, tally)) in report
-        .verdicts()
-        .iter()
-        .zip(Tally::by_profile(&report.cases))
-    {
+    for it in report.summaries() {
+        let (name, verdict) = (inert(&it.profile, 20), it.verdict.words());
+        let [pass, fail, inconclusive, advisory, skip, error] = it.tally.columns();
         let _ = writeln!(
             text,
-            "{:<10} {:>5} {:>5} {:>13} {:>9} {:>5} {:>6}  {}",
-            inert(&profile.name, 20),
-            tally[Outcome::Pass],
-            tally[Outcome::Fail],
-            tally[Outcome::Inconclusive],
-            tally[Outcome::Advisory],
-            tally.skipped(),
-            tally[Outcome::Error],
-            profile.verdict.words(),
+            "{name:<10} {pass:>5} {fail:>5} {inconclusive:>13} {advisory:>9} {skip:>5} {error:>6}  {verdict}"
         );
     }
     let notes = notes(report, |it| it);

@@ -8,6 +8,7 @@ mod model;
 mod pages;
 mod parallel;
 mod producer;
+mod submission;
 mod wallet;
 
 use std::cmp::Reverse;
@@ -23,7 +24,7 @@ use crate::pages::Page;
 #[doc(hidden)]
 pub use crate::{
     input::Input,
-    wallet::{Origin, Submission},
+    submission::{Origin, Submission},
 };
 
 /// Why no site was built.

@@ -5,14 +5,13 @@ use std::collections::HashMap;
 use plan_conformance_cases::{Case, Corpus, Rule};
 use plan_conformance_reports::Tally;
 
-use crate::Input;
-use crate::producer::Producer;
 use crate::wallet::Wallet;
+use crate::{Input, Submission};
 
 pub(crate) struct Site<'a> {
     pub(crate) corpus: &'a Corpus,
     pub(crate) wallets: Vec<Wallet>,
-    pub(crate) producers: Vec<Producer>,
+    pub(crate) producers: Vec<Submission>,
     /// The profiles of the corpus, in its order.
     pub(crate) profiles: Vec<&'static str>,
     inputs: HashMap<&'a str, Input>,
@@ -25,7 +24,7 @@ impl<'a> Site<'a> {
     pub(crate) fn new(
         corpus: &'a Corpus,
         wallets: Vec<Wallet>,
-        producers: Vec<Producer>,
+        producers: Vec<Submission>,
         inputs: HashMap<&'a str, Input>,
     ) -> Self {
         let mut site = Self {

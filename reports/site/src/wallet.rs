@@ -1,58 +1,14 @@
 //! One result file, lined up with this suite's cases.
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::collections::HashMap;
 
 use plan_conformance_cases::{Case, Corpus, SUITE_VERSION, Standard};
 use plan_conformance_reports::{
-    CaseResult, Outcome, Report, Skip, SkipKind, Tally, Verdict, file_name, inert,
+    CaseResult, Outcome, ProfileSummary, Report, SkipKind, Tally, Verdict,
 };
 use semver::Version;
 
-use crate::SiteError;
-
-/// A result file to show.
-#[derive(Debug)]
-pub struct Submission {
-    file: PathBuf,
-    pub(crate) report: Report,
-    pub(crate) origin: Origin,
-}
-
-impl Submission {
-    /// The `report` that was read from `file`, whose name becomes the address of its page.
-    pub fn new(file: PathBuf, report: Report, origin: Origin) -> Self {
-        Self {
-            file,
-            report,
-            origin,
-        }
-    }
-}
-
-/// Gives each submission its part in paths and links.
-pub(crate) fn with_slugs(
-    submissions: Vec<Submission>,
-) -> Result<Vec<(String, Submission)>, SiteError> {
-    let mut files = HashMap::new();
-    let named = |it: Submission| {
-        let slug = file_name(&it.file.file_stem().unwrap_or_default().to_string_lossy());
-        match files.insert(slug.clone(), it.file.clone()) {
-            Some(earlier) => Err(SiteError::SameName(earlier, it.file)),
-            None => Ok((slug, it)),
-        }
-    };
-    submissions.into_iter().map(named).collect()
-}
-
-/// Whose wallet it is. Whoever builds the site says so, since a result file can say anything.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Origin {
-    /// Someone else's. These come first, as they are what a reader comes for.
-    Other,
-    /// The suite's own project wrote it.
-    Own,
-}
+use crate::{Origin, SiteError, Submission, submission};
 
 pub(crate) struct Wallet {
     /// Its part in paths and links.
@@ -62,116 +18,75 @@ pub(crate) struct Wallet {
     pub(crate) origin: Origin,
     /// The file's report, with a skip for each case that it should hold and does not.
     pub(crate) report: Report,
-    pub(crate) profiles: Vec<Standing>,
-    /// How many of this suite's cases are newer than the run.
-    pub(crate) later: usize,
+    pub(crate) profiles: Vec<ProfileSummary>,
     /// How many of the report's cases this suite does not have.
     pub(crate) unknown: usize,
-    /// For each case of the corpus, its place in the report and its outcome.
-    results: Vec<(Option<usize>, Outcome)>,
-}
-
-/// How a wallet did in one profile.
-pub(crate) struct Standing {
-    pub(crate) profile: String,
-    pub(crate) verdict: Verdict,
-    pub(crate) tally: Tally,
-}
-
-impl Standing {
-    pub(crate) fn all(report: &Report) -> Vec<Self> {
-        let both = report
-            .verdicts()
-            .into_iter()
-            .zip(Tally::by_profile(&report.cases));
-        both.map(|(it, (_, tally))| Self {
-            profile: it.name,
-            verdict: it.verdict,
-            tally,
-        })
-        .collect()
-    }
+    /// For each case of the corpus, its place in the report, unless it is newer than the run.
+    places: Vec<Option<usize>>,
 }
 
 impl Wallet {
-    fn new(slug: String, mut report: Report, origin: Origin, corpus: &Corpus) -> Self {
-        let unknown = correct(&mut report, corpus);
-        let places = fill_gaps(&mut report, corpus);
-        let mut profiles = Standing::all(&report);
-        let mut later = 0;
-        for (case, _) in corpus
-            .cases()
-            .iter()
-            .zip(&places)
-            .filter(|it| it.1.is_none())
-        {
-            later += 1;
-            if let Some(it) = profiles
-                .iter_mut()
-                .find(|it| it.profile == case.profile().name())
-            {
-                it.tally.add(Outcome::NotRun);
+    fn new(mut run: Submission, corpus: &Corpus) -> Self {
+        let unknown = correct(&mut run.report, corpus);
+        let places = fill_gaps(&mut run, corpus);
+        let mut profiles = run.report.summaries();
+        for summary in &mut profiles {
+            for (case, place) in corpus.cases().iter().zip(&places) {
+                if place.is_none() && case.profile().name() == summary.profile {
+                    summary.tally.add(Outcome::NotRun);
+                }
             }
         }
-        let outcome = |place: Option<usize>| {
-            place.map_or(Outcome::NotRun, |it| Outcome::of(&report.cases[it]))
-        };
         Self {
-            name: match report.wallet.name.trim() {
-                "" => slug.clone(),
-                name => inert(name, 40),
-            },
-            results: places.into_iter().map(|it| (it, outcome(it))).collect(),
-            slug,
-            origin,
-            report,
+            slug: run.slug,
+            name: run.name,
+            origin: run.origin,
+            report: run.report,
             profiles,
-            later,
             unknown,
+            places,
         }
     }
 
     /// Its result in the case at this position of the corpus, unless the case is newer than the run.
     pub(crate) fn result(&self, position: usize) -> Option<&CaseResult> {
-        self.results[position].0.map(|it| &self.report.cases[it])
+        self.places[position].map(|it| &self.report.cases[it])
     }
 
     pub(crate) fn outcome(&self, position: usize) -> Outcome {
-        self.results[position].1
+        self.result(position).map_or(Outcome::NotRun, Outcome::of)
     }
 
-    pub(crate) fn standing(&self, profile: &str) -> Option<&Standing> {
+    pub(crate) fn summary(&self, profile: &str) -> Option<&ProfileSummary> {
         self.profiles.iter().find(|it| it.profile == profile)
+    }
+
+    /// How many of this suite's cases are newer than the run.
+    pub(crate) fn later(&self) -> usize {
+        self.places.iter().filter(|it| it.is_none()).count()
     }
 
     /// Every case of the report and of this suite.
     pub(crate) fn tally(&self) -> Tally {
-        let later = std::iter::repeat_n(Outcome::NotRun, self.later);
-        self.report
-            .cases
-            .iter()
-            .map(Outcome::of)
-            .chain(later)
-            .collect()
+        let reported = self.report.cases.iter().map(Outcome::of);
+        let later = std::iter::repeat_n(Outcome::NotRun, self.later());
+        reported.chain(later).collect()
     }
 }
 
-/// The wallets in the order of the site, which does not depend on that of the arguments.
+/// The wallets in the order of the site. Those that share a name get their slugs added to it.
 pub(crate) fn line_up(
-    submissions: Vec<Submission>,
+    mut runs: Vec<Submission>,
     corpus: &Corpus,
 ) -> Result<Vec<Wallet>, SiteError> {
-    let named = with_slugs(submissions)?.into_iter();
-    let mut wallets =
-        Vec::from_iter(named.map(|(slug, it)| Wallet::new(slug, it.report, it.origin, corpus)));
-    let names: Vec<_> = wallets.iter().map(|it| it.name.to_lowercase()).collect();
-    for (wallet, name) in wallets.iter_mut().zip(&names) {
+    let names: Vec<_> = runs.iter().map(|it| it.name.to_lowercase()).collect();
+    for (run, name) in runs.iter_mut().zip(&names) {
         if names.iter().filter(|it| *it == name).count() > 1 {
-            wallet.name += &format!(" ({})", wallet.slug);
+            run.name += &format!(" ({})", run.slug);
         }
     }
-    wallets.sort_by_cached_key(|it| (it.origin, it.name.to_lowercase(), it.slug.clone()));
-    Ok(wallets)
+    submission::sort(&mut runs)?;
+    Ok(runs.into_iter().map(|it| Wallet::new(it, corpus)).collect())
 }
 
 /// Takes each case's profile and level from the suite, so that a file cannot move a failure out
@@ -196,49 +111,31 @@ fn correct(report: &mut Report, corpus: &Corpus) -> usize {
 
 /// Finds each case of the corpus in the report. One that the run should have had, and lacks, is
 /// added as a skip.
-fn fill_gaps(report: &mut Report, corpus: &Corpus) -> Vec<Option<usize>> {
-    let held = report.cases.iter().enumerate();
-    let held: HashMap<_, _> = held.map(|(place, it)| (&*it.id, place)).collect();
-    let mut places: Vec<_> = corpus
-        .cases()
-        .iter()
-        .map(|it| held.get(it.id()).copied())
-        .collect();
-
-    let verdicts = report.verdicts().into_iter();
-    let unclaimed: HashSet<_> = verdicts
-        .filter(|it| it.verdict == Verdict::NotClaimed)
-        .map(|it| it.name)
-        .collect();
-    let version = Version::parse(&report.suite_version).ok();
-    let is_later = |case: &Case| {
-        let since = Version::parse(case.since()).ok();
-        since
-            .zip(version.as_ref())
-            .is_some_and(|(since, run)| since > *run)
+fn fill_gaps(run: &mut Submission, corpus: &Corpus) -> Vec<Option<usize>> {
+    let ids = run.report.cases.iter().map(|it| it.id.clone());
+    let places: HashMap<_, _> = ids.zip(0..).collect();
+    let mut unclaimed = run.report.verdicts();
+    unclaimed.retain(|it| it.verdict == Verdict::NotClaimed);
+    let version = Version::parse(&run.report.suite_version).ok();
+    let is_later = |case: &Case| match (Version::parse(case.since()), &version) {
+        (Ok(since), Some(version)) => since > *version,
+        _ => false,
     };
-    for (case, place) in corpus
-        .cases()
-        .iter()
-        .zip(&mut places)
-        .filter(|it| it.1.is_none())
-    {
-        let skip = if unclaimed.contains(case.profile().name()) {
-            Skip::new(
+    let place = |case: &Case| {
+        let profile = case.profile().name();
+        let (kind, why) = if let Some(&place) = places.get(case.id()) {
+            return Some(place);
+        } else if unclaimed.iter().any(|it| it.name == profile) {
+            (
                 SkipKind::NotClaimed,
                 "the wallet does not claim the profile",
             )
         } else if is_later(case) {
-            continue;
+            return None;
         } else {
-            Skip::new(SkipKind::NotRun, "the result file does not hold the case")
+            (SkipKind::NotRun, "the result file does not hold the case")
         };
-        let mut result = CaseResult::default();
-        result.id = case.id().into();
-        result.profile = case.profile().name().into();
-        result.skip = Some(skip);
-        *place = Some(report.cases.len());
-        report.cases.push(result);
-    }
-    places
+        Some(run.add_skip(case.id(), profile, kind, why))
+    };
+    corpus.cases().iter().map(place).collect()
 }

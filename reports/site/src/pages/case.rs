@@ -31,25 +31,21 @@ pub(super) fn page(site: &Site<'_>, here: &Here, case: &Case) -> Markup {
 }
 
 fn facts(site: &Site<'_>, here: &Here, case: &Case) -> Markup {
-    let link = |case: &Case| html! { a.id href=(here.link(Page::Case(case))) { (case.id()) } };
     let (twinned, edits) = (site.twinned_with(case), case.differences());
     html! {
         dl.panel.facts {
             dt { "Rule" }
-            dd {
-                a.id href=(here.link(Page::Rule(case.rule()))) { (case.rule().id) } " "
-                small { (prose(&case.rule().statement)) }
-            }
+            dd { (here.rule(case.rule())) }
             @for (standard, name) in standards(case.profile()) { dt { "Under " (name) } dd { (expectation(case, standard)) } }
             @if let Some(twin) = case.twin().and_then(|it| site.corpus.get(it)) {
                 dt { "Twin" }
-                dd { (link(twin)) " " small { "It differs in one way. A refusal counts only if the wallet accepts the twin." } }
+                dd { (here.case(twin)) " " small { "It differs in one way. A refusal counts only if the wallet accepts the twin." } }
             }
             @if !twinned.is_empty() {
                 dt { "Twin of" }
                 dd { details {
                     summary { (counted(twinned.len(), "case")) }
-                    ul { @for &position in twinned { li { (link(site.case(position))) } } }
+                    ul { @for &position in twinned { li { (here.case(site.case(position))) } } }
                 } }
             }
             @if !edits.is_empty() {

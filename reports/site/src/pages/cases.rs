@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::text::{level, prose};
-use super::{Here, Page, filter, marks};
+use super::{Here, filter, marks};
 use crate::model::Site;
 
 pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
@@ -28,7 +28,7 @@ pub(super) fn list(site: &Site<'_>, here: &Here, positions: impl Iterator<Item =
                 li data-row data-profile=(case.profile().name()) data-level=(level(case))
                     data-words=(case.rule().id) data-outcomes=(filter::outcomes_in(&site.wallets, position)) {
                     div {
-                        a.id href=(here.link(Page::Case(case))) { (case.id()) } " "
+                        (here.case(case)) " "
                         span.tag { (level(case)) } " "
                         small { (prose(case.why())) }
                     }

@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use plan_conformance_cases::SUITE_VERSION;
 
-use super::{Here, ICON, Page, SCRIPT, STYLES};
+use super::{Here, ICON, Page, SCRIPT, SECTIONS, STYLES};
 
 /// A second fence behind escaping: no page can reach another host, or run a script of its own.
 const SITE_POLICY: &str = "default-src 'none'; style-src 'self' file:; script-src 'self' file:; \
@@ -12,14 +12,6 @@ const SINGLE_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; \
     script-src 'unsafe-inline'; img-src data:; base-uri 'none'";
 
 pub(super) fn of_site(here: &Here, page: Page<'_>, title: &str, main: &Markup) -> Markup {
-    let sections = [
-        (Page::Overview, "Overview"),
-        (Page::Cases, "Cases"),
-        (Page::Questions, "Open questions"),
-        (Page::Standards, "Standards"),
-        (Page::Producers, "Producers"),
-        (Page::About, "About"),
-    ];
     let head = html! {
         link rel="stylesheet" href=(here.link(Page::Styles));
         link rel="icon" href=(here.link(Page::Icon));
@@ -30,7 +22,7 @@ pub(super) fn of_site(here: &Here, page: Page<'_>, title: &str, main: &Markup) -
             img src=(here.link(Page::Icon)) alt="" width="24" height="24"; "plan-conformance"
         }
         nav aria-label="Site" {
-            @for (section, label) in sections {
+            @for (section, label) in SECTIONS {
                 a href=(here.link(section)) aria-current=[(section.path() == page.path()).then_some("page")] { (label) }
             }
         }

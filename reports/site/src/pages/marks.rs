@@ -2,11 +2,12 @@
 
 use maud::{Markup, html};
 use plan_conformance_cases::SUITE_VERSION;
-use plan_conformance_reports::{Outcome, Report, Tally, Verdict};
+use plan_conformance_reports::{Outcome, ProfileSummary, Report, Tally, Verdict};
 
 use super::text::{number, word};
 use super::{Here, Page};
-use crate::wallet::{Origin, Standing, Wallet};
+use crate::Origin;
+use crate::wallet::Wallet;
 
 /// The order of a bar and its legend: the good first, and what was not tested last.
 const CHARTED: [Outcome; Outcome::ALL.len()] = [
@@ -42,7 +43,7 @@ pub(super) fn pill(outcome: Outcome) -> Markup {
 pub(super) fn pills(tally: &Tally) -> Markup {
     html! {
         span.pills {
-            @for outcome in Outcome::ALL.into_iter().filter(|&it| tally[it] > 0) {
+            @for outcome in tally.outcomes() {
                 span class={ "pill " (class(outcome)) } { (number(tally[outcome])) " " (outcome.words()) } " "
             }
         }
@@ -61,18 +62,13 @@ pub(super) fn verdict(verdict: Verdict) -> Markup {
 }
 
 /// A profile's verdict, with the counts behind it.
-pub(super) fn standing(standing: Option<&Standing>) -> Markup {
-    let Some(Standing {
-        verdict: given,
-        tally,
-        ..
-    }) = standing
-    else {
+pub(super) fn summary(summary: Option<&ProfileSummary>) -> Markup {
+    let Some(summary @ ProfileSummary { tally, .. }) = summary else {
         return pill(Outcome::NotRun);
     };
     let applying = tally.total() - tally[Outcome::NotApplicable] - tally[Outcome::NotClaimed];
     html! {
-        (verdict(*given))
+        (verdict(summary.verdict))
         @if applying > 0 {
             small { (number(tally[Outcome::Pass])) " of " (number(applying)) " pass" }
         }
@@ -86,7 +82,7 @@ pub(super) fn counts(tally: &Tally) -> String {
     parts.collect::<Vec<_>>().join(", ")
 }
 
-/// A stacked bar.
+/// A stacked bar, with its counts in words.
 pub(super) fn bar(tally: &Tally) -> Markup {
     // One failure in two thousand must still be seen.
     let least = tally.total() as f64 * 0.008;
@@ -108,6 +104,7 @@ pub(super) fn bar(tally: &Tally) -> Markup {
                 }
             }
         }
+        small aria-hidden="true" { (counts(tally)) }
     }
 }
 

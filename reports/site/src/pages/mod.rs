@@ -16,12 +16,13 @@ mod standards;
 mod text;
 mod wallet;
 
+use maud::{Markup, html};
 use plan_conformance_cases::{Case, PRODUCER_PROFILE, Rule, rules};
 use plan_conformance_reports::{SCHEMA, badge, file_name};
 
 pub(crate) use self::{single::single, text::number};
+use crate::Submission;
 use crate::model::Site;
-use crate::producer::Producer;
 use crate::wallet::Wallet;
 
 const STYLES: &str = concat!(
@@ -31,6 +32,16 @@ const STYLES: &str = concat!(
 const SCRIPT: &str = include_str!("../../assets/site.js");
 const ICON: &str = include_str!("../../assets/icon.svg");
 
+/// The pages of the navigation bar, with their labels.
+const SECTIONS: [(Page<'static>, &str); 6] = [
+    (Page::Overview, "Overview"),
+    (Page::Cases, "Cases"),
+    (Page::Questions, "Open questions"),
+    (Page::Standards, "Standards"),
+    (Page::Producers, "Producers"),
+    (Page::About, "About"),
+];
+
 #[derive(Clone, Copy)]
 pub(crate) enum Page<'a> {
     Overview,
@@ -39,8 +50,8 @@ pub(crate) enum Page<'a> {
     Standards,
     Producers,
     About,
-    Producer(&'a Producer),
-    ProducerBadge(&'a Producer),
+    Producer(&'a Submission),
+    ProducerBadge(&'a Submission),
     Rule(&'a Rule),
     Case(&'a Case),
     Wallet(&'a Wallet),
@@ -53,14 +64,7 @@ pub(crate) enum Page<'a> {
 
 impl<'a> Page<'a> {
     pub(crate) fn all(site: &'a Site<'_>) -> Vec<Self> {
-        let mut pages = vec![
-            Self::Overview,
-            Self::Cases,
-            Self::Questions,
-            Self::Standards,
-            Self::Producers,
-            Self::About,
-        ];
+        let mut pages = Vec::from(SECTIONS.map(|(page, _)| page));
         pages.extend([Self::Styles, Self::Script, Self::Icon, Self::Schema]);
         for wallet in &site.wallets {
             pages.push(Self::Wallet(wallet));
@@ -130,5 +134,15 @@ struct Here(String);
 impl Here {
     fn link(&self, to: Page<'_>) -> String {
         self.0.clone() + &to.path()
+    }
+
+    /// A case's id, as a link to its page.
+    fn case(&self, case: &Case) -> Markup {
+        html! { a.id href=(self.link(Page::Case(case))) { (case.id()) } }
+    }
+
+    /// A rule's id as a link to its page, and its statement.
+    fn rule(&self, rule: &Rule) -> Markup {
+        html! { a.id href=(self.link(Page::Rule(rule))) { (rule.id) } " " small { (text::prose(&rule.statement)) } }
     }
 }

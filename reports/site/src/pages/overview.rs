@@ -4,10 +4,11 @@ use maud::{Markup, html};
 use plan_conformance_cases::{Rule, SUITE_VERSION, Standard, rules};
 use plan_conformance_reports::{Outcome, Tally};
 
-use super::text::{counted, number, prose, source, word};
+use super::text::{counted, number, source, word};
 use super::{Here, Page, filter, marks};
+use crate::Origin;
 use crate::model::Site;
-use crate::wallet::{Origin, Wallet};
+use crate::wallet::Wallet;
 
 pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
     html! {
@@ -75,7 +76,7 @@ fn verdicts(site: &Site<'_>, here: &Here) -> Markup {
                             @for profile in &site.profiles {
                                 td data-label=(profile) {
                                     a.cell href={ (here.link(Page::Wallet(wallet))) "?profile=" (profile) } {
-                                        (marks::standing(wallet.standing(profile)))
+                                        (marks::summary(wallet.summary(profile)))
                                     }
                                 }
                             }
@@ -94,7 +95,7 @@ fn chart(site: &Site<'_>, here: &Here) -> Markup {
         dl.panel.chart {
             @for (wallet, tally) in site.wallets.iter().zip(&tallies) {
                 dt { (marks::name(here, wallet)) }
-                dd { (marks::bar(tally)) small aria-hidden="true" { (marks::counts(tally)) } }
+                dd { (marks::bar(tally)) }
             }
         }
     }
@@ -132,13 +133,12 @@ fn row(site: &Site<'_>, here: &Here, rule: &Rule) -> Markup {
     let cases = site.cases_of(rule);
     let tally = |wallet: &Wallet| cases.iter().map(|&it| wallet.outcome(it)).collect();
     let tallies: Vec<Tally> = site.wallets.iter().map(tally).collect();
-    let present =
-        |tally: &Tally| filter::letters(Outcome::ALL.into_iter().filter(|&it| tally[it] > 0));
+    let present = |tally: &Tally| filter::letters(tally.outcomes());
     let outcomes: Vec<_> = tallies.iter().map(present).collect();
     let link = here.link(Page::Rule(rule));
     html! {
         tr data-row data-profile=(rule.profile.name()) data-outcomes=(outcomes.join(" ")) {
-            th scope="row" { a.id href=(link) { (rule.id) } " " small { (prose(&rule.statement)) } }
+            th scope="row" { (here.rule(rule)) }
             @for (wallet, tally) in site.wallets.iter().zip(&tallies) {
                 td title=(marks::counts(tally)) { (cell(tally, &link, wallet)) }
             }
@@ -147,7 +147,7 @@ fn row(site: &Site<'_>, here: &Here, rule: &Rule) -> Markup {
 }
 
 fn cell(tally: &Tally, rule_link: &str, wallet: &Wallet) -> Markup {
-    let Some(outcome) = tally.gravest() else {
+    let Some(outcome) = tally.outcomes().next() else {
         return html! { small { "no case" } };
     };
     let class = marks::class(outcome);

@@ -7,8 +7,7 @@ use plan_conformance_reports::Outcome;
 use super::text::{prose, word};
 use super::{Here, Page, filter, marks, single, wallet};
 use crate::model::Site;
-use crate::producer::Producer;
-use crate::wallet::{Origin, Standing};
+use crate::{Origin, Submission};
 
 pub(super) fn matrix(site: &Site<'_>, here: &Here) -> Markup {
     html! {
@@ -30,7 +29,7 @@ pub(super) fn matrix(site: &Site<'_>, here: &Here) -> Markup {
                             a.wallet href=(here.link(Page::Producer(producer))) { bdi { (producer.name) } }
                             @if producer.origin == Origin::Own { " " (marks::own()) }
                             " " (marks::comparability(&producer.report))
-                            (marks::standing(Standing::all(&producer.report).first()))
+                            (marks::summary(producer.report.summaries().first()))
                         }
                     }
                 } }
@@ -60,12 +59,12 @@ fn row(site: &Site<'_>, here: &Here, check: &ProducerCheck) -> Markup {
     }
 }
 
-pub(super) fn page(here: &Here, producer: &Producer) -> Markup {
+pub(super) fn page(here: &Here, producer: &Submission) -> Markup {
     let report = &producer.report;
     let badge = here.link(Page::ProducerBadge(producer));
     html! {
         p.kind { "Producer " @if producer.origin == Origin::Own { (marks::own()) } }
-        (wallet::head(&word(&producer.name), report, &Standing::all(report), &[]))
+        (wallet::head(&word(&producer.name), report, &report.summaries(), &[]))
         h2 #checks { "Checks, the gravest first" }
         (filter::form("checks", &[filter::levels(), filter::outcomes()]))
         (single::list(report, report.cases.iter().collect()))

@@ -8,7 +8,7 @@ use plan_conformance_reports::Outcome;
 
 use super::overview::wallet_columns;
 use super::text::{main_standard, prose, word};
-use super::{Here, Page, filter, marks};
+use super::{Here, filter, marks};
 use crate::model::Site;
 use crate::wallet::Wallet;
 
@@ -73,7 +73,7 @@ fn row(
                 (prose(question)) " "
                 @if agreement == "differ" { span.tag.caution { "wallets differ" } " " }
                 @if standard != main_standard(case) { span.tag { "open only under " (standard.name()) } " " }
-                small { a.id href=(here.link(Page::Case(case))) { (case.id()) } }
+                small { (here.case(case)) }
             }
             @for wallet in &site.wallets {
                 td {

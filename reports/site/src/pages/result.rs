@@ -20,43 +20,13 @@ pub(super) fn brief(result: &CaseResult) -> Markup {
 
 /// What went wrong, for a page that already states the rule and the case.
 pub(super) fn detail(result: &CaseResult) -> Markup {
-    let Some(detail) = result
-        .detail
-        .as_ref()
-        .filter(|_| Outcome::of(result).is_trouble())
-    else {
-        return html! {};
-    };
-    rows(&[
-        ("expected", &detail.expected),
-        ("observed", &detail.observed),
-        ("known", result.known.as_deref().unwrap_or_default()),
-        ("log", &detail.log),
-    ])
+    let mut rows = result.detail_rows("");
+    rows.retain(|(label, _)| !["rule", "sent", "why"].contains(label));
+    html! { @if !rows.is_empty() && Outcome::of(result).is_trouble() { (detail_list(&rows)) } }
 }
 
-/// What went wrong, with all that the file says of the case. `again` repeats it.
-pub(super) fn full_detail(result: &CaseResult, again: &str) -> Markup {
-    let Some(detail) = result
-        .detail
-        .as_ref()
-        .filter(|_| Outcome::of(result).is_trouble())
-    else {
-        return html! {};
-    };
-    rows(&[
-        ("rule", &format!("{}: {}", result.rule, detail.statement)),
-        ("sent", &detail.sent),
-        ("expected", &detail.expected),
-        ("observed", &detail.observed),
-        ("why", &detail.why),
-        ("known", result.known.as_deref().unwrap_or_default()),
-        ("log", &detail.log),
-        ("again", again),
-    ])
-}
-
-fn rows(rows: &[(&str, &str)]) -> Markup {
+/// The rows of a failure, without the empty ones.
+pub(super) fn detail_list(rows: &[(&str, String)]) -> Markup {
     html! {
         dl.detail {
             @for (label, text) in rows.iter().filter(|it| !it.1.is_empty()) {

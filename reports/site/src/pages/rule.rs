@@ -44,7 +44,7 @@ pub(super) fn page(site: &Site<'_>, here: &Here, rule: &Rule) -> Markup {
                 @for wallet in &site.wallets {
                     @let tally: Tally = positions.iter().map(|&it| wallet.outcome(it)).collect();
                     dt { (marks::name(here, wallet)) " " (marks::comparability(&wallet.report)) }
-                    dd { (marks::bar(&tally)) small aria-hidden="true" { (marks::counts(&tally)) } }
+                    dd { (marks::bar(&tally)) }
                 }
             }
             h2 #cases { (counted(positions.len(), "case")) }

@@ -5,14 +5,13 @@ use plan_conformance_reports::{CaseResult, Outcome, Report, again};
 
 use super::text::{line, prose, word};
 use super::{filter, layout, marks, result, wallet};
-use crate::wallet::Standing;
 
 /// The first failures are shown open, and more would bury the list.
 const OPEN_ROWS: usize = 3;
 
 pub(crate) fn single(report: &Report) -> Markup {
     let name = word(&report.wallet.name);
-    let profiles = Standing::all(report);
+    let profiles = report.summaries();
     let main = html! {
         p.kind { "Conformance report" }
         (wallet::head(&name, report, &profiles, &[]))
@@ -41,7 +40,7 @@ pub(super) fn list(report: &Report, mut cases: Vec<&CaseResult>) -> Markup {
                         @if outcome.is_trouble() && case.detail.is_some() {
                             details open[index < OPEN_ROWS] {
                                 summary { (result::brief(case)) @if case.observed.is_none() { "what happened" } " " }
-                                (result::full_detail(case, &again(report, case)))
+                                (result::detail_list(&case.detail_rows(&again(report, case))))
                             }
                         } @else {
                             small {

@@ -1,11 +1,11 @@
 //! Where Ekubo's page and draft ERC-8410 ask different things of a wallet.
 
 use maud::{Markup, html};
-use plan_conformance_cases::{Case, Rule, Standard, rules};
+use plan_conformance_cases::{Case, Level, Rule, Standard, rules};
 
+use super::Here;
 use super::case::expectation;
 use super::text::{counted, prose, source};
-use super::{Here, Page};
 use crate::model::Site;
 
 const BOTH: [Standard; 2] = [Standard::Ekubo, Standard::Erc8410];
@@ -13,7 +13,6 @@ const BOTH: [Standard; 2] = [Standard::Ekubo, Standard::Erc8410];
 pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
     let cases = site.corpus.cases().iter();
     let cases = Vec::from_iter(cases.filter(|it| is_judged_apart(it)));
-    let levels = |rule: &Rule| BOTH.map(|it| rule.standards.get(&it).map(|it| it.level));
     let rules = Vec::from_iter(rules().iter().filter(|it| levels(it)[0] != levels(it)[1]));
     html! {
         h1 { "Where the two standards disagree" }
@@ -25,7 +24,7 @@ pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
         (table("cases", "Cases of common rules", "Case", html! {
             @for case in cases {
                 tr {
-                    th scope="row" { a.id href=(here.link(Page::Case(case))) { (case.id()) } " " small { (prose(case.why())) } }
+                    th scope="row" { (here.case(case)) " " small { (prose(case.why())) } }
                     @for standard in BOTH { td { (expectation(case, standard)) } }
                 }
             }
@@ -33,7 +32,7 @@ pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
         (table("rules", "Rules", "Rule", html! {
             @for rule in rules {
                 tr {
-                    th scope="row" { a.id href=(here.link(Page::Rule(rule))) { (rule.id) } " " small { (prose(&rule.statement)) } }
+                    th scope="row" { (here.rule(rule)) }
                     @for level in levels(rule) {
                         td { @if let Some(it) = level { span.tag { (it.name()) } } @else { "No such rule" } }
                     }
@@ -43,12 +42,16 @@ pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
     }
 }
 
+fn levels(rule: &Rule) -> [Option<Level>; 2] {
+    BOTH.map(|it| rule.standards.get(&it).map(|it| it.level))
+}
+
 /// Whether the case differs in more than follows from its rule's level.
 fn is_judged_apart(case: &Case) -> bool {
-    let weights = BOTH.map(|it| case.rule().standards.get(&it).map(|it| it.level));
+    let rule_levels = levels(case.rule());
     let [page, draft] = BOTH.map(|it| (case.level(it), case.expect(it)));
-    let follows = page.1 == draft.1 && [page.0, draft.0] == weights;
-    weights.iter().all(Option::is_some) && page != draft && !follows
+    let follows = page.1 == draft.1 && [page.0, draft.0] == rule_levels;
+    rule_levels.iter().all(Option::is_some) && page != draft && !follows
 }
 
 fn table(id: &str, title: &str, column: &str, rows: Markup) -> Markup {

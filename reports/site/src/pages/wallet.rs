@@ -2,23 +2,19 @@
 
 use maud::{Markup, html};
 use plan_conformance_cases::SUITE_VERSION;
-use plan_conformance_reports::{CaseResult, Outcome, Report, notes};
+use plan_conformance_reports::{CaseResult, Outcome, ProfileSummary, Report, notes};
 
 use super::text::{counted, line, word};
 use super::{Here, Page, filter, marks, result, single};
+use crate::Origin;
 use crate::model::Site;
-use crate::wallet::{Origin, Standing, Wallet};
+use crate::wallet::Wallet;
 
 pub(super) fn page(site: &Site<'_>, here: &Here, wallet: &Wallet) -> Markup {
     let report = &wallet.report;
-    let (known, unknown): (Vec<_>, Vec<_>) = report
-        .cases
-        .iter()
-        .partition(|it| site.corpus.get(&it.id).is_some());
-    let mut trouble: Vec<_> = known
-        .into_iter()
-        .filter(|it| Outcome::of(it).is_trouble())
-        .collect();
+    let is_in_suite = |it: &&CaseResult| site.corpus.get(&it.id).is_some();
+    let unknown = Vec::from_iter(report.cases.iter().filter(|it| !is_in_suite(it)));
+    let mut trouble = Vec::from_iter(report.not_passed().filter(is_in_suite));
     trouble.sort_by_key(|it| Outcome::of(it));
     html! {
         p.kind { "Wallet " @if wallet.origin == Origin::Own { (marks::own()) } }
@@ -50,7 +46,7 @@ pub(super) fn page(site: &Site<'_>, here: &Here, wallet: &Wallet) -> Markup {
         p.badges {
             @for profile in &site.profiles {
                 @let link = here.link(Page::Badge(wallet, profile));
-                @let verdict = wallet.standing(profile).map_or("not run", |it| it.verdict.words());
+                @let verdict = wallet.summary(profile).map_or("not run", |it| it.verdict.words());
                 a href=(link) { img src=(link) height="20" alt={ (profile) ": " (verdict) }; }
             }
         }
@@ -61,7 +57,7 @@ pub(super) fn page(site: &Site<'_>, here: &Here, wallet: &Wallet) -> Markup {
 pub(super) fn head(
     name: &str,
     report: &Report,
-    profiles: &[Standing],
+    profiles: &[ProfileSummary],
     more_notes: &[String],
 ) -> Markup {
     let notes = notes(report, |it| it);
@@ -81,7 +77,7 @@ pub(super) fn head(
         }
         ul.cards {
             @for it in profiles {
-                li.panel { h2 { (word(&it.profile)) } (marks::verdict(it.verdict)) (marks::bar(&it.tally)) small aria-hidden="true" { (marks::counts(&it.tally)) } }
+                li.panel { h2 { (word(&it.profile)) } (marks::verdict(it.verdict)) (marks::bar(&it.tally)) }
             }
         }
         (marks::legend(&tallies))
@@ -105,10 +101,10 @@ fn site_notes(wallet: &Wallet) -> Vec<String> {
             A case’s page may differ from what the wallet was given."
         ));
     }
-    if wallet.later > 0 {
+    if wallet.later() > 0 {
         notes.push(format!(
             "Not run, being newer than the run: {}.",
-            counted(wallet.later, "case")
+            counted(wallet.later(), "case")
         ));
     }
     if wallet.unknown > 0 {
