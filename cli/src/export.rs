@@ -5,11 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use plan_conformance_cases::format::Expect;
-use plan_conformance_cases::{Case, Reading, SUITE_VERSION, Standard};
+use plan_conformance_cases::{Case, Reading, SUITE_VERSION};
 use plan_conformance_harness::driver::{Exhibit, RunError, SUCCESS, Sources};
 use serde_json::{Value, json};
 
-use crate::selection::Selection;
+use crate::error::cannot;
+use crate::selection::{Edition, Selection};
 
 #[derive(clap::Args)]
 pub(crate) struct Export {
@@ -24,9 +25,8 @@ pub(crate) struct Export {
     #[arg(long)]
     large: bool,
 
-    /// The edition of the contract: ekubo or erc-8410
-    #[arg(long, default_value = "ekubo", env = "PLAN_CONFORMANCE_STANDARD")]
-    standard: Standard,
+    #[command(flatten)]
+    edition: Edition,
 
     #[command(flatten)]
     sources: Sources,
@@ -34,9 +34,9 @@ pub(crate) struct Export {
 
 impl Export {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
-        let corpus = self.sources.load()?;
+        let (corpus, standard) = (self.sources.load()?, self.edition.standard);
         let (cases, left_out): (Vec<_>, Vec<_>) = (self.selection.apply(&corpus)?.into_iter())
-            .filter(|it| it.is_inline() && it.level(self.standard).is_some())
+            .filter(|it| it.is_inline() && it.level(standard).is_some())
             .partition(|it| self.large || !it.is_large());
         if cases.is_empty() {
             let cause = "each selected case needs a server or a chain, or else --large";
@@ -49,7 +49,7 @@ impl Export {
         let index = json!({
             "format": 1,
             "suite_version": SUITE_VERSION,
-            "standard": self.standard.name(),
+            "standard": standard.name(),
             "cases": entries.collect::<Result<Vec<_>, _>>()?,
             "left_out": Vec::from_iter(left_out.iter().map(|it| it.id())),
         });
@@ -97,14 +97,14 @@ impl Export {
 
     /// Writes a case's files, and gives its entry in the index.
     fn write(&self, case: &Case, folder: &Path) -> Result<Value, RunError> {
-        let exhibit = Exhibit::of(case)?;
+        let (exhibit, standard) = (Exhibit::of(case)?, self.edition.standard);
         let [reference, body] = ["reference", "body"].map(|it| format!("{}.{it}.json", case.id()));
         let topic = Path::new(case.id()).parent().unwrap_or(Path::new(""));
         fs::create_dir_all(folder.join(topic))
             .and_then(|()| fs::write(folder.join(&reference), &exhibit.reference))
             .and_then(|()| fs::write(folder.join(&body), &exhibit.body))
             .map_err(|cause| self.failed(cause))?;
-        let expect = match case.expect(self.standard) {
+        let expect = match case.expect(standard) {
             Some(Expect::Accept) => "accept",
             Some(Expect::Refuse) => "refuse",
             _ => "either",
@@ -114,10 +114,10 @@ impl Export {
             "id": case.id(),
             "profile": case.profile().name(),
             "rule": case.rule().id,
-            "level": case.level(self.standard).map(|it| it.name()),
+            "level": case.level(standard).map(|it| it.name()),
             "since": case.since(),
             "why": case.why(),
-            "question": case.question(self.standard),
+            "question": case.question(standard),
             "twin": case.twin(),
             "artifact_type": case.artifact_type(),
             "context": { "chain_id": exhibit.chain_id, "sender": exhibit.sender },
@@ -129,10 +129,7 @@ impl Export {
     }
 
     fn failed(&self, cause: io::Error) -> RunError {
-        RunError::Setup(format!(
-            "cannot export to {}: {cause}",
-            self.folder.display()
-        ))
+        cannot("export to", &self.folder, cause)
     }
 }
 

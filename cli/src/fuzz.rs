@@ -4,14 +4,15 @@ mod failure;
 mod lane;
 mod tally;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{env, fs, thread};
 
 use plan_conformance_harness::driver::{AT_FAULT, Fuzzed, RunError, SUCCESS};
 use plan_conformance_reports::inert;
 
+use crate::adapter::AdapterArgs;
+use crate::error::cannot;
 use lane::{Lane, Size};
 use tally::Tally;
 
@@ -37,9 +38,8 @@ pub(crate) struct Fuzz {
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
 
-    /// The adapter's command line [default: the reference wallet]
-    #[arg(last = true, value_name = "ADAPTER")]
-    adapter: Vec<OsString>,
+    #[command(flatten)]
+    adapter: AdapterArgs,
 }
 
 impl Fuzz {
@@ -47,12 +47,8 @@ impl Fuzz {
         self.check_out()?;
         let arguments: Vec<_> = env::args_os().skip(1).collect();
         let timeout = Duration::from_secs(self.timeout.into());
-        Ok(Fuzzed::in_isolation(
-            crate::run::adapter_command(&self.adapter)?,
-            timeout,
-            &arguments,
-            |wallet| self.run(wallet),
-        ))
+        let (adapter, run) = (self.adapter.command()?, |wallet: &Fuzzed| self.run(wallet));
+        Ok(Fuzzed::in_isolation(adapter, timeout, &arguments, run))
     }
 
     fn run(&self, wallet: &Fuzzed) -> Result<u8, RunError> {
@@ -77,11 +73,7 @@ impl Fuzz {
             self.seconds,
         ))?;
 
-        let tally = Tally::new(
-            self,
-            wallet,
-            Instant::now() + Duration::from_secs(self.seconds.into()),
-        );
+        let tally = Tally::new(self, wallet);
         // Large inputs have a copy of the wallet to themselves, so that small ones never wait.
         let ended = thread::scope(|scope| {
             let lanes = [Size::Small, Size::Large]
@@ -117,10 +109,7 @@ impl Fuzz {
     fn check_out(&self) -> Result<(), RunError> {
         let nearest = self.out.ancestors().find_map(|it| fs::metadata(it).ok());
         match nearest.is_some_and(|it| !it.is_dir()) {
-            true => Err(RunError::Setup(format!(
-                "cannot write to {}: it is not a folder",
-                self.out.display()
-            ))),
+            true => Err(cannot("write to", &self.out, "it is not a folder")),
             false => Ok(()),
         }
     }
@@ -128,10 +117,6 @@ impl Fuzz {
     /// The command that replays the finding `id`.
     fn again(&self, id: &str) -> String {
         let out = self.out.to_string_lossy();
-        let adapter: Vec<_> = self.adapter.iter().map(|it| it.to_string_lossy()).collect();
-        let words = ["plan-conformance", "run", "--cases", &out, id].into_iter();
-        let words = words.chain((!adapter.is_empty()).then_some("--"));
-        // Only a NUL cannot be quoted, and no argument can hold one.
-        shlex::try_join(words.chain(adapter.iter().map(AsRef::as_ref))).unwrap_or_default()
+        self.adapter.run_line(&["--cases", &out, id])
     }
 }

@@ -1,6 +1,8 @@
 //! The `plan-conformance` program. To run the suite from Rust, use `plan-conformance-harness`.
 
+mod adapter;
 mod diff;
+mod error;
 mod export;
 mod fuzz;
 mod list;
@@ -84,7 +86,7 @@ pub fn main() -> ExitCode {
         Command::Merge(merge) => merge.execute(),
         Command::Adapter => plan_conformance_adapter::serve(FullAdapter::default())
             .map(|()| SUCCESS)
-            .map_err(|cause| RunError::Setup(cause.to_string())),
+            .map_err(error::setup_error),
         Command::Export(export) => export.execute(),
         Command::Check(check) => check.execute(),
         Command::Reference(reference) => reference.execute(),

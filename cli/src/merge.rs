@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use plan_conformance_harness::driver::{RunError, SUCCESS};
 use plan_conformance_reports::{merge, terminal};
 
-use crate::report::{cannot_write, read, refuse_overwriting};
+use crate::error::setup_error;
+use crate::report::{read, refuse_overwriting, save};
 
 #[derive(clap::Args)]
 #[command(
@@ -26,10 +27,8 @@ impl Merge {
             refuse_overwriting(path, [&self.json])?;
             shards.push((path.display().to_string(), read(path)?));
         }
-        let report = merge(shards).map_err(|cause| RunError::Setup(cause.to_string()))?;
-        report
-            .save(&self.json)
-            .map_err(|cause| cannot_write(&self.json, cause))?;
+        let report = merge(shards).map_err(setup_error)?;
+        save(&report, &self.json)?;
         crate::print(terminal::summary(&report))?;
         Ok(SUCCESS)
     }

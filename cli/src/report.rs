@@ -1,12 +1,14 @@
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use plan_conformance_cases::Profile;
 use plan_conformance_harness::driver::{RunError, SUCCESS};
 use plan_conformance_reports::{
-    Outcome, Report, again, badge, file_name, junit, markdown, terminal, write_atomically,
+    Report, again, badge, file_name, junit, markdown, terminal, write_atomically,
 };
+
+use crate::error::{cannot, setup_error};
 
 #[derive(clap::Args)]
 #[command(after_help = "With no flag, it prints the failures and the summary.\n\
@@ -60,11 +62,13 @@ impl Render {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Report, RunError> {
-    Report::read(path).map_err(|cause| RunError::Setup(cause.to_string()))
+    Report::read(path).map_err(setup_error)
 }
 
-pub(crate) fn cannot_write(path: &Path, cause: io::Error) -> RunError {
-    RunError::Setup(format!("cannot write {}: {cause}", path.display()))
+pub(crate) fn save(report: &Report, path: &Path) -> Result<(), RunError> {
+    report
+        .save(path)
+        .map_err(|cause| cannot("write", path, cause))
 }
 
 /// Catches a slip that would replace the result file, or one output with another.
@@ -77,18 +81,18 @@ pub(crate) fn refuse_overwriting<'a>(
     for path in outputs {
         let is_device = path.exists() && !path.is_file();
         if !is_device && !taken.insert(resolved(path)) {
-            let cause = io::Error::other("the command names this file twice");
-            return Err(cannot_write(path, cause));
+            return Err(cannot("write", path, "the command names this file twice"));
         }
     }
     Ok(())
 }
 
-fn write(path: &Path, text: &str) -> Result<(), RunError> {
+/// Writes a file atomically, and makes its folder first.
+pub(crate) fn write(path: &Path, text: &str) -> Result<(), RunError> {
     let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
     folder
         .and_then(|()| write_atomically(path, text.as_bytes()))
-        .map_err(|cause| cannot_write(path, cause))
+        .map_err(|cause| cannot("write", path, cause))
 }
 
 fn write_badges(report: &Report, folder: &Path) -> Result<(), RunError> {
@@ -105,10 +109,7 @@ fn write_badges(report: &Report, folder: &Path) -> Result<(), RunError> {
 }
 
 fn describe(report: &Report) -> String {
-    let trouble = report
-        .cases
-        .iter()
-        .filter(|it| Outcome::of(it).is_trouble());
+    let trouble = report.not_passed();
     let failures = trouble.map(|it| terminal::failure(it, &again(report, it)) + "\n");
     failures.chain([terminal::summary(report)]).collect()
 }

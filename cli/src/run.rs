@@ -1,13 +1,11 @@
 use std::env;
-use std::ffi::OsString;
 
 use clap::ValueEnum;
 use plan_conformance_cases::Standard;
-use plan_conformance_harness::driver::{
-    AdapterCommand, NetworkChoice, Options, Place, RunError, Runner, in_place,
-};
+use plan_conformance_harness::driver::{NetworkChoice, Options, Place, RunError, Runner, in_place};
 use plan_conformance_reports::{self as reports, terminal};
 
+use crate::adapter::AdapterArgs;
 use crate::progress::Progress;
 use crate::selection::Selection;
 use crate::shard::Shard;
@@ -24,9 +22,8 @@ pub(crate) struct Run {
     #[command(flatten)]
     options: Options,
 
-    /// The adapter's command line [default: the reference wallet]
-    #[arg(last = true, value_name = "ADAPTER")]
-    adapter: Vec<OsString>,
+    #[command(flatten)]
+    adapter: AdapterArgs,
 }
 
 impl Run {
@@ -46,13 +43,8 @@ impl Run {
             Some(shard) => shard.take(&cases)?,
             None => cases,
         };
-        let runner = Runner::start(
-            place,
-            &self.options,
-            adapter_command(&self.adapter)?,
-            corpus,
-            &cases,
-        )?;
+        let adapter = self.adapter.command()?;
+        let runner = Runner::start(place, &self.options, adapter, corpus, &cases)?;
 
         let mut progress = Progress::start(cases.len());
         let results = runner.run_all(&cases, |it| progress.note(it, || self.again(&it.id)));
@@ -68,50 +60,20 @@ impl Run {
     /// The command that runs the case `id` again in the same way.
     fn again(&self, id: &str) -> String {
         let options = &self.options;
-        let mut words: Vec<OsString> = vec!["plan-conformance".into(), "run".into(), id.into()];
+        let network = options.network.to_possible_value();
+        let folders = Vec::from_iter(options.sources.cases.iter().map(|it| it.to_string_lossy()));
+        let mut words = vec![id];
         if options.standard != Standard::Ekubo {
-            words.extend(["--standard", options.standard.name()].map(Into::into));
+            words.extend(["--standard", options.standard.name()]);
         }
-        if let Some(mode) = options.network.to_possible_value()
+        if let Some(mode) = &network
             && options.network != NetworkChoice::Auto
         {
-            words.extend(["--network", mode.get_name()].map(Into::into));
+            words.extend(["--network", mode.get_name()]);
         }
-        words.extend(options.isolate.then(|| "--isolate".into()));
-        words.extend(options.sources.no_builtin.then(|| "--no-builtin".into()));
-        words.extend(
-            options
-                .sources
-                .cases
-                .iter()
-                .flat_map(|it| ["--cases".into(), it.into()]),
-        );
-        words.extend((!self.adapter.is_empty()).then(|| "--".into()));
-        let words: Vec<_> = words
-            .iter()
-            .chain(&self.adapter)
-            .map(|it| it.to_string_lossy())
-            .collect();
-        // Only a NUL cannot be quoted, and no argument can hold one.
-        shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+        words.extend(options.isolate.then_some("--isolate"));
+        words.extend(options.sources.no_builtin.then_some("--no-builtin"));
+        words.extend(folders.iter().flat_map(|it| ["--cases", it]));
+        self.adapter.run_line(&words)
     }
-}
-
-/// The command that the words after `--` name, or else the reference wallet.
-pub(crate) fn adapter_command(adapter: &[OsString]) -> Result<AdapterCommand, RunError> {
-    let (program, arguments) = match adapter.split_first() {
-        Some((program, arguments)) => (program.clone(), arguments.to_vec()),
-        None => {
-            let failed = |cause| RunError::Setup(format!("cannot find this program: {cause}"));
-            (
-                env::current_exe().map_err(failed)?.into(),
-                vec!["adapter".into()],
-            )
-        }
-    };
-    Ok(AdapterCommand {
-        program,
-        arguments,
-        variables: Vec::new(),
-    })
 }

@@ -1,4 +1,4 @@
-use plan_conformance_cases::{Case, Corpus};
+use plan_conformance_cases::{Case, Corpus, Standard};
 use plan_conformance_harness::driver::RunError;
 
 /// Which cases a command is about.
@@ -32,4 +32,12 @@ impl Selection {
             selected => Ok(selected),
         }
     }
+}
+
+/// Which standard a command applies.
+#[derive(clap::Args)]
+pub(crate) struct Edition {
+    /// The edition of the contract: ekubo or erc-8410
+    #[arg(long, default_value = "ekubo", env = "PLAN_CONFORMANCE_STANDARD")]
+    pub(crate) standard: Standard,
 }

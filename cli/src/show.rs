@@ -1,9 +1,9 @@
-use std::fmt::Write;
-
 use plan_conformance_cases::format::Expect;
 use plan_conformance_cases::{Case, Corpus, Standard};
 use plan_conformance_harness::driver::{Exhibit, RunError, SUCCESS, Sources};
-use plan_conformance_reports::inert;
+use plan_conformance_reports::{inert, terminal};
+
+use crate::selection::Edition;
 
 /// Longer texts are shown by their two ends.
 const MAX_SHOWN_BYTES: usize = 8192;
@@ -21,9 +21,8 @@ pub(crate) struct Show {
     #[arg(long)]
     reference: bool,
 
-    /// The edition of the contract: ekubo or erc-8410
-    #[arg(long, default_value = "ekubo", env = "PLAN_CONFORMANCE_STANDARD")]
-    standard: Standard,
+    #[command(flatten)]
+    edition: Edition,
 
     #[command(flatten)]
     sources: Sources,
@@ -41,7 +40,7 @@ impl Show {
         } else if self.reference {
             exhibit.reference.into()
         } else {
-            describe(case, self.standard, &exhibit).into()
+            describe(case, self.edition.standard, &exhibit).into()
         })?;
         Ok(SUCCESS)
     }
@@ -66,9 +65,7 @@ fn describe(case: &Case, standard: Standard, exhibit: &Exhibit) -> String {
     let level = case.level(standard).map_or("not covered", |it| it.name());
     let mut text = format!("{}  ({level})\n", case.id());
     let mut row = |label: &str, value: Option<&str>| {
-        if let Some(value) = value {
-            let _ = writeln!(text, "  {label:<9} {}", inert(value, MAX_SHOWN_BYTES));
-        }
+        text += &terminal::row(label, value.map(|it| inert(it, MAX_SHOWN_BYTES)));
     };
     let rule = case.rule();
     let contract = rule

@@ -5,6 +5,7 @@ use plan_conformance_cases::Case;
 use plan_conformance_harness::driver::{Exhibit, RunError, SUCCESS, Sources};
 use plan_conformance_site::{Input, Origin, Submission};
 
+use crate::error::{cannot, setup_error};
 use crate::report::read;
 
 #[derive(clap::Args)]
@@ -30,9 +31,7 @@ impl Site {
         let mut submissions = Vec::new();
         for (paths, origin) in [(&self.own, Origin::Own), (&self.results, Origin::Other)] {
             for path in paths {
-                let failed =
-                    |cause| RunError::Setup(format!("cannot read {}: {cause}", path.display()));
-                for file in result_files(path).map_err(failed)? {
+                for file in result_files(path).map_err(|cause| cannot("read", path, cause))? {
                     let report = read(&file)?;
                     submissions.push(Submission::new(file, report, origin));
                 }
@@ -44,7 +43,7 @@ impl Site {
         let results = submissions.len();
         let corpus = self.sources.load()?;
         let files = plan_conformance_site::build(&self.out, &corpus, submissions, &input)
-            .map_err(|cause| RunError::Setup(cause.to_string()))?;
+            .map_err(setup_error)?;
         let index = self.out.join("index.html");
         crate::print(format!(
             "Results {results}, files {files}. Open {}\n",

@@ -7,10 +7,12 @@ use plan_conformance_generator::{Focus, Recipe};
 use plan_conformance_harness::driver::{Probe, RunError};
 
 use super::failure::Failure;
-use super::tally::{Finding, Tally};
+use super::tally::Tally;
 
 /// How long one finding is shrunk, at most. Only hangs and slow starts come near it.
 const SHRINK_TIME: Duration = Duration::from_secs(20);
+const NOT_REPEATED: &str =
+    "a new copy of the wallet did not fail, so earlier inputs play a part; run the seed again";
 
 #[derive(Clone, Copy)]
 pub(super) enum Size {
@@ -39,8 +41,7 @@ impl Lane<'_> {
             let failure = self.attempt(&recipe)?;
             self.tally.count_input(self.size);
             if let Some(failure) = failure.filter(|it| self.tally.is_new(&it.cause)) {
-                let finding = self.investigate(recipe, failure)?;
-                self.tally.record(finding)?;
+                self.investigate(recipe, failure)?;
             }
         }
         Ok(())
@@ -74,19 +75,14 @@ impl Lane<'_> {
         Ok(Failure::of(recipe, answer, self.probe.log()).filter(|_| !self.tally.is_interrupted()))
     }
 
-    /// Shrinks a failure on a new copy of the wallet, which is what will get the saved case.
-    fn investigate(&mut self, recipe: Recipe, mut failure: Failure) -> Result<Finding, RunError> {
+    /// Shrinks a failure on a new copy of the wallet, which is what will get the saved case, and
+    /// records it.
+    fn investigate(&mut self, recipe: Recipe, mut failure: Failure) -> Result<(), RunError> {
         let deadline = Instant::now() + SHRINK_TIME;
         self.probe.restart();
-        let repeats = self
-            .attempt(&recipe)?
-            .is_some_and(|it| it.cause == failure.cause);
-        if !repeats {
-            return Ok(Finding {
-                recipe,
-                failure,
-                repeats,
-            });
+        let repeated = self.attempt(&recipe)?;
+        if repeated.is_none_or(|it| it.cause != failure.cause) {
+            return self.tally.record(&recipe, &failure, NOT_REPEATED);
         }
         let recipe = recipe.shrink(deadline, |candidate| {
             if self.tally.is_interrupted() || !self.profiles.contains(&candidate.profile()) {
@@ -97,10 +93,6 @@ impl Lane<'_> {
             let same = again.filter(|it| it.cause == failure.cause);
             same.map(|it| failure = it).is_some()
         });
-        Ok(Finding {
-            recipe,
-            failure,
-            repeats,
-        })
+        self.tally.record(&recipe, &failure, "")
     }
 }

@@ -2,17 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
-use std::io::{self, Write as _};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use plan_conformance_generator::{CaseFile, Recipe};
+use plan_conformance_generator::Recipe;
 use plan_conformance_harness::driver::{Fuzzed, RunError};
-use plan_conformance_reports::inert;
+use plan_conformance_reports::{inert, terminal};
 
 use super::Fuzz;
 use super::failure::{self, Failure};
@@ -22,13 +21,6 @@ const TICK: Duration = Duration::from_millis(100);
 /// How often progress is a plain line, where stderr is no terminal.
 const SECONDS_PER_LINE: u64 = 10;
 const WHY: &str = "Fuzzing found it.";
-
-pub(super) struct Finding {
-    pub(super) recipe: Recipe,
-    pub(super) failure: Failure,
-    /// Whether a new copy of the wallet failed in the same way.
-    pub(super) repeats: bool,
-}
 
 pub(super) struct Tally<'a> {
     settings: &'a Fuzz,
@@ -44,13 +36,14 @@ pub(super) struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub(super) fn new(settings: &'a Fuzz, wallet: &'a Fuzzed, deadline: Instant) -> Self {
+    pub(super) fn new(settings: &'a Fuzz, wallet: &'a Fuzzed) -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} s  {msg}");
+        let start = Instant::now();
         Self {
             settings,
             wallet,
-            start: Instant::now(),
-            deadline,
+            start,
+            deadline: start + Duration::from_secs(settings.seconds.into()),
             is_stopped: AtomicBool::new(false),
             inputs: Default::default(),
             causes: Mutex::default(),
@@ -98,66 +91,41 @@ impl<'a> Tally<'a> {
     /// Saves a finding as a case, and prints it.
     pub(super) fn record(
         &self,
-        Finding {
-            recipe,
-            failure,
-            repeats,
-        }: Finding,
+        recipe: &Recipe,
+        failure: &Failure,
+        note: &str,
     ) -> Result<(), RunError> {
         let case = match failure.is_memory {
             true => recipe.to_memory_case(WHY),
             false => recipe.to_case(WHY),
         };
         let path = self.settings.out.join(&case.name);
-        self.save(&case).map_err(|cause| {
-            RunError::Setup(format!("cannot write {}: {cause}", path.display()))
-        })?;
+        crate::report::write(&path, &case.text)?;
 
-        let rule = plan_conformance_cases::rules()
-            .iter()
-            .find(|it| it.id == recipe.rule());
-        let rule = rule
-            .map(|it| format!("{}: {}", it.id, it.statement))
-            .unwrap_or_default();
-        let note = "a new copy of the wallet did not fail, so earlier inputs play a part; run the seed again";
+        let mut rules = plan_conformance_cases::rules().iter();
+        let rule = rules.find(|it| it.id == recipe.rule());
+        let rule = rule.map(|it| format!("{}: {}", it.id, it.statement));
+        let sent = format!(
+            "{}, a body of {} bytes",
+            recipe.twist(),
+            recipe.body().len()
+        );
+        let saved = format!("{} ({} bytes)", path.display(), case.text.len());
         let rows = [
-            ("rule", rule),
-            (
-                "sent",
-                format!(
-                    "{}, a body of {} bytes",
-                    recipe.twist(),
-                    recipe.body().len()
-                ),
-            ),
-            ("expected", failure::expected(&recipe).into()),
-            ("observed", failure.observed),
-            ("log", failure.log),
-            ("note", if repeats { "" } else { note }.into()),
-            (
-                "saved",
-                format!("{} ({} bytes)", path.display(), case.text.len()),
-            ),
-            ("again", self.settings.again(&case.id)),
+            ("rule", rule.as_deref().unwrap_or_default()),
+            ("sent", &sent),
+            ("expected", failure::expected(recipe)),
+            ("observed", &failure.observed),
+            ("log", &failure.log),
+            ("note", note),
+            ("saved", &saved),
+            ("again", &self.settings.again(&case.id)),
         ];
         let mut text = format!("\nFOUND the wallet {}\n", failure.cause);
         for (label, value) in rows {
-            for (index, line) in value.lines().enumerate() {
-                let label = if index == 0 { label } else { "" };
-                let _ = writeln!(text, "  {label:<9} {}", inert(line, 1000));
-            }
+            text += &terminal::row(label, value.lines().map(|it| inert(it, 1000)));
         }
         self.bar.suspend(|| crate::print(text))
-    }
-
-    fn save(&self, case: &CaseFile) -> io::Result<()> {
-        let folder = &self.settings.out;
-        fs::create_dir_all(folder)?;
-        // `File::create_new` gives the user's usual permissions, where a temporary file's are private.
-        let mut file = tempfile::Builder::new().make_in(folder, |it| fs::File::create_new(it))?;
-        file.write_all(case.text.as_bytes())?;
-        file.persist(folder.join(&case.name))?;
-        Ok(())
     }
 
     pub(super) fn show_progress_until(&self, is_done: impl Fn() -> bool) {

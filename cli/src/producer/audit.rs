@@ -8,8 +8,8 @@ use plan_conformance_harness::driver::{AT_FAULT, RunError, SUCCESS};
 use plan_conformance_reports::{CaseResult, Outcome, Report, terminal};
 use url::Url;
 
-use super::{Rules, read};
-use crate::report::{cannot_write, refuse_overwriting};
+use super::{InputFile, Rules};
+use crate::report::{refuse_overwriting, save};
 
 #[derive(clap::Args)]
 #[command(
@@ -47,7 +47,7 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
-        let (name, bytes) = read(&self.calls, Calls::MAX_BYTES)?;
+        let InputFile { name, bytes } = InputFile::read(&self.calls, Calls::MAX_BYTES)?;
         let calls = Calls::from_json(&bytes)
             .map_err(|cause| RunError::Setup(format!("{name}: {cause}")))?;
         refuse_overwriting(&self.calls, &self.json)?;
@@ -65,36 +65,30 @@ impl Audit {
             target,
             calls,
             discovery: self.discovery,
-            standard: self.rules.standard,
+            standard: self.rules.edition.standard,
             allow_loopback: self.rules.allow_loopback,
             timeout: Duration::from_secs(self.timeout.into()),
         };
         let report = audit.run().map_err(RunError::Setup)?;
         let printed = crate::print(describe(&report));
         if let Some(path) = &self.json {
-            report
-                .save(path)
-                .map_err(|cause| cannot_write(path, cause))?;
+            save(&report, path)?;
         }
         printed.and_then(|()| status(&report, self.rules.strict))
     }
 }
 
 fn status(report: &Report, strict: bool) -> Result<u8, RunError> {
-    if report
-        .cases
-        .iter()
-        .any(|it| it.breaks_conformance() || strict && it.is_failure())
-    {
+    let fails = |it: &CaseResult| it.breaks_conformance() || strict && it.is_failure();
+    if report.cases.iter().any(fails) {
         return Ok(AT_FAULT);
     }
-    let is_left_out = |it: &&CaseResult| Outcome::of(it) == Outcome::NotRun;
-    let reasons = report
+    let not_run = report
         .cases
         .iter()
-        .filter(is_left_out)
-        .filter_map(|it| it.skip.as_ref());
-    let mut reasons = reasons.map(|it| &it.reason).chain(&report.stopped);
+        .filter(|it| Outcome::of(it) == Outcome::NotRun);
+    let skips = not_run.filter_map(|it| it.skip.as_ref());
+    let mut reasons = skips.map(|it| &it.reason).chain(&report.stopped);
     match reasons.find(|it| *it != ON_LOOPBACK) {
         Some(reason) => Err(RunError::Setup(format!(
             "the audit is incomplete: {reason}"

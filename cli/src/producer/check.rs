@@ -2,12 +2,12 @@ use std::fmt::Write;
 use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
 
-use plan_conformance_checker::{Checker, Fetch, Findings, Form, MAX_INPUT_BYTES, Named};
+use plan_conformance_checker::{Fetch, Findings, Form, MAX_INPUT_BYTES};
 use plan_conformance_harness::driver::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
 use plan_conformance_reports::inert;
 use serde_json::json;
 
-use super::{Rules, read};
+use super::{InputFile, Rules};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 no error; 1 a file is at fault; 2 could not read one.")]
@@ -45,36 +45,23 @@ impl Check {
         } else if self.files.is_empty() {
             self.files.push("-".into());
         }
-        let fetch = if self.fetch {
-            Fetch::Once
-        } else {
-            Fetch::Never
-        };
-        let checker = Checker::new(self.rules.standard, fetch, self.rules.allow_loopback);
-        let body = self
-            .body
-            .as_ref()
-            .map(|it| read(it, MAX_INPUT_BYTES))
-            .transpose()?;
-        let body = body.as_ref().map(|(name, bytes)| Named { name, bytes });
+        let checker = self.rules.checker(match self.fetch {
+            true => Fetch::Once,
+            false => Fetch::Never,
+        });
+        let read = |path| InputFile::read(path, MAX_INPUT_BYTES);
+        let body = self.body.as_deref().map(read).transpose()?;
+        let body = body.as_ref().map(InputFile::named);
 
         let (mut status, mut entries) = (SUCCESS, Vec::new());
         for path in &self.files {
             // One missing file must not hide the faults of the others.
-            let Ok((name, bytes)) =
-                read(path, MAX_INPUT_BYTES).inspect_err(|it| eprintln!("error: {it}"))
-            else {
+            let Ok(file) = read(path).inspect_err(|it| eprintln!("error: {it}")) else {
                 status = COULD_NOT_RUN;
                 continue;
             };
-            let findings = checker.check(
-                Named {
-                    name: &name,
-                    bytes: &bytes,
-                },
-                self.form,
-                body,
-            );
+            let findings = checker.check(file.named(), self.form, body);
+            let name = file.name;
             let references = findings
                 .artifacts
                 .iter()
@@ -98,12 +85,6 @@ impl Check {
             crate::print(format!("{:#}\n", json!({ "format": 1, "files": entries })))?;
         }
         Ok(status)
-    }
-}
-
-impl Rules {
-    pub(super) fn fails(&self, findings: &Findings) -> bool {
-        findings.errors > 0 || self.strict && findings.warnings > 0
     }
 }
 

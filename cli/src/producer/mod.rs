@@ -9,17 +9,18 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use plan_conformance_cases::Standard;
+use plan_conformance_checker::{Checker, Fetch, Findings, Named};
 use plan_conformance_harness::driver::RunError;
+
+use crate::selection::Edition;
 
 pub(crate) use self::{audit::Audit, check::Check, reference::Reference, serve::Serve};
 
 /// What a producer is held to.
 #[derive(clap::Args)]
 struct Rules {
-    /// The edition of the contract: ekubo or erc-8410
-    #[arg(long, default_value = "ekubo", env = "PLAN_CONFORMANCE_STANDARD")]
-    standard: Standard,
+    #[command(flatten)]
+    edition: Edition,
 
     /// Admit URLs on this machine, with any port and plain HTTP, as no wallet does
     #[arg(long)]
@@ -30,18 +31,39 @@ struct Rules {
     strict: bool,
 }
 
-/// The name and the bytes of a file, or of stdin for `-`. One byte past `limit` is read, at most.
-fn read(path: &Path, limit: usize) -> Result<(String, Vec<u8>), RunError> {
-    let (name, reader): (_, io::Result<Box<dyn Read>>) = match path == Path::new("-") {
-        true => ("stdin".into(), Ok(Box::new(io::stdin()))),
-        false => (
-            path.display().to_string(),
-            File::open(path).map(|it| Box::new(it) as _),
-        ),
-    };
-    let mut bytes = Vec::new();
-    match reader.and_then(|it| it.take(limit as u64 + 1).read_to_end(&mut bytes)) {
-        Ok(_) => Ok((name, bytes)),
-        Err(cause) => Err(RunError::Setup(format!("cannot read {name}: {cause}"))),
+impl Rules {
+    fn checker(&self, fetch: Fetch) -> Checker {
+        Checker::new(self.edition.standard, fetch, self.allow_loopback)
+    }
+
+    fn fails(&self, findings: &Findings) -> bool {
+        findings.errors > 0 || self.strict && findings.warnings > 0
+    }
+}
+
+struct InputFile {
+    name: String,
+    bytes: Vec<u8>,
+}
+
+impl InputFile {
+    /// Reads a file, or stdin for `-`. One byte past `limit` is read, at most.
+    fn read(path: &Path, limit: usize) -> Result<Self, RunError> {
+        let (limit, mut bytes) = (limit as u64 + 1, Vec::new());
+        let mut read = |input: &mut dyn Read| input.take(limit).read_to_end(&mut bytes);
+        let (name, outcome) = match path == Path::new("-") {
+            true => ("stdin".into(), read(&mut io::stdin())),
+            false => (
+                path.display().to_string(),
+                File::open(path).and_then(|mut it| read(&mut it)),
+            ),
+        };
+        outcome.map_err(|cause| RunError::Setup(format!("cannot read {name}: {cause}")))?;
+        Ok(Self { name, bytes })
+    }
+
+    fn named(&self) -> Named<'_> {
+        let Self { name, bytes } = self;
+        Named { name, bytes }
     }
 }

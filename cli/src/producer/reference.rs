@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use plan_conformance_checker::{Checker, Fetch, Form, MAX_INPUT_BYTES, Named, write_envelope};
+use plan_conformance_checker::{Fetch, Form, MAX_INPUT_BYTES, Named, write_envelope};
 use plan_conformance_contract::ArtifactType;
 use plan_conformance_harness::driver::{AT_FAULT, RunError, SUCCESS};
 
 use super::check::faults;
-use super::{Rules, read};
+use super::{InputFile, Rules};
 
 #[derive(clap::Args)]
 #[command(
@@ -30,12 +30,9 @@ pub(crate) struct Reference {
 
 impl Reference {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
-        let (name, bytes) = read(&self.body, MAX_INPUT_BYTES)?;
-        let body = Named {
-            name: &name,
-            bytes: &bytes,
-        };
-        let artifact_type = match self.form.or_else(|| Form::guess(&bytes)) {
+        let file = InputFile::read(&self.body, MAX_INPUT_BYTES)?;
+        let body @ Named { name, bytes } = file.named();
+        let artifact_type = match self.form.or_else(|| Form::guess(bytes)) {
             Some(Form::Body(artifact_type)) => artifact_type,
             Some(Form::Envelope) => {
                 return Err(RunError::Setup(format!("{name} is an envelope already")));
@@ -47,11 +44,11 @@ impl Reference {
             // As a plan, it gets the messages that say what it lacks.
             _ => ArtifactType::ExecutionPlan,
         };
-        let checker = Checker::new(self.rules.standard, Fetch::Never, self.rules.allow_loopback);
+        let checker = self.rules.checker(Fetch::Never);
         let mut findings = checker.check(body, Some(Form::Body(artifact_type)), None);
         let mut envelope = String::new();
         if findings.errors == 0 {
-            envelope = write_envelope(artifact_type, &bytes, self.url.as_deref());
+            envelope = write_envelope(artifact_type, bytes, self.url.as_deref());
             let written = Named {
                 name: "the envelope",
                 bytes: envelope.as_bytes(),

@@ -5,6 +5,7 @@ use plan_conformance_reference_producer::{Delivery, Producer, TEST_CHAINS};
 use url::Url;
 
 use super::audit::web_url;
+use crate::error::setup_error;
 
 #[derive(clap::Args)]
 pub(crate) struct Serve {
@@ -57,9 +58,7 @@ impl Serve {
             let origin = self.origin.or_else(|| local.parse().ok());
             Producer::new(corpus, self.chain, origin, delivery).serve_http(listener)
         };
-        served
-            .map(|()| SUCCESS)
-            .map_err(|cause| RunError::Setup(cause.to_string()))
+        served.map(|()| SUCCESS).map_err(setup_error)
     }
 }
 
