@@ -81,10 +81,8 @@ impl Calls {
             return Err(format!("`calls` must hold 1 to {MAX_CALLS} calls"));
         }
         for (index, call) in list.calls.iter().enumerate() {
-            let fault = call.fault(&list.calls[..index]);
-            fault.map_or(Ok(()), |it| {
-                Err(format!("call {}: {}", index + 1, inert(&it, 300)))
-            })?;
+            let checked = call.check(&list.calls[..index]);
+            checked.map_err(|it| format!("call {}: {}", index + 1, inert(&it, 300)))?;
         }
         match list.calls.iter().any(|it| it.expect.has_reference()) {
             true => Ok(list),
@@ -101,29 +99,21 @@ impl Call {
         self.name.as_ref().unwrap_or(&self.tool)
     }
 
-    fn fault(&self, earlier: &[Self]) -> Option<String> {
+    fn check(&self, earlier: &[Self]) -> Result<(), String> {
         let is_earlier = |source: &&String| earlier.iter().any(|it| it.name() == split(source).0);
         if let Some(source) = self.take.values().find(|it| !is_earlier(it)) {
-            return Some(format!(
+            return Err(format!(
                 "`take` has `{source}`, which does not start with the name of an earlier call"
             ));
         }
-        let is_address = |it: &str| it.len() == 42 && is_hex(it);
-        if self
-            .sender
-            .as_ref()
-            .is_some_and(|it| !is_address(it.trim()))
-        {
-            Some("`sender` must be `0x` and 40 hex digits".into())
-        } else if self
-            .chain_id
-            .as_ref()
-            .is_some_and(|it| chains(it).is_none())
-        {
-            Some("`chain_id` must be a chain's number, or a list of them".into())
-        } else {
-            None
+        let is_address = |it: &String| it.trim().len() == 42 && is_hex(it.trim());
+        if !self.sender.iter().all(is_address) {
+            return Err("`sender` must be `0x` and 40 hex digits".into());
         }
+        if !self.chain_id.iter().all(|it| chains(it).is_some()) {
+            return Err("`chain_id` must be a chain's number, or a list of them".into());
+        }
+        Ok(())
     }
 
     /// The arguments, given the results of the earlier calls by their names.

@@ -99,11 +99,7 @@ impl Audit {
 
     fn examine(&self, session: &Session, card: &mut Scorecard) {
         let mut listed = |what, list: Result<_, String>| {
-            card.rate(
-                "mcp/lists",
-                what,
-                list.as_ref().map(drop).map_err(Clone::clone),
-            );
+            card.rate("mcp/lists", what, list.as_ref().map(drop));
             list.ok()
         };
         let tools = listed("tools/list", session.tools());

@@ -68,10 +68,8 @@ impl Scorecard {
         let result = |check: &ProducerCheck| {
             let entry = self.0.remove(&*check.id).unwrap_or_default();
             let mut result = entry.result(check);
-            if let Some(detail) = result
-                .detail
-                .as_mut()
-                .filter(|_| check.id.contains("/mcp/"))
+            if let Some(detail) = &mut result.detail
+                && check.id.contains("/mcp/")
             {
                 detail.log = log.into();
             }

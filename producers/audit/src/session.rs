@@ -122,11 +122,9 @@ impl Session {
     }
 
     pub(crate) fn instructions(&self) -> String {
-        (self
-            .client
-            .peer_info()
-            .and_then(|it| it.instructions.clone()))
-        .unwrap_or_default()
+        let info = self.client.peer_info();
+        info.and_then(|it| it.instructions.clone())
+            .unwrap_or_default()
     }
 
     pub(crate) fn capabilities(&self) -> ServerCapabilities {
@@ -168,10 +166,8 @@ impl Session {
 
     /// A resource's text.
     pub(crate) fn read(&self, uri: &str) -> Result<String, String> {
-        let read = self.wait(
-            self.client
-                .read_resource(ReadResourceRequestParams::new(uri)),
-        )?;
+        let request = ReadResourceRequestParams::new(uri);
+        let read = self.wait(self.client.read_resource(request))?;
         let contents = read.map_err(of_request)?.contents;
         let text = contents.into_iter().find_map(|it| match it {
             ResourceContents::TextResourceContents { text, .. } => Some(text),
@@ -231,10 +227,9 @@ impl Background {
 
 impl Drop for Background {
     fn drop(&mut self) {
-        self.0
-            .take()
-            .into_iter()
-            .for_each(Runtime::shutdown_background);
+        if let Some(runtime) = self.0.take() {
+            runtime.shutdown_background();
+        }
     }
 }
 

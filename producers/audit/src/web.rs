@@ -42,15 +42,11 @@ impl Web {
     }
 
     fn download(&self, url: &Url, accept: &str) -> Result<Vec<u8>, String> {
-        let request = |client: reqwest::blocking::Client| {
-            client
-                .get(url.clone())
-                .header(ACCEPT, accept)
-                .timeout(self.timeout)
-                .send()
-        };
-        let response = http_client(url)
-            .and_then(request)
+        let client = http_client(url).map_err(|it| causes(&it))?;
+        let request = client.get(url.clone()).header(ACCEPT, accept);
+        let response = request
+            .timeout(self.timeout)
+            .send()
             .map_err(|it| causes(&it))?;
         if response.status() != 200 {
             return Err(format!("the status is {}", response.status().as_u16()));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::members;
+use super::{contains_any, members};
 use crate::scorecard::Scorecard;
 
 /// A text must hold one word of each group.
@@ -67,9 +67,7 @@ pub(crate) fn descriptions(
             .join(" ")
             .to_lowercase();
         for (check, groups) in CHECKS {
-            let lacking = groups
-                .iter()
-                .find(|words| !words.iter().any(|it| text.contains(it)));
+            let lacking = groups.iter().find(|words| !contains_any(&text, words));
             let rating = lacking.map_or(Ok(()), |words| {
                 Err(format!("its description has none of {words:?}"))
             });

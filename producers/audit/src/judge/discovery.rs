@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{ensure, members, values};
+use super::{NO_ROOT, contains_any, ensure, members, values};
 use crate::scorecard::Scorecard;
 use crate::web::Web;
 
@@ -24,19 +24,12 @@ pub(crate) fn discovery(
 ) -> Option<Value> {
     let Some(web) = web else {
         for check in BLOCKS.into_iter().chain(["discovery/document"]) {
-            card.not_checkable(check, "a producer on stdio has no root; give --discovery");
+            card.not_checkable(check, NO_ROOT);
         }
         return None;
     };
     let subject = web.root.as_str();
-    let document = web.get(&web.root, "application/json").and_then(|body| {
-        let document =
-            serde_json::from_slice(&body).map_err(|cause| format!("it is no JSON: {cause}"))?;
-        Some(document)
-            .filter(Value::is_object)
-            .ok_or("it is no JSON object".into())
-    });
-    let document = match document {
+    let document = match download(web) {
         Ok(document) => document,
         Err(cause) => {
             card.missed("discovery/document", subject, cause);
@@ -72,6 +65,14 @@ pub(crate) fn discovery(
     Some(document)
 }
 
+fn download(web: &Web) -> Result<Value, String> {
+    let body = web.get(&web.root, "application/json")?;
+    let document: Value =
+        serde_json::from_slice(&body).map_err(|cause| format!("it is no JSON: {cause}"))?;
+    ensure(document.is_object(), "it is no JSON object")?;
+    Ok(document)
+}
+
 fn safety(block: Option<&Value>) -> Result<(), String> {
     let block = block.ok_or("it has no `safety` block")?;
     let prose = Vec::from_iter(values(block).filter_map(Value::as_str))
@@ -83,16 +84,12 @@ fn safety(block: Option<&Value>) -> Result<(), String> {
         ("validat", true, "the wallet must validate"),
     ] {
         let flags = members(block).filter(|it| it.0.contains(word));
-        let is_negated = |key: &str| {
-            ["not", "never"]
-                .iter()
-                .any(|it| key.contains(&format!("{it}{word}")))
-        };
+        let is_negated =
+            |key: &str| contains_any(key, &[&format!("not{word}"), &format!("never{word}")]);
         let flags = Vec::from_iter(
             flags.filter_map(|(key, value)| Some(value.as_bool()? != is_negated(&key))),
         );
-        let in_prose =
-            prose.contains(word) && (due || prose.contains("not") || prose.contains("never"));
+        let in_prose = prose.contains(word) && (due || contains_any(&prose, &["not", "never"]));
         if flags.contains(&!due) || flags.is_empty() && !in_prose {
             return Err(format!("`safety` does not say that {claim}"));
         }
@@ -100,7 +97,7 @@ fn safety(block: Option<&Value>) -> Result<(), String> {
     Ok(())
 }
 
-fn freshness(block: Option<&Value>) -> Result<(), &'static str> {
+fn freshness(block: Option<&Value>) -> Result<(), String> {
     let is_interval = |it: &Value| match it.as_str() {
         Some(text) => text.contains(|it: char| it.is_ascii_digit()),
         None => it.as_f64().is_some_and(|it| it > 0.0),

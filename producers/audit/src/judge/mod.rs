@@ -16,6 +16,8 @@ pub(crate) use descriptions::descriptions;
 pub(crate) use discovery::discovery;
 pub(crate) use resources::{has_skills, list_changed, skills, workflow};
 
+const NO_ROOT: &str = "a producer on stdio has no root; give --discovery";
+
 /// `root` and every value in it, the shallowest first.
 fn values(root: &Value) -> impl Iterator<Item = &Value> {
     let mut queue = VecDeque::from([root]);
@@ -33,13 +35,21 @@ fn values(root: &Value) -> impl Iterator<Item = &Value> {
 /// Every member of every object in `root`. Its key is in lower case and has no `_` or `-`.
 fn members(root: &Value) -> impl Iterator<Item = (String, &Value)> {
     let all = values(root).filter_map(Value::as_object).flatten();
-    all.map(|(key, value)| (key.to_lowercase().replace(['_', '-'], ""), value))
+    all.map(|(key, value)| (normalize(key), value))
 }
 
 fn holds_reference(root: &Value, artifact_type: &str) -> bool {
     values(root).any(|it| it["artifact_type"] == artifact_type)
 }
 
-fn ensure(holds: bool, otherwise: &str) -> Result<(), &str> {
-    holds.then_some(()).ok_or(otherwise)
+fn normalize(name: &str) -> String {
+    name.to_lowercase().replace(['_', '-'], "")
+}
+
+fn contains_any(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|it| text.contains(it))
+}
+
+fn ensure(holds: bool, otherwise: &str) -> Result<(), String> {
+    holds.then_some(()).ok_or_else(|| otherwise.into())
 }

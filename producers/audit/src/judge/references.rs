@@ -39,14 +39,11 @@ pub(super) fn rate(
     ] {
         // A body or a string in a reference's place is of no use to a wallet.
         let counts = |severity| severity == Severity::Error || stage == Stage::Search;
-        let faults = findings
-            .diagnostics
-            .iter()
-            .filter(|it| it.stage == stage && counts(it.severity));
-        let faults = Vec::from_iter(faults);
-        faults
-            .iter()
-            .for_each(|it| card.missed(check, subject, it.brief()));
+        let in_stage = findings.diagnostics.iter().filter(|it| it.stage == stage);
+        let faults = Vec::from_iter(in_stage.filter(|it| counts(it.severity)));
+        for fault in &faults {
+            card.missed(check, subject, fault.brief());
+        }
         if faults.is_empty() && findings.failed_stages.contains(&stage) {
             card.missed(check, subject, "it has more faults than can be listed");
         } else if was_reached {
@@ -54,12 +51,10 @@ pub(super) fn rate(
         }
     }
     card.met("references/warnings");
-    let warnings = findings
-        .diagnostics
-        .iter()
-        .filter(|it| it.severity == Severity::Warning);
-    for warning in warnings.filter(|it| it.stage != Stage::Search) {
-        card.missed("references/warnings", subject, warning.brief());
+    for it in &findings.diagnostics {
+        if it.severity == Severity::Warning && it.stage != Stage::Search {
+            card.missed("references/warnings", subject, it.brief());
+        }
     }
     if findings.artifacts.iter().any(|it| it.is_on_loopback) {
         card.not_run("references/public", ON_LOOPBACK);
@@ -82,32 +77,24 @@ fn binding(
 ) {
     const CHECK: &str = "references/binding";
     card.not_checkable(CHECK, "no call returned a valid plan");
-    for plan in findings
-        .artifacts
-        .iter()
-        .filter_map(|it| it.binding.as_ref())
-    {
-        match call.binding(arguments) {
-            None => card.not_run(
+    let plans = findings.artifacts.iter().flat_map(|it| &it.binding);
+    for plan in plans {
+        let Some((sender, chains)) = call.binding(arguments) else {
+            card.not_run(
                 CHECK,
                 &format!("give {subject} a `sender` and a `chain_id`"),
-            ),
-            Some((sender, _)) if sender != plan.sender => {
-                card.missed(
-                    CHECK,
-                    subject,
-                    format_args!("asked for {sender}, and a plan is for {}", plan.sender),
-                );
-            }
-            Some((_, chains)) if !chains.contains(&plan.chain_id) => {
-                let (asked, given) = (chains.join(" or "), &plan.chain_id);
-                card.missed(
-                    CHECK,
-                    subject,
-                    format_args!("asked for chain {asked}, and a plan is on {given}"),
-                );
-            }
-            Some(_) => card.met(CHECK),
+            );
+            continue;
+        };
+        if sender != plan.sender {
+            let cause = format!("asked for {sender}, and a plan is for {}", plan.sender);
+            card.missed(CHECK, subject, cause);
+        } else if !chains.contains(&plan.chain_id) {
+            let (asked, given) = (chains.join(" or "), &plan.chain_id);
+            let cause = format!("asked for chain {asked}, and a plan is on {given}");
+            card.missed(CHECK, subject, cause);
+        } else {
+            card.met(CHECK);
         }
     }
 }

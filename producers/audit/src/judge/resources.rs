@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{ensure, members};
+use super::{NO_ROOT, contains_any, ensure, members};
 use crate::scorecard::Scorecard;
 use crate::session::Session;
 use crate::web::Web;
@@ -16,29 +16,18 @@ const MAX_FRONT_MATTER_BYTES: usize = 16 << 10;
 
 pub(crate) fn list_changed(session: &Session, card: &mut Scorecard) {
     let capabilities = session.capabilities();
-    for (subject, flag) in [
-        ("tools", capabilities.tools.and_then(|it| it.list_changed)),
-        (
-            "resources",
-            capabilities.resources.and_then(|it| it.list_changed),
-        ),
-    ] {
-        card.rate(
-            "resources/list-changed",
-            subject,
-            ensure(flag == Some(true), "`listChanged` is not advertised"),
-        );
+    let tools = capabilities.tools.and_then(|it| it.list_changed);
+    let resources = capabilities.resources.and_then(|it| it.list_changed);
+    for (subject, flag) in [("tools", tools), ("resources", resources)] {
+        let rating = ensure(flag == Some(true), "`listChanged` is not advertised");
+        card.rate("resources/list-changed", subject, rating);
     }
 }
 
 pub(crate) fn workflow(resources: &[Value], session: &Session, card: &mut Scorecard) {
     let mut uris = Vec::from_iter(uris(resources).filter(|it| within_skills(it).is_none()));
     // A catalogue of thousands must not crowd out the few documents.
-    uris.sort_by_key(|uri| {
-        !["doc", "workflow", "plan"]
-            .iter()
-            .any(|it| uri.contains(it))
-    });
+    uris.sort_by_key(|uri| !contains_any(uri, &["doc", "workflow", "plan"]));
     let explains = |uri: &&str| {
         let text = session.read(uri).unwrap_or_default().to_lowercase();
         ["plan", "reference", "wallet"]
@@ -81,21 +70,14 @@ pub(crate) fn skills(
         };
         card.rate("skills/front-matter", uri, front_matter(&text));
         match web.map(|web| (web, web.resolve(&link))) {
-            None => card.not_checkable(
-                "skills/twice",
-                "a producer on stdio has no root; give --discovery",
-            ),
+            None => card.not_checkable("skills/twice", NO_ROOT),
             Some((_, None)) => {
                 card.not_checkable("skills/twice", "the copies are on another origin")
             }
             Some((web, Some(url))) => {
                 let copy = web.get(&url, "text/markdown, */*");
-                let rating = copy.and_then(|it| {
-                    Ok(ensure(
-                        it == text.as_bytes(),
-                        "it differs from the resource",
-                    )?)
-                });
+                let rating = copy
+                    .and_then(|it| ensure(it == text.as_bytes(), "it differs from the resource"));
                 card.rate("skills/twice", url.as_str(), rating);
             }
         }
@@ -122,8 +104,7 @@ fn skills_map(document: &Value) -> impl Iterator<Item = (&str, String)> {
     let entries = map.and_then(|it| it.1.as_object()).into_iter().flatten();
     entries.filter_map(|(_, entry)| {
         let text = |words: &[&str]| {
-            let mut named =
-                members(entry).filter(|it| words.iter().any(|word| it.0.contains(word)));
+            let mut named = members(entry).filter(|it| contains_any(&it.0, words));
             named.find_map(|it| it.1.as_str())
         };
         Some((
@@ -155,8 +136,5 @@ fn front_matter(skill: &str) -> Result<(), String> {
     let FrontMatter { name, description } =
         yaml_serde::from_str(&yaml).map_err(|it| format!("in its front matter: {it}"))?;
     let is_given = !name.trim().is_empty() && !description.trim().is_empty();
-    Ok(ensure(
-        is_given,
-        "its `name` or its `description` is empty",
-    )?)
+    ensure(is_given, "its `name` or its `description` is empty")
 }

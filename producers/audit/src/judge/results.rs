@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{ensure, holds_reference, members, values};
+use super::{ensure, holds_reference, members, normalize, values};
 use crate::Calls;
 use crate::calls::Expect;
 use crate::scorecard::Scorecard;
@@ -73,11 +73,7 @@ fn options(content: &Value) -> Result<(), String> {
     }
 }
 
-fn stale(
-    arguments: &Map<String, Value>,
-    content: &Value,
-    is_error: bool,
-) -> Result<(), &'static str> {
+fn stale(arguments: &Map<String, Value>, content: &Value, is_error: bool) -> Result<(), String> {
     refusal(content, is_error)?;
     let named = members(content).filter(|it| it.0.contains("stateid") && !it.1.is_null());
     let spelling = |it: &Value| it.to_string().to_lowercase();
@@ -98,7 +94,7 @@ fn stale(
     )
 }
 
-fn truncated(content: &Value) -> Result<(), &'static str> {
+fn truncated(content: &Value) -> Result<(), String> {
     let says_so = |(key, value): (String, &Value)| match value {
         Value::Bool(false) => key.ends_with("complete") && key != "rankingcomplete",
         Value::Bool(true) => key.contains("truncated") || key == "hasmore",
@@ -112,7 +108,7 @@ fn truncated(content: &Value) -> Result<(), &'static str> {
     )
 }
 
-fn refusal(content: &Value, is_error: bool) -> Result<(), &'static str> {
+fn refusal(content: &Value, is_error: bool) -> Result<(), String> {
     ensure(
         is_error,
         "it was answered with a result, and not with an error",
@@ -122,10 +118,7 @@ fn refusal(content: &Value, is_error: bool) -> Result<(), &'static str> {
     let code = named.find_map(|it| it.1.as_str().filter(is_code));
     let code = code.ok_or("the error has no `code` that an agent can branch on")?;
     let has = |word| members(content).any(|it| it.0.contains(word));
-    let is_rate_limit = code
-        .to_lowercase()
-        .replace(['_', '-'], "")
-        .contains("ratelimit");
+    let is_rate_limit = normalize(code).contains("ratelimit");
     ensure(
         !is_rate_limit || has("scope") && has("retry"),
         "the rate limit has no scope, or no delay",
