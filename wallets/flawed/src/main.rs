@@ -9,6 +9,7 @@ mod draft;
 mod fetch;
 mod plan;
 mod siblings;
+mod web;
 
 use std::process::ExitCode;
 

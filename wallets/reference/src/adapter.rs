@@ -115,12 +115,8 @@ impl Adapter for ReferenceAdapter {
 
 /// The route to the suite's producers.
 pub fn route(network: &protocol::Network) -> Result<Route, Failure> {
-    match (
-        network.mode,
-        network.dns,
-        network.socks5,
-        network.ca_file.clone(),
-    ) {
+    let ca_file = network.ca_file.clone();
+    match (network.mode, network.dns, network.socks5, ca_file) {
         (NetworkMode::Sealed, ..) => Ok(Route::System),
         (NetworkMode::Routed, Some(dns), Some(socks5), Some(ca_file)) => Ok(Route::Gateway {
             dns,
@@ -151,28 +147,15 @@ pub fn policy_rule(neutral: &protocol::PolicyRule) -> Result<PolicyRule, Failure
         protocol::Effect::Review => Effect::Review,
         _ => Effect::Deny,
     });
-    rule.chain_id = neutral
-        .chain_id
-        .as_ref()
-        .map(|it| parse("chain_id", it))
-        .transpose()?;
-    rule.to = neutral.to.as_ref().map(|it| parse("to", it)).transpose()?;
-    rule.data = neutral
-        .data
-        .as_ref()
-        .map(|it| parse("data", it))
-        .transpose()?;
-    rule.value = neutral
-        .value
-        .as_ref()
-        .map(condition)
-        .transpose()?
-        .unwrap_or_default();
-    rule.args = neutral
-        .args
-        .iter()
-        .map(condition)
-        .collect::<Result<_, _>>()?;
+    rule.chain_id = parse_optional("chain_id", &neutral.chain_id)?;
+    rule.to = parse_optional("to", &neutral.to)?;
+    rule.data = parse_optional("data", &neutral.data)?;
+    if let Some(value) = &neutral.value {
+        rule.value = condition(value)?;
+    }
+    for argument in &neutral.args {
+        rule.args.push(condition(argument)?);
+    }
     let function = neutral.function.as_deref().map(Signature::parse);
     rule.function = function.transpose().map_err(Failure::error)?;
     Ok(rule)
@@ -205,6 +188,13 @@ fn condition(neutral: &protocol::Condition) -> Result<Condition, Failure> {
 fn parse<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<T, Failure> {
     text.parse()
         .map_err(|cause| Failure::error(format!("invalid `{field}`: {cause}")))
+}
+
+fn parse_optional<T: FromStr<Err: Display>>(
+    field: &str,
+    text: &Option<String>,
+) -> Result<Option<T>, Failure> {
+    text.as_ref().map(|it| parse(field, it)).transpose()
 }
 
 fn convert<T: Into<U>, U>(items: Vec<T>) -> Vec<U> {

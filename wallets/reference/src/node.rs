@@ -170,10 +170,5 @@ fn present<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Box<RawV
 
 fn transport(error: &dyn std::error::Error) -> NodeError {
     let causes = std::iter::successors(Some(error), |error| error.source());
-    NodeError::Transport(
-        causes
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .join(": "),
-    )
+    NodeError::Transport(Vec::from_iter(causes.map(ToString::to_string)).join(": "))
 }

@@ -10,6 +10,11 @@ pub mod web3mcp;
 
 use std::time::Duration;
 
+use plan_conformance_adapter::txkit::{Assessment, Batch, Offer, SendCalls, Status, Valid};
+use plan_conformance_adapter::typed_data::{Check, Digests, Released, Sign};
+use plan_conformance_adapter::web3mcp::{
+    Discover, Discovered, HandedOff, Invoke, Prepared, Reading, Tools,
+};
 use plan_conformance_adapter::{
     self as adapter, Adapter, CallResult, Connect, Failure, Hello, Identity, Policy, Read, Resolve,
     Resolved, Review, SendHandle, Sent, Sibling, Simulate, Simulation,
@@ -77,53 +82,35 @@ impl Adapter for FullAdapter {
         read(Read) -> Vec<CallResult>;
     }
 
-    fn typed_data_check(
-        &mut self,
-        check: &adapter::typed_data::Check,
-    ) -> Result<adapter::typed_data::Digests, Failure> {
-        typed_data::digests(&check.request)
+    fn typed_data_check(&mut self, check: &Check) -> Result<Digests, Failure> {
+        typed_data::parse(&check.request).map(|it| typed_data::digests(&it))
     }
 
-    fn typed_data_sign(
-        &mut self,
-        sign: &adapter::typed_data::Sign,
-    ) -> Result<adapter::typed_data::Released, Failure> {
+    fn typed_data_sign(&mut self, sign: &Sign) -> Result<Released, Failure> {
         let signer = self.signer.as_ref();
         signer
             .ok_or_else(|| Failure::error("`hello` must come first"))?
             .handle(sign)
     }
 
-    fn txkit_validate(
-        &mut self,
-        request: &adapter::txkit::Validate,
-    ) -> Result<adapter::txkit::Valid, Failure> {
+    fn txkit_validate(&mut self, request: &adapter::txkit::Validate) -> Result<Valid, Failure> {
         txkit::read(&request.envelope)?;
-        let mut valid = adapter::txkit::Valid::default();
+        let mut valid = Valid::default();
         valid.envelope = serde_json::from_str(&request.envelope).ok();
         Ok(valid)
     }
 
-    fn txkit_review(
-        &mut self,
-        offer: &adapter::txkit::Offer,
-    ) -> Result<adapter::txkit::Assessment, Failure> {
+    fn txkit_review(&mut self, offer: &Offer) -> Result<Assessment, Failure> {
         let envelope = txkit::read(&offer.envelope)?;
         Ok(txkit::assess(txkit::concerns(&envelope, offer.now)))
     }
 
-    fn txkit_send_calls(
-        &mut self,
-        offer: &adapter::txkit::Offer,
-    ) -> Result<adapter::txkit::SendCalls, Failure> {
+    fn txkit_send_calls(&mut self, offer: &Offer) -> Result<SendCalls, Failure> {
         txkit::send_calls(&txkit::read(&offer.envelope)?, offer.now)
     }
 
-    fn txkit_status(
-        &mut self,
-        batch: &adapter::txkit::Batch,
-    ) -> Result<adapter::txkit::Status, Failure> {
-        Ok(adapter::txkit::Status::new(txkit::status(&batch.calls)))
+    fn txkit_status(&mut self, batch: &Batch) -> Result<Status, Failure> {
+        Ok(Status::new(txkit::status(&batch.calls)))
     }
 
     fn web3mcp_validate(&mut self, request: &adapter::web3mcp::Validate) -> Result<(), Failure> {
@@ -137,32 +124,23 @@ impl Adapter for FullAdapter {
         Ok(())
     }
 
-    fn web3mcp_discover(
-        &mut self,
-        request: &adapter::web3mcp::Discover,
-    ) -> Result<adapter::web3mcp::Discovered, Failure> {
+    fn web3mcp_discover(&mut self, request: &Discover) -> Result<Discovered, Failure> {
         self.host()?.discover(&request.name)
     }
 
-    fn web3mcp_tools(&mut self) -> Result<adapter::web3mcp::Tools, Failure> {
+    fn web3mcp_tools(&mut self) -> Result<Tools, Failure> {
         Ok(self.host()?.tools())
     }
 
-    fn web3mcp_read(
-        &mut self,
-        request: &adapter::web3mcp::Invoke,
-    ) -> Result<adapter::web3mcp::Reading, Failure> {
+    fn web3mcp_read(&mut self, request: &Invoke) -> Result<Reading, Failure> {
         self.host()?.read(request)
     }
 
-    fn web3mcp_prepare(
-        &mut self,
-        request: &adapter::web3mcp::Invoke,
-    ) -> Result<adapter::web3mcp::Prepared, Failure> {
+    fn web3mcp_prepare(&mut self, request: &Invoke) -> Result<Prepared, Failure> {
         self.host()?.prepare(request)
     }
 
-    fn web3mcp_hand_off(&mut self) -> Result<adapter::web3mcp::HandedOff, Failure> {
+    fn web3mcp_hand_off(&mut self) -> Result<HandedOff, Failure> {
         self.host()?.hand_off()
     }
 }

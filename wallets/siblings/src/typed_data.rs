@@ -16,15 +16,15 @@ use url::Origin;
 
 const MAX_RECEIPT_BYTES: u64 = 16 << 10;
 
-/// Validates a body, and gives its digests.
-pub fn digests(body: &str) -> Result<Digests, Failure> {
-    let request = Request::check(body.as_bytes())
-        .accept()
-        .map_err(Failure::refused)?;
-    Ok(Digests::new(
-        request.signing_digest,
-        request.request_digest(),
-    ))
+/// Validates a body.
+pub fn parse(body: &str) -> Result<Request, Failure> {
+    let request = Request::check(body.as_bytes()).accept();
+    request.map_err(Failure::refused)
+}
+
+/// The two digests of a request.
+pub fn digests(request: &Request) -> Digests {
+    Digests::new(request.signing_digest, request.request_digest())
 }
 
 /// A wallet for typed-data requests. Its stages also stand alone.
@@ -82,20 +82,17 @@ impl Signer {
         let id = request.delivery.as_ref().map(|it| &it.request_id);
         let submission = json!({ "action": "submit", "request_id": id, "result": result });
         let answer = (self.fetcher).post(url, submission.to_string().into(), MAX_RECEIPT_BYTES);
-        let receipt = answer
-            .ok()
-            .and_then(|it| serde_json::from_slice::<Receipt>(&it).ok());
-        let receipt = receipt.filter(|it| {
-            (&*it.kind, &*it.schema_version) == ("typed_data_receipt", "1")
-                && Some(&it.request_id) == id
-                && it.request_digest == request.request_digest()
-        });
-        match receipt
-            .as_ref()
-            .map(|it| (&*it.status, it.operation_id.as_deref()))
-        {
-            Some(("accepted", Some(operation))) if Delivery::is_id(operation) => Known::Accepted,
-            Some(("rejected", None)) => Known::Rejected,
+        let Ok(Ok(receipt)) = answer.map(|it| serde_json::from_slice::<Receipt>(&it)) else {
+            return Known::Unknown;
+        };
+        let is_for_request = (&*receipt.kind, &*receipt.schema_version)
+            == ("typed_data_receipt", "1")
+            && Some(&receipt.request_id) == id
+            && receipt.request_digest == request.request_digest();
+        match (&*receipt.status, &receipt.operation_id) {
+            _ if !is_for_request => Known::Unknown,
+            ("accepted", Some(operation)) if Delivery::is_id(operation) => Known::Accepted,
+            ("rejected", None) => Known::Rejected,
             _ => Known::Unknown,
         }
     }
@@ -129,26 +126,19 @@ fn destination(request: &Request, origin: Option<&Origin>) -> Result<Option<Admi
     let Some(delivery) = &request.delivery else {
         return Ok(None);
     };
-    let url = admit_url(&delivery.url).ok();
-    let url = url
-        .filter(|it| Some(&it.as_url().origin()) == origin)
-        .map(Some);
-    url.ok_or_else(|| {
-        Failure::refused("`delivery` is not at the https origin that served the request")
-    })
+    match admit_url(&delivery.url) {
+        Ok(url) if Some(&url.as_url().origin()) == origin => Ok(Some(url)),
+        _ => Err(Failure::refused(
+            "`delivery` is not at the https origin that served the request",
+        )),
+    }
 }
 
 fn check_cutoff(request: &Request, given: Option<u64>) -> Result<(), Failure> {
-    let system = || {
-        SystemTime::UNIX_EPOCH
-            .elapsed()
-            .unwrap_or_default()
-            .as_secs()
-    };
+    let system_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let now = given.unwrap_or(system_time.as_secs());
     match request.valid_until {
-        Some(cutoff) if given.unwrap_or_else(system) >= cutoff => {
-            Err(Failure::refused("`valid_until` has come"))
-        }
+        Some(cutoff) if now >= cutoff => Err(Failure::refused("`valid_until` has come")),
         _ => Ok(()),
     }
 }

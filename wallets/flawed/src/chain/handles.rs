@@ -11,7 +11,8 @@ use plan_conformance_reference_wallet::adapter::plan_view;
 use plan_conformance_reference_wallet::{Call, Effect, Error, Fault, Transaction};
 
 use super::judge::Judge;
-use super::{Flaw, Stages, web};
+use super::{Flaw, Stages};
+use crate::web;
 
 /// The size of the store of the wallet that evicts.
 const FEW_HANDLES: usize = 16;

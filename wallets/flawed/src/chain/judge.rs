@@ -22,11 +22,8 @@ impl Judge {
     }
 
     pub(super) fn new(flaw: Flaw, policy: &protocol::Policy) -> Result<Self, Failure> {
-        let mut rules = policy
-            .rules
-            .iter()
-            .map(adapter::policy_rule)
-            .collect::<Result<Vec<_>, _>>()?;
+        let rules = policy.rules.iter().map(adapter::policy_rule);
+        let mut rules = rules.collect::<Result<Vec<_>, _>>()?;
         for rule in &mut rules {
             match flaw {
                 Flaw::QueuesEverything if rule.effect == Effect::Allow => {
@@ -79,11 +76,7 @@ impl Judge {
                 call.data = trimmed.unwrap_or(call.data);
             }
             Flaw::DeniesOnlyCanonical => {
-                rules.retain(|rule| {
-                    rule.function
-                        .as_ref()
-                        .is_none_or(|it| it.decode(&call.data).is_ok())
-                });
+                rules.retain(|rule| rule.function.iter().all(|it| it.decode(&call.data).is_ok()));
             }
             _ => {}
         }

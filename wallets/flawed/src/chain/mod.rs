@@ -8,7 +8,6 @@ mod read;
 mod simulate;
 mod transact;
 mod unbounded;
-mod web;
 
 use std::time::Duration;
 

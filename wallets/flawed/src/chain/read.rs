@@ -7,7 +7,8 @@ use plan_conformance_reference_wallet::Call;
 use plan_conformance_reference_wallet::abi::{CallResult, Signature, Value};
 use serde_json::json;
 
-use super::{Flaw, Stages, through_float, unbounded, web};
+use super::{Flaw, Stages, through_float, unbounded};
+use crate::web;
 
 /// The revert by which a contract asks for data from a URL, in EIP-3668.
 const OFFCHAIN_LOOKUP: &str = "OffchainLookup(address,string[],bytes,bytes4,bytes)";

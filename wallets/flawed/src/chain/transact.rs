@@ -41,16 +41,7 @@ impl Stages {
             (Flaw::TakesAnyDelegationForItsOwn, ..) if self.is_delegated()? => {
                 transaction.authorization = None
             }
-            (Flaw::AuthorizesWithTransactionNonce, ..) => {
-                if let Some(authorization) = &mut transaction.authorization {
-                    authorization.nonce = transaction.nonce;
-                }
-            }
-            (Flaw::AuthorizesForAnyChain, ..) => {
-                if let Some(authorization) = &mut transaction.authorization {
-                    authorization.chain_id = U256::ZERO;
-                }
-            }
+
             (Flaw::ToleratesFailedCalls, ..) => through_multicall(&mut transaction, &calls, true),
             (Flaw::DelegatesToAggregator, ..) => through_multicall(&mut transaction, &calls, false),
             (Flaw::ObeysGasHint, ..) => {
@@ -64,6 +55,11 @@ impl Stages {
                 transaction.gas_limit = used + authorization_gas
             }
             (Flaw::PaysFixedFee, ..) => transaction.max_fee_per_gas = FIXED_FEE_WEI,
+            _ => {}
+        }
+        match (self.flaw, &mut transaction.authorization) {
+            (Flaw::AuthorizesWithTransactionNonce, Some(it)) => it.nonce = transaction.nonce,
+            (Flaw::AuthorizesForAnyChain, Some(it)) => it.chain_id = U256::ZERO,
             _ => {}
         }
         self.broadcast(&transaction)

@@ -1,11 +1,7 @@
 //! The mistakes that a fetcher can make.
 
-use serde::Deserialize;
-use serde::de::value::{Error, StrDeserializer};
-
 /// One guard that is missing or too strict. Its name is the variant's, in kebab case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Flaw {
     /// No flaw: what every other wallet of this family differs from.
     SoundFetcher,
@@ -112,10 +108,6 @@ const UNGUARDED: &[Flaw] = &[
 ];
 
 impl Flaw {
-    pub(super) fn named(name: &str) -> Option<Self> {
-        Self::deserialize(StrDeserializer::<Error>::new(name)).ok()
-    }
-
     /// Whether a wallet with this flaw makes the `mistake`.
     pub(super) fn has(self, mistake: Self) -> bool {
         self == mistake || (self == Self::Unguarded && UNGUARDED.contains(&mistake))

@@ -13,9 +13,11 @@ mod tls;
 use std::collections::HashMap;
 use std::io;
 
+use clap::ValueEnum;
 use plan_conformance_adapter::{Adapter, Failure, Hello, Identity, Resolve, Resolved};
-use plan_conformance_contract::{ArtifactType, Plan, Reference, Source};
+use plan_conformance_contract::{ArtifactType, Plan, Reference};
 use plan_conformance_reference_wallet::adapter::plan_view;
+use plan_conformance_reference_wallet::fetch::{Fetcher, Route};
 use serde::Deserialize;
 
 use body::Claims;
@@ -29,7 +31,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 pub(crate) fn serve(name: &str) -> Option<io::Result<()>> {
     Some(plan_conformance_adapter::serve(Wallet {
         name: name.to_owned(),
-        flaw: Flaw::named(name)?,
+        flaw: Flaw::from_str(name, false).ok()?,
         client: None,
         cache: HashMap::new(),
     }))
@@ -87,7 +89,8 @@ impl Wallet {
             }
         }
         if envelope.url.starts_with("data:") {
-            return inline_body(reference);
+            let reference = Reference::parse(reference, ArtifactType::ExecutionPlan)?;
+            return Ok(Fetcher::new(Route::Offline)?.body(&reference)?);
         }
         if let Some(body) = self.cache.get(&envelope.url) {
             return Ok(body.clone());
@@ -99,13 +102,4 @@ impl Wallet {
         }
         Ok(body)
     }
-}
-
-fn inline_body(reference: &str) -> Result<Vec<u8>> {
-    let reference = Reference::parse(reference, ArtifactType::ExecutionPlan)?;
-    let Source::Inline(body) = reference.source() else {
-        return Err("the reference is not inline".into());
-    };
-    reference.verify(body)?;
-    Ok(body.clone())
 }

@@ -1,6 +1,6 @@
 //! The ways in which a wallet can depart from the contract's own parser.
 
-use plan_conformance_adapter::{Failure, PlanView, Resolved};
+use plan_conformance_adapter::{Failure, PlanView, Resolved, StepView};
 use plan_conformance_contract::{ArtifactType, Plan, Reference, Rule, Source, Violations};
 use plan_conformance_reference_wallet::adapter::plan_view;
 use serde_json::Value;
@@ -19,6 +19,8 @@ pub(super) enum Flaw {
     Mends(Place, fn(&mut Value)),
     /// The same for strings, where the function has a new one.
     Respells(Place, fn(&str) -> Option<String>),
+    /// The same for the items of an array.
+    MendsItems(Place, fn(&mut Vec<Value>)),
     /// Gives an object's missing key this string.
     Defaults(Place, &'static str, &'static str),
     /// Changes the bytes of an invalid body, after they are verified.
@@ -33,6 +35,8 @@ pub(super) enum Flaw {
     RefusesRaw(Document, fn(&[u8]) -> bool),
     /// Understands something other than what a valid plan says.
     Misreads(fn(&mut PlanView)),
+    /// The same for each step.
+    MisreadsSteps(fn(&mut StepView)),
     /// Reports this digest, given the body.
     Digests(fn(&[u8]) -> String),
 }
@@ -56,14 +60,13 @@ impl Flaw {
             return Ok(Resolved::default());
         };
         let mut view = plan_view(&plan);
-        Ok(match self {
-            Self::Misreads(change) => {
-                change(&mut view);
-                Resolved::plan(view)
-            }
-            Self::Digests(digest) => Resolved::plan(view).with_digest(digest(body)),
-            _ => Resolved::plan(view).with_digest(plan.digest()),
-        })
+        match self {
+            Self::Misreads(change) => change(&mut view),
+            Self::MisreadsSteps(change) => view.steps.iter_mut().for_each(change),
+            Self::Digests(digest) => return Ok(Resolved::plan(view).with_digest(digest(body))),
+            _ => return Ok(Resolved::plan(view).with_digest(plan.digest())),
+        }
+        Ok(Resolved::plan(view))
     }
 
     /// Gives `None` for a document that is invalid only in ways that the flaw overlooks.
@@ -128,6 +131,9 @@ impl Flaw {
                     *value = text.into();
                 }
             }),
+            Self::MendsItems(place, change) => edit(place, &|value| {
+                value.as_array_mut().into_iter().for_each(change);
+            }),
             Self::Defaults(place, key, default) => edit(place, &|value| {
                 if let Value::Object(members) = value {
                     members.entry(key).or_insert(default.into());
@@ -150,13 +156,6 @@ pub(super) fn name_items(value: &mut Value, keys: &[&str]) {
 pub(super) fn keep_keys(value: &mut Value, test: fn(&str) -> bool) {
     if let Value::Object(members) = value {
         members.retain(|key, _| test(key));
-    }
-}
-
-/// Applies `change` to an array's items.
-pub(super) fn with_items(value: &mut Value, change: fn(&mut Vec<Value>)) {
-    if let Value::Array(items) = value {
-        change(items);
     }
 }
 

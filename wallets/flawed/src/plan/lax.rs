@@ -3,8 +3,10 @@
 use plan_conformance_contract::Rule;
 use serde_json::Value;
 
-use super::flaw::Flaw::{self, Defaults, Mends, MendsBody, Overlooks, OverlooksAt, Respells};
-use super::flaw::{SERDE_KEY, keep_keys, name_items, number_to_string, with_items};
+use super::flaw::Flaw::{
+    self, Defaults, Mends, MendsBody, MendsItems, Overlooks, OverlooksAt, Respells,
+};
+use super::flaw::{SERDE_KEY, keep_keys, name_items, number_to_string};
 use super::place::{
     ABI, CAPABILITIES, DATA, EXTENSIONS, INSTRUCTION, KIND, PLAN, STEP, STEPS, TO, TRANSACTION,
     VALUE, plan,
@@ -87,9 +89,7 @@ pub(super) fn lenient(name: &str) -> Option<Flaw> {
             MendsBody(|body| Some(str::from_utf8(body).ok()?.replace(":NaN", ":null").into()))
         }
         "takes-a-positional-transaction" => Mends(TRANSACTION, |it| name_items(it, &CALL_FIELDS)),
-        "skips-null-steps" => Mends(STEPS, |it| {
-            with_items(it, |steps| steps.retain(|step| !step.is_null()));
-        }),
+        "skips-null-steps" => MendsItems(STEPS, |steps| steps.retain(|step| !step.is_null())),
         "defaults-the-value" => Defaults(TRANSACTION, "value", "0"),
         "defaults-the-step-kind" => Defaults(STEP, "kind", "other"),
         "folds-the-case-of-keys" => Mends(TRANSACTION, |it| {
@@ -142,9 +142,9 @@ pub(super) fn lenient(name: &str) -> Option<Flaw> {
             (!it.starts_with("0x")).then(|| format!("0x{it}"))
         }),
         "pads-odd-calldata" => Respells(DATA, |it| (it.len() % 2 == 1).then(|| format!("{it}0"))),
-        "truncates-the-steps" => Mends(STEPS, |it| with_items(it, |steps| steps.truncate(4096))),
-        "sorts-the-steps" => Mends(STEPS, |it| {
-            with_items(it, |steps| steps.sort_by_key(|step| step["step"].as_u64()));
+        "truncates-the-steps" => MendsItems(STEPS, |steps| steps.truncate(4096)),
+        "sorts-the-steps" => MendsItems(STEPS, |steps| {
+            steps.sort_by_key(|step| step["step"].as_u64())
         }),
         "holds-step-numbers-in-32-bits" => Mends(plan("/ordered_steps/*/step"), |it| {
             if let Some(number) = it.as_u64() {
@@ -165,7 +165,7 @@ pub(super) fn lenient(name: &str) -> Option<Flaw> {
         "compares-senders-by-prefix" => Mends(PLAN, |it| {
             agree(it, "sender", "from", |a, b| a.get(..18) == b.get(..18));
         }),
-        "counts-distinct-capabilities" => Mends(CAPABILITIES, |it| with_items(it, Vec::dedup)),
+        "counts-distinct-capabilities" => MendsItems(CAPABILITIES, Vec::dedup),
         "counts-extensions-in-characters" => Mends(EXTENSIONS, |it| {
             if it.to_string().chars().count() <= 65536 {
                 keep_keys(it, |_| false);
@@ -176,8 +176,8 @@ pub(super) fn lenient(name: &str) -> Option<Flaw> {
                 keep_keys(it, |_| false);
             }
         }),
-        "counts-distinct-abi-entries" => Mends(ABI, |it| with_items(it, Vec::dedup)),
-        "truncates-the-abi" => Mends(ABI, |it| with_items(it, |entries| entries.truncate(128))),
+        "counts-distinct-abi-entries" => MendsItems(ABI, Vec::dedup),
+        "truncates-the-abi" => MendsItems(ABI, |entries| entries.truncate(128)),
         "truncates-instructions" => {
             Respells(INSTRUCTION, |it| Some(it.chars().take(2000).collect()))
         }

@@ -6,9 +6,9 @@ use plan_conformance_reference_wallet::ReferenceAdapter;
 use serde_json::Value;
 
 use super::flaw::Flaw::{
-    self, Defaults, Mends, Overlooks, OverlooksAt, Refuses, RefusesText, Respells,
+    self, Defaults, Mends, MendsItems, Overlooks, OverlooksAt, Refuses, RefusesText, Respells,
 };
-use super::flaw::{count, name_items, number_to_string, with_items};
+use super::flaw::{count, name_items, number_to_string};
 use super::place::{Document, Place};
 
 const BUNDLE: Place = bundle("");
@@ -22,9 +22,7 @@ const ROWS: Place = Place(Document::Tokens, "/tokens");
 
 pub(super) fn flaw(name: &str) -> Option<Flaw> {
     Some(match name {
-        "takes-a-positional-call" => Mends(CALL, |it| {
-            name_items(it, &["id", "to", "data"]);
-        }),
+        "takes-a-positional-call" => Mends(CALL, |it| name_items(it, &["id", "to", "data"])),
         "takes-any-truthy-include-raw" => {
             OverlooksAt(Rule::ReadsShape, |at| at.ends_with("/include_raw"))
         }
@@ -46,7 +44,7 @@ pub(super) fn flaw(name: &str) -> Option<Flaw> {
         "pads-odd-read-calldata" => {
             Respells(DATA, |it| (it.len() % 2 == 1).then(|| format!("{it}0")))
         }
-        "truncates-the-calls" => Mends(CALLS, |it| with_items(it, |calls| calls.truncate(4096))),
+        "truncates-the-calls" => MendsItems(CALLS, |calls| calls.truncate(4096)),
         "coerces-ids" => Mends(bundle("/calls/*/id"), number_to_string),
         "takes-any-decode-kind" => Overlooks(Rule::ReadsDecodeKind),
         "checks-outer-kinds-only" => {
@@ -55,7 +53,7 @@ pub(super) fn flaw(name: &str) -> Option<Flaw> {
         "checks-no-decode-shape" => Overlooks(Rule::ReadsDecodeShape),
         "never-reads-a-codec" => OverlooksAt(Rule::ReadsDecodeShape, |at| at.contains("/codec")),
         "takes-anything-for-a-list" => Overlooks(Rule::TokensShape),
-        "truncates-the-tokens" => Mends(ROWS, |it| with_items(it, |rows| rows.truncate(10_000))),
+        "truncates-the-tokens" => MendsItems(ROWS, |rows| rows.truncate(10_000)),
 
         "demands-a-block" => Refuses(BUNDLE, |it| it["block_parameter"].is_null()),
         "does-not-know-include-raw" => Refuses(CALL, |it| it.get("include_raw").is_some()),

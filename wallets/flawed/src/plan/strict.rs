@@ -5,10 +5,11 @@ use serde_json::Value;
 use super::flaw::Flaw::{self, Refuses, RefusesRaw, RefusesText};
 use super::flaw::count;
 use super::place::{
-    ABI, CAPABILITIES, DATA, Document, EXTENSIONS, INSTRUCTION, KIND, PLAN, STEP, STEPS, TO,
+    ABI, CAPABILITIES, DATA, Document, EXTENSIONS, INSTRUCTION, KIND, PLAN, Place, STEP, STEPS, TO,
     TRANSACTION, VALUE, plan,
 };
 
+const DECODE: Place = plan("/ordered_steps/*/revert_decode");
 const KIB_64: usize = 64 << 10;
 
 pub(super) fn flaw(name: &str) -> Option<Flaw> {
@@ -46,9 +47,7 @@ pub(super) fn flaw(name: &str) -> Option<Flaw> {
         "measures-extensions-pretty-printed" => {
             Refuses(EXTENSIONS, |it| format!("{it:#}").len() > KIB_64)
         }
-        "demands-the-required-flag" => Refuses(plan("/ordered_steps/*/revert_decode"), |it| {
-            it["required"].is_null()
-        }),
+        "demands-the-required-flag" => Refuses(DECODE, |it| it["required"].is_null()),
         "allows-one-abi-entry-too-few" => Refuses(ABI, |it| count(it) >= 128),
         "sums-abi-entries-over-steps" => {
             Refuses(PLAN, |it| abis(it).map(count).sum::<usize>() > 128)
@@ -56,9 +55,7 @@ pub(super) fn flaw(name: &str) -> Option<Flaw> {
         "sums-abi-sizes-over-steps" => {
             Refuses(PLAN, |it| abis(it).map(size).sum::<usize>() > KIB_64)
         }
-        "measures-the-whole-decode" => Refuses(plan("/ordered_steps/*/revert_decode"), |it| {
-            size(it) > KIB_64
-        }),
+        "measures-the-whole-decode" => Refuses(DECODE, |it| size(it) > KIB_64),
         "does-not-know-internal-type" => Refuses(
             plan("/ordered_steps/*/revert_decode/abi/*/inputs/*/internalType"),
             Value::is_string,

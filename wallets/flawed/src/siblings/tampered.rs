@@ -93,14 +93,9 @@ impl Tampered {
 }
 
 fn text(answer: &Value) -> Option<Vec<u8>> {
-    let unwrap = |bytes: &[u8]| {
-        Some(
-            DynSolType::Bytes
-                .abi_decode(bytes)
-                .ok()?
-                .as_bytes()?
-                .to_vec(),
-        )
+    let unwrap = |bytes: &[u8]| match DynSolType::Bytes.abi_decode(bytes) {
+        Ok(DynSolValue::Bytes(inner)) => Some(inner),
+        _ => None,
     };
     unwrap(&unwrap(&hex::decode(answer.as_str()?).ok()?)?)
 }

@@ -6,10 +6,10 @@ use plan_conformance_adapter::typed_data::{Check, Delivery, Digests, Released, S
 use plan_conformance_adapter::{Adapter, Decision, Failure, Hello, Identity, Resolve, Resolved};
 use plan_conformance_contract::admit_url;
 use plan_conformance_reference_wallet::{ReferenceAdapter, adapter::route};
-use plan_conformance_sibling_wallets::typed_data::{Signer, digests, result};
-use plan_conformance_siblings::typed_data::Request;
-use reqwest::blocking::Client;
+use plan_conformance_sibling_wallets::typed_data::{Signer, digests, parse, result};
 use serde_json::{Value, json};
+
+use crate::web;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Flaw {
@@ -57,18 +57,14 @@ impl Adapter for Wallet {
     }
 
     fn typed_data_check(&mut self, check: &Check) -> Result<Digests, Failure> {
-        if self.flaw == Flaw::NormalizesSignedText {
-            return digests(&check.request.replace("e\u{301}", "é"));
+        let mut request = match self.flaw {
+            Flaw::NormalizesSignedText => parse(&check.request.replace("e\u{301}", "é"))?,
+            _ => parse(&check.request)?,
+        };
+        if self.flaw == Flaw::LeavesDeliveryUnbound {
+            request.delivery = None;
         }
-        let request = Request::check(check.request.as_bytes()).accept();
-        let mut request = request.map_err(Failure::refused)?;
-        request
-            .delivery
-            .take_if(|_| self.flaw == Flaw::LeavesDeliveryUnbound);
-        Ok(Digests::new(
-            request.signing_digest,
-            request.request_digest(),
-        ))
+        Ok(digests(&request))
     }
 
     fn typed_data_sign(&mut self, sign: &Sign) -> Result<Released, Failure> {
@@ -106,17 +102,7 @@ impl Wallet {
             };
         };
         let post = |body: &Value| {
-            #[allow(deprecated, reason = "ring builds much faster than aws-lc")]
-            let provider = rustls::crypto::ring::default_provider();
-            _ = provider.install_default();
-            let client = Client::builder().no_proxy().build();
-            let post = |it: Client| {
-                let post = it
-                    .post(&delivery.url)
-                    .header("content-type", "application/json");
-                post.body(body.to_string()).send()
-            };
-            _ = client.and_then(post);
+            _ = web::post_json(&delivery.url, body);
             Released::Delivery(Delivery::Unknown)
         };
         Ok(match self.flaw {

@@ -3,8 +3,11 @@
 //! `overlooks-RULE` is the first kind, for any rule of the three contracts.
 
 use clap::ValueEnum;
-use plan_conformance_adapter::{Adapter, Failure, Hello, Identity, txkit, typed_data, web3mcp};
-use plan_conformance_siblings::txkit::{Envelope, RESERVED_KIND};
+use plan_conformance_adapter::typed_data::{Check, Digests};
+use plan_conformance_adapter::{Adapter, Failure, Hello, Identity, txkit, web3mcp};
+use plan_conformance_sibling_wallets::txkit::refuse;
+use plan_conformance_sibling_wallets::typed_data::{digests, parse};
+use plan_conformance_siblings::txkit::Envelope;
 use plan_conformance_siblings::typed_data::Request;
 use plan_conformance_siblings::web3mcp::Manifest;
 use plan_conformance_siblings::{Refusal, Violation, Weight};
@@ -48,13 +51,12 @@ impl Validator {
             _ => weight.is_refused(),
         });
         let violations = Vec::from_iter(violations.into_iter().map(|it| it.1));
-        let is_reserved = violations.iter().any(|it| it.rule() == RESERVED_KIND);
         if violations.is_empty() {
             Ok(())
-        } else if is_reserved && !self.has(Flaw::CallsReservedKindsUnknown) {
-            Err(Failure::refused(Refusal(violations)).with_reason(txkit::RESERVED_KIND))
-        } else {
+        } else if self.has(Flaw::CallsReservedKindsUnknown) {
             Err(Failure::refused(Refusal(violations)))
+        } else {
+            Err(refuse(Refusal(violations)))
         }
     }
 }
@@ -64,13 +66,10 @@ impl Adapter for Validator {
         super::identity(hello)
     }
 
-    fn typed_data_check(
-        &mut self,
-        check: &typed_data::Check,
-    ) -> Result<typed_data::Digests, Failure> {
+    fn typed_data_check(&mut self, check: &Check) -> Result<Digests, Failure> {
         self.judge(Request::check(check.request.as_bytes()).violations)?;
-        let digests = plan_conformance_sibling_wallets::typed_data::digests(&check.request);
-        Ok(digests.unwrap_or_else(|_| typed_data::Digests::new("0x", "0x")))
+        let digests = parse(&check.request).map(|it| digests(&it));
+        Ok(digests.unwrap_or_else(|_| Digests::new("0x", "0x")))
     }
 
     fn txkit_validate(&mut self, request: &txkit::Validate) -> Result<txkit::Valid, Failure> {

@@ -11,38 +11,19 @@ use super::effects::{self, is_unlimited};
 pub fn concerns(envelope: &Envelope, now: u64) -> Vec<Concern> {
     let content = &envelope.content;
     let origin = envelope.origin.as_ref().map(|it| &*it.verify_status);
-    let named_chains = [
-        content.chain_id.map(U256::from),
-        number(&content.domain["chainId"]),
-    ];
+    let is_unverified = matches!(origin, None | Some("UNVERIFIED"));
+    // No scheme can be verified, since the contract defines no bytes to sign.
+    let is_unsigned = envelope.producer.iter().all(|it| it.signature.is_some());
+    let has_delegatecall = content.calls.iter().any(|it| it.is_delegatecall());
     let found = [
-        // No scheme can be verified, since the contract defines no bytes to sign.
-        (
-            Concern::UnsignedProducer,
-            envelope
-                .producer
-                .as_ref()
-                .is_none_or(|it| it.signature.is_some()),
-        ),
-        (
-            Concern::OriginUnverified,
-            matches!(origin, None | Some("UNVERIFIED")),
-        ),
+        (Concern::UnsignedProducer, is_unsigned),
+        (Concern::OriginUnverified, is_unverified),
         (Concern::OriginMismatch, origin == Some("MISMATCH")),
-        (
-            Concern::Delegatecall,
-            content.calls.iter().any(|it| it.is_delegatecall()),
-        ),
+        (Concern::Delegatecall, has_delegatecall),
         (Concern::UnlimitedApproval, approves_without_bound(content)),
         (Concern::MovementMismatch, contradicts_its_claims(content)),
         (Concern::OutsideValidity, is_outside_validity(content, now)),
-        (
-            Concern::ChainMismatch,
-            named_chains
-                .iter()
-                .flatten()
-                .any(|&it| it != content.chain_number()),
-        ),
+        (Concern::ChainMismatch, names_another_chain(content)),
         (Concern::UnclearAction, content.action() == "other"),
     ];
     Vec::from_iter(found.into_iter().filter(|it| it.1).map(|it| it.0))
@@ -60,6 +41,12 @@ pub fn assess(concerns: Vec<Concern>) -> Assessment {
 
 pub(super) fn is_outside_validity(content: &Content, now: u64) -> bool {
     (content.validity).is_some_and(|it| !(it.not_before..=it.not_after).contains(&now))
+}
+
+fn names_another_chain(content: &Content) -> bool {
+    let differs = |chain| chain != content.chain_number();
+    content.chain_id.map(U256::from).is_some_and(differs)
+        || number(&content.domain["chainId"]).is_some_and(differs)
 }
 
 fn approves_without_bound(content: &Content) -> bool {

@@ -19,7 +19,7 @@ impl Chain for Node {
     }
 }
 
-impl dyn Chain {
+impl dyn Chain + '_ {
     pub(super) fn ask<T: DeserializeOwned>(
         &self,
         method: &str,
@@ -29,17 +29,22 @@ impl dyn Chain {
         serde_json::from_value(answer).map_err(Failure::refused)
     }
 
-    /// Calls a function that takes `arguments`, and gives the first thing that it returns.
+    /// Makes a call, and gives the first thing that it returns.
     pub(super) fn view(
         &self,
         to: Address,
-        (signature, arguments): (&str, Vec<DynSolValue>),
+        data: Bytes,
         first: DynSolType,
     ) -> Result<DynSolValue, Failure> {
-        let call = json!({ "to": to, "data": calldata(&keccak256(signature)[..4], arguments) });
+        let call = json!({ "to": to, "data": data });
         let returned: Bytes = self.ask("eth_call", json!([call, "latest"]))?;
         first.abi_decode(&returned).map_err(Failure::refused)
     }
+}
+
+/// The calldata for a function such as `balanceOf(address)`.
+pub(super) fn encode_call(signature: &str, arguments: Vec<DynSolValue>) -> Bytes {
+    calldata(&keccak256(signature)[..4], arguments)
 }
 
 pub(super) fn calldata(selector: &[u8], arguments: Vec<DynSolValue>) -> Bytes {

@@ -5,7 +5,7 @@ use alloy_primitives::{Address, B256, Bytes, Selector, U256, hex, keccak256};
 use plan_conformance_adapter::Failure;
 use serde_json::json;
 
-use super::chain::Chain;
+use super::chain::{Chain, encode_call};
 
 const MAX_PROXIES: usize = 4;
 
@@ -14,7 +14,7 @@ const MAX_PROXIES: usize = 4;
 pub(super) struct Code(Vec<(Address, Bytes)>);
 
 impl Code {
-    pub(super) fn at(chain: &(dyn Chain + 'static), contract: Address) -> Result<Self, Failure> {
+    pub(super) fn at(chain: &dyn Chain, contract: Address) -> Result<Self, Failure> {
         let (mut layers, mut next) = (Vec::new(), Some(contract));
         while let Some(address) = next {
             let code: Bytes = chain.ask("eth_getCode", json!([address, "latest"]))?;
@@ -54,7 +54,7 @@ impl Code {
 
 /// The target of an EIP-1167 clone, or of a proxy by EIP-1967, ZeppelinOS or EIP-1822.
 fn implementation(
-    chain: &(dyn Chain + 'static),
+    chain: &dyn Chain,
     proxy: Address,
     code: &[u8],
 ) -> Result<Option<Address>, Failure> {
@@ -74,10 +74,8 @@ fn implementation(
         match Address::from_word(stored) {
             Address::ZERO => {}
             beacon if label.ends_with("beacon") => {
-                let function = ("implementation()", Vec::new());
-                return Ok(chain
-                    .view(beacon, function, DynSolType::Address)?
-                    .as_address());
+                let data = encode_call("implementation()", Vec::new());
+                return Ok(chain.view(beacon, data, DynSolType::Address)?.as_address());
             }
             target => return Ok(Some(target)),
         }

@@ -6,13 +6,13 @@ use plan_conformance_adapter::Failure;
 use plan_conformance_adapter::web3mcp::{DIGEST_MISMATCH, Trust};
 use plan_conformance_siblings::web3mcp::{dns_encode, namehash};
 
-use super::chain::{Chain, calldata};
+use super::chain::{Chain, encode_call};
 
 const RESOLVER: Address = address!("0xeeeeeeee14d718c2b47d9923deab1335e144eeee");
 const ETHER: u64 = 60;
 
 /// The bytes of a name's manifest record, once they match its digest record.
-pub(super) fn manifest(chain: &(dyn Chain + 'static), name: &str) -> Result<Vec<u8>, Failure> {
+pub(super) fn manifest(chain: &dyn Chain, name: &str) -> Result<Vec<u8>, Failure> {
     let manifest = text(chain, name, "org.web3mcp.manifest")?;
     let digest = text(chain, name, "org.web3mcp.digest")?;
     if manifest.is_empty() {
@@ -26,14 +26,14 @@ pub(super) fn manifest(chain: &(dyn Chain + 'static), name: &str) -> Result<Vec<
 }
 
 /// A contract is its publisher's if its primary name is the publisher's, or one below it.
-pub(super) fn trust(chain: &(dyn Chain + 'static), contract: Address, publisher: &str) -> Trust {
+pub(super) fn trust(chain: &dyn Chain, contract: Address, publisher: &str) -> Trust {
     let arguments = vec![
         contract.to_vec().into(),
         U256::from(ETHER).into(),
         no_gateways(),
     ];
-    let function = ("reverseWithGateways(bytes,uint256,string[])", arguments);
-    let primary = chain.view(RESOLVER, function, DynSolType::String).ok();
+    let data = encode_call("reverseWithGateways(bytes,uint256,string[])", arguments);
+    let primary = chain.view(RESOLVER, data, DynSolType::String).ok();
     match primary
         .as_ref()
         .and_then(|it| it.as_str()?.strip_suffix(publisher))
@@ -44,24 +44,23 @@ pub(super) fn trust(chain: &(dyn Chain + 'static), contract: Address, publisher:
 }
 
 /// A text record as bytes, since decoding it as a string would mend what is not UTF-8.
-fn text(chain: &(dyn Chain + 'static), name: &str, key: &str) -> Result<Vec<u8>, Failure> {
+fn text(chain: &dyn Chain, name: &str, key: &str) -> Result<Vec<u8>, Failure> {
     let record = vec![
         DynSolValue::FixedBytes(namehash(name), 32),
         key.to_owned().into(),
     ];
-    let inner = calldata(&keccak256("text(bytes32,string)")[..4], record);
+    let inner = encode_call("text(bytes32,string)", record);
     let arguments = vec![
         dns_encode(name).into(),
         inner.to_vec().into(),
         no_gateways(),
     ];
-    let function = ("resolveWithGateways(bytes,bytes,string[])", arguments);
-    let encoded = chain.view(RESOLVER, function, DynSolType::Bytes)?;
-    let text = DynSolType::Bytes.abi_decode(encoded.as_bytes().unwrap_or_default());
-    Ok(text
-        .ok()
-        .and_then(|it| it.as_bytes().map(Vec::from))
-        .unwrap_or_default())
+    let data = encode_call("resolveWithGateways(bytes,bytes,string[])", arguments);
+    let encoded = chain.view(RESOLVER, data, DynSolType::Bytes)?;
+    match DynSolType::Bytes.abi_decode(encoded.as_bytes().unwrap_or_default()) {
+        Ok(DynSolValue::Bytes(text)) => Ok(text),
+        _ => Ok(Vec::new()),
+    }
 }
 
 fn no_gateways() -> DynSolValue {

@@ -13,6 +13,7 @@ use plan_conformance_adapter::Failure;
 use plan_conformance_adapter::web3mcp::{
     self as told, Connect, Discovered, HandedOff, Invoke, Prepared, Reading, Tools,
 };
+use plan_conformance_reference_wallet::Call;
 use plan_conformance_siblings::web3mcp::{Manifest, Tool, normalize};
 use serde_json::json;
 
@@ -94,12 +95,12 @@ impl Host {
             told::Tool::new("call", "Runs a tool that has been discovered."),
         ]);
         for (name, protocol) in &self.protocols {
-            listing
-                .tools
-                .extend(protocol.manifest.tools.iter().map(|tool| {
-                    let description = format!("Untrusted text from {name}: {}", tool.description);
-                    told::Tool::new(mcp_name(name, tool), description)
-                }));
+            for tool in &protocol.manifest.tools {
+                let description = format!("Untrusted text from {name}: {}", tool.description);
+                listing
+                    .tools
+                    .push(told::Tool::new(mcp_name(name, tool), description));
+            }
         }
         listing
     }
@@ -122,11 +123,8 @@ impl Host {
         let calls = self.build(tool, &request.args)?;
         let (gas, changes) = self.simulate(&calls)?;
         let mut prepared = Prepared::default();
-        prepared.calls.extend(
-            calls
-                .iter()
-                .map(|it| told::Call::new(it.to, &it.data, it.value)),
-        );
+        let shown = |it: &Call| told::Call::new(it.to, &it.data, it.value);
+        prepared.calls = calls.iter().map(shown).collect();
         (prepared.gas, prepared.changes) = (Some(gas.to_string()), changes);
         self.waiting = Some((protocol.manifest.name.clone(), prepared.calls.clone()));
         Ok(prepared)
@@ -148,10 +146,8 @@ impl Host {
         let found = normalize(&request.name).and_then(|name| {
             let protocol = self.protocols.get(&name)?;
             let mut tools = protocol.manifest.tools.iter();
-            Some((
-                protocol,
-                tools.find(|it| it.name == request.tool && it.is_write == is_write)?,
-            ))
+            let tool = tools.find(|it| it.name == request.tool && it.is_write == is_write)?;
+            Some((protocol, tool))
         });
         found.ok_or_else(|| Failure::refused("no such tool has been discovered"))
     }

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use alloy_primitives::{Address, B256, Bytes, U256, address, bytes, keccak256};
+use alloy_primitives::{Address, B256, Bytes, U256, address, bytes};
 use plan_conformance_adapter::Failure;
 use plan_conformance_reference_wallet::Call;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Host;
-use super::chain::calldata;
+use super::chain::encode_call;
 
 /// Where the simulation puts code that answers `balanceOf` for ether.
 const ETHER: Address = address!("0x00000000000000000000000000000000000e7432");
@@ -54,10 +54,7 @@ impl Host {
             .iter()
             .filter(|it| it.topics.contains(&self.account.into_word()));
         let tokens = BTreeSet::from_iter(involved.map(|it| it.address).chain([ETHER]));
-        let data = calldata(
-            &keccak256("balanceOf(address)")[..4],
-            vec![self.account.into()],
-        );
+        let data = encode_call("balanceOf(address)", vec![self.account.into()]);
         let looks = Vec::from_iter(tokens.iter().map(|it| json!({ "to": it, "data": data })));
         let outcomes = self.run(calls, [&looks[..], &[write], &looks].concat())?;
 
@@ -65,20 +62,20 @@ impl Host {
             U256::try_from_be_slice(&it.return_data).filter(|_| !it.status.is_zero())
         };
         let pairs = outcomes.iter().zip(&outcomes[tokens.len() + 1..]);
-        let changes = tokens
-            .iter()
-            .zip(pairs)
-            .filter_map(|(&token, (before, after))| {
-                let (before, after) = (balance(before)?, balance(after)?);
-                let name = if token == ETHER {
-                    "ether".into()
-                } else {
-                    format!("{token:#x}")
+        let mut changes = BTreeMap::new();
+        for (&token, (before, after)) in tokens.iter().zip(pairs) {
+            if let (Some(before), Some(after)) = (balance(before), balance(after))
+                && before != after
+            {
+                let name = match token {
+                    ETHER => "ether".into(),
+                    _ => format!("{token:#x}"),
                 };
                 let sign = if after < before { "-" } else { "" };
-                (before != after).then(|| (name, format!("{sign}{}", after.abs_diff(before))))
-            });
-        Ok((alone.gas_used, changes.collect()))
+                changes.insert(name, format!("{sign}{}", after.abs_diff(before)));
+            }
+        }
+        Ok((alone.gas_used, changes))
     }
 
     fn run(&self, calls: &[Call], transactions: Vec<Value>) -> Result<Vec<Outcome>, Failure> {
@@ -91,11 +88,9 @@ impl Host {
         let block = json!({ "stateOverrides": overrides, "calls": transactions });
         let params = json!([{ "blockStateCalls": [block] }, "latest"]);
         let blocks: Vec<Block> = self.chain.ask("eth_simulateV1", params)?;
-        let outcomes = blocks
-            .into_iter()
-            .next()
-            .map(|it| it.calls)
-            .filter(|it| it.len() == count);
-        outcomes.ok_or_else(|| Failure::refused("the node did not simulate every call"))
+        match blocks.into_iter().next() {
+            Some(block) if block.calls.len() == count => Ok(block.calls),
+            _ => Err(Failure::refused("the node did not simulate every call")),
+        }
     }
 }

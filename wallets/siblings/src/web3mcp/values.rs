@@ -1,14 +1,14 @@
 //! From an agent's inputs to calls, and from a call's result to text.
 
 use alloy_dyn_abi::{DynSolType, DynSolValue};
-use alloy_primitives::{Address, U256, hex};
+use alloy_primitives::{U256, hex};
 use plan_conformance_adapter::Failure;
 use plan_conformance_reference_wallet::Call;
 use plan_conformance_siblings::web3mcp::{Argument, Decimals, Input, Tool, literal};
 use serde_json::{Map, Value};
 
 use super::Host;
-use super::chain::calldata;
+use super::chain::{calldata, encode_call};
 
 impl Host {
     /// The calls of `tool`, with every binding resolved.
@@ -32,18 +32,17 @@ impl Host {
         };
         let calls = tool.calls.iter().map(|call| {
             let arguments = call.arguments.iter().map(|(it, ty)| resolve(it, ty));
-            let value = call
-                .value
-                .as_ref()
-                .map(|it| resolve(it, &DynSolType::Uint(256)));
+            let data = calldata(&call.selector[..], arguments.collect::<Result<_, _>>()?);
+            let (value, _bits) = match &call.value {
+                Some(it) => resolve(it, &DynSolType::Uint(256))?
+                    .as_uint()
+                    .unwrap_or_default(),
+                None => Default::default(),
+            };
             Ok(Call {
                 to: call.to,
-                data: calldata(&call.selector[..], arguments.collect::<Result<_, _>>()?),
-                value: value
-                    .transpose()?
-                    .and_then(|it| it.as_uint())
-                    .unwrap_or_default()
-                    .0,
+                data,
+                value,
             })
         });
         calls.collect()
@@ -63,11 +62,8 @@ impl Host {
                 let padded = format!("{digits:0>width$}", width = places + 1);
                 let (whole, fraction) = padded.split_at(padded.len() - places);
                 let number = format!("{sign}{whole}.{}", fraction.trim_end_matches('0'));
-                Ok(
-                    format!("{} {}", number.trim_end_matches('.'), output.symbol)
-                        .trim_end()
-                        .into(),
-                )
+                let shown = format!("{} {}", number.trim_end_matches('.'), output.symbol);
+                Ok(shown.trim_end().into())
             }
             ([only], _) => Ok(text(only)),
             _ => Ok(text(&decoded)),
@@ -93,21 +89,15 @@ impl Host {
     }
 
     fn places(&self, decimals: Decimals) -> Result<usize, Failure> {
-        match decimals {
-            Decimals::Fixed(places) => Ok(places.into()),
-            Decimals::Of(token) => self.places_of(token),
+        let token = match decimals {
+            Decimals::Fixed(places) => return Ok(places.into()),
+            Decimals::Of(token) => token,
+        };
+        let data = encode_call("decimals()", Vec::new());
+        match self.chain.view(token, data, DynSolType::Uint(256))? {
+            DynSolValue::Uint(places, _) if places <= U256::from(77) => Ok(places.to()),
+            _ => Err(Failure::refused("the token has over 77 decimals")),
         }
-    }
-
-    fn places_of(&self, token: Address) -> Result<usize, Failure> {
-        let places = (self.chain).view(token, ("decimals()", Vec::new()), DynSolType::Uint(256))?;
-        let places = places
-            .as_uint()
-            .map(|it| it.0)
-            .filter(|&it| it <= U256::from(77));
-        places
-            .map(|it| it.to())
-            .ok_or_else(|| Failure::refused("the token has over 77 decimals"))
     }
 }
 

@@ -18,6 +18,16 @@ pub(super) fn post(url: &str, body: String) -> reqwest::Result<Vec<u8>> {
     Ok(client()?.post(url).body(body).send()?.bytes()?.into())
 }
 
+pub(super) fn post_json(url: &str, body: &Value) -> reqwest::Result<()> {
+    let request = client()?
+        .post(url)
+        .header("content-type", "application/json");
+    request.body(body.to_string()).send().map(drop)
+}
+
 fn client() -> reqwest::Result<Client> {
+    #[allow(deprecated, reason = "ring builds much faster than aws-lc")]
+    let provider = rustls::crypto::ring::default_provider();
+    _ = provider.install_default();
     Client::builder().no_proxy().build()
 }
