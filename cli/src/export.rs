@@ -72,7 +72,7 @@ impl Export {
         Ok(SUCCESS)
     }
 
-    /// A place beside the folder, so that it appears whole or not at all.
+    /// A temporary folder beside the target, so that the export appears whole or not at all.
     fn stage(&self) -> io::Result<tempfile::TempDir> {
         match fs::read_dir(&self.folder).map(|mut entries| entries.next()) {
             Ok(Some(_)) => return Err(io::Error::other("it is not empty")),

@@ -1,8 +1,8 @@
 //! `plan-conformance fuzz`: generated inputs for any wallet.
 
 mod failure;
-mod lane;
-mod tally;
+mod stats;
+mod worker;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -13,8 +13,8 @@ use plan_conformance_reports::inert;
 
 use crate::adapter::AdapterArgs;
 use crate::error::cannot;
-use lane::{Lane, Size};
-use tally::Tally;
+use stats::Stats;
+use worker::{Size, Worker};
 
 #[derive(clap::Args)]
 pub(crate) struct Fuzz {
@@ -44,7 +44,7 @@ pub(crate) struct Fuzz {
 
 impl Fuzz {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
-        self.check_out()?;
+        self.check_out_folder()?;
         let arguments: Vec<_> = env::args_os().skip(1).collect();
         let timeout = Duration::from_secs(self.timeout.into());
         let (adapter, run) = (self.adapter.command()?, |wallet: &Fuzzed| self.run(wallet));
@@ -73,40 +73,41 @@ impl Fuzz {
             self.seconds,
         ))?;
 
-        let tally = Tally::new(self, wallet);
+        let stats = Stats::new(self, wallet);
         // Large inputs have a copy of the wallet to themselves, so that small ones never wait.
         let ended = thread::scope(|scope| {
-            let lanes = [Size::Small, Size::Large]
-                .into_iter()
-                .zip(probes)
-                .map(|(size, probe)| {
-                    let lane = Lane {
-                        size,
-                        seed,
-                        profiles: &profiles,
-                        probe,
-                        tally: &tally,
-                    };
-                    scope.spawn(|| lane.run().inspect_err(|_| tally.stop()))
-                });
-            let lanes: Vec<_> = lanes.collect();
-            tally.show_progress_until(|| lanes.iter().all(|it| it.is_finished()));
-            lanes.into_iter().try_for_each(|it| {
+            let workers =
+                [Size::Small, Size::Large]
+                    .into_iter()
+                    .zip(probes)
+                    .map(|(size, probe)| {
+                        let worker = Worker {
+                            size,
+                            seed,
+                            profiles: &profiles,
+                            probe,
+                            stats: &stats,
+                        };
+                        scope.spawn(|| worker.run().inspect_err(|_| stats.stop()))
+                    });
+            let workers: Vec<_> = workers.collect();
+            stats.show_progress_until(|| workers.iter().all(|it| it.is_finished()));
+            workers.into_iter().try_for_each(|it| {
                 it.join()
                     .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             })
         });
-        crate::print(tally.summary(seed))?;
+        crate::print(stats.summary(seed))?;
         match ended {
             Err(error) if !wallet.is_interrupted() => Err(error),
-            _ if tally.has_findings() => Ok(AT_FAULT),
+            _ if stats.has_findings() => Ok(AT_FAULT),
             _ if wallet.is_interrupted() => Err(RunError::Setup("interrupted".into())),
             _ => Ok(SUCCESS),
         }
     }
 
     /// Finds a mistyped path now. The folder itself is made only for a finding.
-    fn check_out(&self) -> Result<(), RunError> {
+    fn check_out_folder(&self) -> Result<(), RunError> {
         let nearest = self.out.ancestors().find_map(|it| fs::metadata(it).ok());
         match nearest.is_some_and(|it| !it.is_dir()) {
             true => Err(cannot("write to", &self.out, "it is not a folder")),

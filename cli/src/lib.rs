@@ -47,7 +47,7 @@ enum Command {
     /// Print a result file, or write it as JUnit XML, Markdown, HTML or badges
     Report(report::Render),
     /// Build a static site that compares the wallets of some result files
-    Site(site::Site),
+    Site(site::SiteArgs),
     /// Print what changed between two result files
     Diff(diff::Compare),
     /// Join the result files of a run's shards
@@ -109,7 +109,7 @@ fn completions(shell: Shell) -> String {
     String::from_utf8_lossy(&script).replace(" plan_conformance\n", " plan-conformance\n")
 }
 
-/// Writes to stdout. A reader that has had enough, such as `head`, is no fault.
+/// Writes to stdout. It is not an error if the reader stops early, as `head` does.
 fn print(bytes: impl AsRef<[u8]>) -> Result<(), RunError> {
     use std::io::{ErrorKind, Write, stdout};
     match stdout()

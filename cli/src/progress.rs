@@ -13,7 +13,7 @@ pub(crate) struct Progress {
     bar: ProgressBar,
     total: u64,
     failed: u64,
-    /// What has already been said of cases that were never sent.
+    /// The messages already printed for cases that were never sent.
     causes: HashSet<String>,
 }
 
@@ -40,10 +40,10 @@ impl Progress {
             let _ = self.bar.suspend(|| crate::print(line));
         } else if let Some(detail) = &result.detail {
             self.failed += 1;
-            // One failed control fetch or dead anvil voids hundreds of cases in the same words.
-            let is_news =
+            // One failed control fetch or dead anvil gives hundreds of cases the same message.
+            let is_new =
                 result.status == Status::Fail || self.causes.insert(detail.observed.clone());
-            let text = match is_news {
+            let text = match is_new {
                 true => terminal::failure(result, &again()),
                 false => format!("{}: as above", terminal::headline(result)),
             };

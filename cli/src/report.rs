@@ -71,7 +71,7 @@ pub(crate) fn save(report: &Report, path: &Path) -> Result<(), RunError> {
         .map_err(|cause| cannot("write", path, cause))
 }
 
-/// Catches a slip that would replace the result file, or one output with another.
+/// Catches a mistake that would replace the result file, or one output with another.
 pub(crate) fn refuse_overwriting<'a>(
     input: &Path,
     outputs: impl IntoIterator<Item = &'a PathBuf>,

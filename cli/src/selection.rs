@@ -17,8 +17,8 @@ impl Selection {
     pub(crate) fn apply<'a>(&self, corpus: &'a Corpus) -> Result<Vec<&'a Case>, RunError> {
         let holds = |case: &Case, filter: &String| case.id().contains(filter.as_str());
         // A misspelled filter among good ones would silently test less.
-        let idle = |filter: &&String| !corpus.cases().iter().any(|case| holds(case, filter));
-        if let Some(filter) = self.filters.iter().find(idle) {
+        let unused = |filter: &&String| !corpus.cases().iter().any(|case| holds(case, filter));
+        if let Some(filter) = self.filters.iter().find(unused) {
             return Err(RunError::Setup(format!(
                 "the filter {filter:?} matches no case; `plan-conformance list` prints their ids"
             )));

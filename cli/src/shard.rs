@@ -13,7 +13,7 @@ pub(crate) struct Shard {
 }
 
 impl Shard {
-    /// Deals the cases in turn, so that each part gets its share of the slow ones.
+    /// Assigns the cases to the parts in turn, so that each part gets its share of the slow ones.
     pub(crate) fn take<'a>(self, cases: &[&'a Case]) -> Result<Vec<&'a Case>, RunError> {
         if self.count > cases.len() {
             return Err(RunError::Setup(format!(

@@ -116,15 +116,15 @@ fn describe(case: &Case, standard: Standard, exhibit: &Exhibit) -> String {
 
 fn block(title: &str, bytes: &[u8], whole: &str) -> String {
     if bytes.len() <= MAX_SHOWN_BYTES {
-        return format!("\n{title}, {} bytes:\n{}\n", bytes.len(), spelled(bytes));
+        return format!("\n{title}, {} bytes:\n{}\n", bytes.len(), escaped(bytes));
     }
     let (start, end) = (&bytes[..1024], &bytes[bytes.len() - 512..]);
     let title = format!("{title}, {} bytes ({whole} has them all)", bytes.len());
-    format!("\n{title}:\n{}\n…\n{}\n", spelled(start), spelled(end))
+    format!("\n{title}:\n{}\n…\n{}\n", escaped(start), escaped(end))
 }
 
-/// The bytes as they are, but for those that a terminal would hide or obey.
-fn spelled(bytes: &[u8]) -> String {
+/// The bytes as they are, except those that a terminal would hide or act on.
+fn escaped(bytes: &[u8]) -> String {
     let chunks = bytes.utf8_chunks();
     chunks
         .map(|it| inert(it.valid(), usize::MAX) + &it.invalid().escape_ascii().to_string())

@@ -9,7 +9,7 @@ use crate::error::{cannot, setup_error};
 use crate::report::read;
 
 #[derive(clap::Args)]
-pub(crate) struct Site {
+pub(crate) struct SiteArgs {
     /// The folder to build in: a new one, an empty one or an earlier site
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -26,7 +26,7 @@ pub(crate) struct Site {
     sources: Sources,
 }
 
-impl Site {
+impl SiteArgs {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
         let mut submissions = Vec::new();
         for (paths, origin) in [(&self.own, Origin::Own), (&self.results, Origin::Other)] {
@@ -62,7 +62,7 @@ fn result_files(path: &Path) -> io::Result<Vec<PathBuf>> {
     for entry in fs::read_dir(path)? {
         let entry = entry?;
         let path = entry.path();
-        // Editors and archivers leave hidden files that are no results.
+        // Editors and archivers leave hidden files that are not results.
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         let is_json = path
             .extension()

@@ -27,9 +27,11 @@ impl Failure {
             Err(error) => return Some(Self::of_error(error, log)),
         };
         let cause = match &mismatch {
-            Mismatch::Refused(message) => format!("refuses a valid input: {}", gist(message)),
+            Mismatch::Refused(message) => {
+                format!("refuses a valid input: {}", pattern(message))
+            }
             Mismatch::Misread { field, .. } => format!("misreads {field}"),
-            _ => format!("accepts a breach of {}", recipe.rule()),
+            _ => format!("accepts an input that breaks {}", recipe.rule()),
         };
         Some(Self {
             cause,
@@ -48,11 +50,11 @@ impl Failure {
                     .lines()
                     .find(|it| it.contains("panicked at"))
                     .or(log.lines().last());
-                format!("crashes: {}", gist(last_line.unwrap_or("with no log")))
+                format!("crashes: {}", pattern(last_line.unwrap_or("with no log")))
             }
             Breakdown::Garbage | Breakdown::Error => format!(
                 "gives no answer: {}",
-                gist(error.message.as_ref().unwrap_or(&error.detail))
+                pattern(error.message.as_ref().unwrap_or(&error.detail))
             ),
         };
         Self {
@@ -73,7 +75,7 @@ pub(super) fn expected(recipe: &Recipe) -> &'static str {
 }
 
 /// A message without what varies with the input: quotations, numbers and the places they are in.
-fn gist(message: &str) -> String {
+fn pattern(message: &str) -> String {
     let unquoted = message.split(['"', '`']).step_by(2);
     let words = unquoted
         .flat_map(str::split_whitespace)

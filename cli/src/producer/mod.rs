@@ -16,7 +16,7 @@ use crate::selection::Edition;
 
 pub(crate) use self::{audit::Audit, check::Check, reference::Reference, serve::Serve};
 
-/// What a producer is held to.
+/// The rules that a producer is checked against.
 #[derive(clap::Args)]
 struct Rules {
     #[command(flatten)]

@@ -47,7 +47,7 @@ fn assert_found(flaw: &str, says: &str) -> String {
 
 #[test]
 fn lax_wallet_gives_the_same_small_case_for_the_same_seed() {
-    let find = || assert_found("ignores-caip2", "accepts a breach of plan.caip2");
+    let find = || assert_found("ignores-caip2", "accepts an input that breaks plan.caip2");
     let case = find();
     assert!(case.len() < 1024, "{case}");
     assert_eq!(find(), case);

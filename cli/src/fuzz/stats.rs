@@ -1,4 +1,4 @@
-//! What the lanes have tried and found, and how the user is told.
+//! What the workers have tried and found, and how the user is told.
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
@@ -15,14 +15,14 @@ use plan_conformance_reports::{inert, terminal};
 
 use super::Fuzz;
 use super::failure::{self, Failure};
-use super::lane::Size;
+use super::worker::Size;
 
 const TICK: Duration = Duration::from_millis(100);
-/// How often progress is a plain line, where stderr is no terminal.
+/// How often progress is a plain line, when stderr is not a terminal.
 const SECONDS_PER_LINE: u64 = 10;
 const WHY: &str = "Fuzzing found it.";
 
-pub(super) struct Tally<'a> {
+pub(super) struct Stats<'a> {
     settings: &'a Fuzz,
     wallet: &'a Fuzzed,
     start: Instant,
@@ -35,7 +35,7 @@ pub(super) struct Tally<'a> {
     bar: ProgressBar,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Stats<'a> {
     pub(super) fn new(settings: &'a Fuzz, wallet: &'a Fuzzed) -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} s  {msg}");
         let start = Instant::now();
@@ -68,7 +68,7 @@ impl<'a> Tally<'a> {
         self.inputs[size as usize].fetch_add(1, Relaxed);
     }
 
-    /// Counts a failure, and says whether it is the first of a cause that there is room for.
+    /// Counts a failure, and says whether its cause is new and within `--max-findings`.
     pub(super) fn is_new(&self, cause: &str) -> bool {
         let mut causes = self.causes();
         let limit = self.settings.max_findings as usize;

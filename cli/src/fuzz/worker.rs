@@ -7,7 +7,7 @@ use plan_conformance_generator::{Focus, Recipe};
 use plan_conformance_harness::driver::{Probe, RunError};
 
 use super::failure::Failure;
-use super::tally::Tally;
+use super::stats::Stats;
 
 /// How long one finding is shrunk, at most. Only hangs and slow starts come near it.
 const SHRINK_TIME: Duration = Duration::from_secs(20);
@@ -20,18 +20,18 @@ pub(super) enum Size {
     Large,
 }
 
-pub(super) struct Lane<'a> {
+pub(super) struct Worker<'a> {
     pub(super) size: Size,
     pub(super) seed: u64,
     pub(super) profiles: &'a [&'a str],
     pub(super) probe: Probe<'a>,
-    pub(super) tally: &'a Tally<'a>,
+    pub(super) stats: &'a Stats<'a>,
 }
 
-impl Lane<'_> {
+impl Worker<'_> {
     pub(super) fn run(mut self) -> Result<(), RunError> {
-        for (index, focus) in (0..).zip(self.foci().into_iter().cycle()) {
-            if self.tally.is_over() {
+        for (index, focus) in (0..).zip(self.round().into_iter().cycle()) {
+            if self.stats.is_over() {
                 break;
             }
             let recipe = Recipe::seeded(focus, self.seed, index);
@@ -39,16 +39,16 @@ impl Lane<'_> {
                 continue;
             }
             let failure = self.attempt(&recipe)?;
-            self.tally.count_input(self.size);
-            if let Some(failure) = failure.filter(|it| self.tally.is_new(&it.cause)) {
+            self.stats.count_input(self.size);
+            if let Some(failure) = failure.filter(|it| self.stats.is_new(&it.cause)) {
                 self.investigate(recipe, failure)?;
             }
         }
         Ok(())
     }
 
-    /// One round of the lane's inputs, in proportion to how much each has to find.
-    fn foci(&self) -> Vec<Focus> {
+    /// One round of the worker's inputs, with more of the kinds that have more to find.
+    fn round(&self) -> Vec<Focus> {
         let shares = [
             ("plan", Focus::Plans, 8),
             ("plan", Focus::Envelopes, 2),
@@ -72,7 +72,7 @@ impl Lane<'_> {
         let resolve = Resolve::new(recipe.artifact_type(), recipe.reference(), context);
         let answer = self.probe.ask(resolve, recipe.body().len())?;
         // An interruption cuts the answer off, which is not the wallet's fault.
-        Ok(Failure::of(recipe, answer, self.probe.log()).filter(|_| !self.tally.is_interrupted()))
+        Ok(Failure::of(recipe, answer, self.probe.log()).filter(|_| !self.stats.is_interrupted()))
     }
 
     /// Shrinks a failure on a new copy of the wallet, which is what will get the saved case, and
@@ -82,10 +82,10 @@ impl Lane<'_> {
         self.probe.restart();
         let repeated = self.attempt(&recipe)?;
         if repeated.is_none_or(|it| it.cause != failure.cause) {
-            return self.tally.record(&recipe, &failure, NOT_REPEATED);
+            return self.stats.record(&recipe, &failure, NOT_REPEATED);
         }
         let recipe = recipe.shrink(deadline, |candidate| {
-            if self.tally.is_interrupted() || !self.profiles.contains(&candidate.profile()) {
+            if self.stats.is_interrupted() || !self.profiles.contains(&candidate.profile()) {
                 return false;
             }
             // An adapter that no longer starts ends the run at its next input.
@@ -93,6 +93,6 @@ impl Lane<'_> {
             let same = again.filter(|it| it.cause == failure.cause);
             same.map(|it| failure = it).is_some()
         });
-        self.tally.record(&recipe, &failure, "")
+        self.stats.record(&recipe, &failure, "")
     }
 }
