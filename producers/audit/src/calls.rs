@@ -49,7 +49,7 @@ pub(crate) enum Expect {
 }
 
 impl Calls {
-    /// The most bytes of such a file.
+    /// The largest size of a calls file.
     pub const MAX_BYTES: usize = 16 << 20;
 
     /// Reads the file's contents.

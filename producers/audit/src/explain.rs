@@ -1,4 +1,4 @@
-//! rmcp's errors in a user's words. Its own name its types, and leave out the cause.
+//! rmcp's errors in a user's words. Its own messages name Rust types, and leave out the cause.
 
 use plan_conformance_checker::causes;
 use rmcp::ServiceError;

@@ -46,7 +46,7 @@ pub struct Audit {
     pub discovery: Option<Url>,
     /// The edition of the contract.
     pub standard: Standard,
-    /// Whether its bodies may lie on this machine.
+    /// Whether its bodies may be served from this machine.
     pub allow_loopback: bool,
     /// How long to wait for any answer, and for a whole list.
     pub timeout: Duration,

@@ -13,7 +13,7 @@ use plan_conformance_harness::driver::ProcessGroup;
 const LOG_TAIL_BYTES: usize = 2048;
 
 pub(crate) struct Process {
-    contained: ProcessGroup,
+    group: ProcessGroup,
     log: Receiver<Vec<u8>>,
 }
 
@@ -25,8 +25,8 @@ impl Process {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut contained = ProcessGroup::spawn(&mut command)?;
-        let mut stderr = contained.process.stderr.take().expect("it is piped");
+        let mut group = ProcessGroup::spawn(&mut command)?;
+        let mut stderr = group.process.stderr.take().expect("it is piped");
         let (sender, log) = mpsc::channel();
         thread::spawn(move || {
             let (mut tail, mut block) = (VecDeque::new(), [0; 8192]);
@@ -36,17 +36,17 @@ impl Process {
             }
             sender.send(tail.into())
         });
-        Ok(Self { contained, log })
+        Ok(Self { group, log })
     }
 
     pub(crate) fn take_pipes(&mut self) -> (ChildStdout, ChildStdin) {
-        let process = &mut self.contained.process;
+        let process = &mut self.group.process;
         (process.stdout.take().zip(process.stdin.take())).expect("both are piped, and taken once")
     }
 
     /// Ends it and its descendants, and gives the end of what it wrote to stderr.
     pub(crate) fn end(self) -> String {
-        drop(self.contained);
+        drop(self.group);
         // A descendant that left the group may hold the pipe open.
         let tail = self.log.recv_timeout(Duration::from_secs(1));
         String::from_utf8_lossy(&tail.unwrap_or_default())

@@ -14,7 +14,7 @@ const MAX_MISSES: usize = 10;
 #[derive(Default)]
 pub(crate) struct Scorecard(HashMap<&'static str, Entry>);
 
-/// One miss outweighs the rest, and then what was left untested.
+/// What one check saw. A miss decides its result; without one, `not_run` comes before `is_met`.
 #[derive(Default)]
 struct Entry {
     misses: Vec<String>,

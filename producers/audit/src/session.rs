@@ -25,7 +25,7 @@ use url::Url;
 use crate::explain::{of_handshake, of_request};
 use crate::process::Process;
 
-/// rmcp holds each single message to the same.
+/// rmcp has the same limit for each single message.
 const MAX_LIST_BYTES: usize = 16 << 20;
 const MAX_PAGES: usize = 10_000;
 const MAX_TIME_OUTS: usize = 3;
@@ -34,11 +34,11 @@ pub(crate) struct Session {
     client: RunningService<RoleClient, ClientConfig>,
     timeout: Duration,
     time_outs: Cell<usize>,
-    runtime: Background,
+    runtime: BackgroundRuntime,
 }
 
-/// A runtime whose end waits for no stalled look-up.
-struct Background(Option<Runtime>);
+/// A runtime that does not wait for a stalled DNS look-up when it is dropped.
+struct BackgroundRuntime(Option<Runtime>);
 
 /// What a tool answered.
 pub(crate) enum Answer {
@@ -93,7 +93,7 @@ impl Session {
             .worker_threads(2)
             .enable_all()
             .build();
-        let runtime = Background(Some(runtime.map_err(|cause| cause.to_string())?));
+        let runtime = BackgroundRuntime(Some(runtime.map_err(|cause| cause.to_string())?));
         let client = runtime.get().block_on(async {
             let transport = transport().map_err(|cause| causes(&*cause))?;
             let identity = Implementation::new("plan-conformance", SUITE_VERSION);
@@ -102,10 +102,10 @@ impl Session {
                 legacy_version: None,
             };
             let config = ClientConfig::new(ClientCapabilities::default(), identity);
-            // In a task of its own, a flood that is always ready to be read cannot hold off the timer.
+            // In a task of its own, a flood of messages cannot keep the timer from firing.
             let opening = tokio::spawn(config.serve_with_lifecycle(transport, lifecycle));
             let opened = tokio::time::timeout(timeout, opening).await;
-            let opened = opened.map_err(|_| silence(timeout))?;
+            let opened = opened.map_err(|_| timeout_message(timeout))?;
             opened.map_err(|it| causes(&it))?.map_err(of_handshake)
         })?;
         Ok(Self {
@@ -131,7 +131,7 @@ impl Session {
         (self.client.peer_info().map(|it| it.capabilities.clone())).unwrap_or_default()
     }
 
-    /// Why nothing more is asked, if that is so.
+    /// Why no more requests are sent, if the session has given up.
     pub(crate) fn gave_up(&self) -> Option<String> {
         (self.time_outs.get() >= MAX_TIME_OUTS)
             .then(|| format!("{MAX_TIME_OUTS} requests timed out"))
@@ -207,7 +207,7 @@ impl Session {
             .block_on(async { tokio::time::timeout(self.timeout, request).await });
         self.time_outs
             .update(|it| it + usize::from(answer.is_err()));
-        answer.map_err(|_| silence(self.timeout))
+        answer.map_err(|_| timeout_message(self.timeout))
     }
 }
 
@@ -219,13 +219,13 @@ impl Drop for Session {
     }
 }
 
-impl Background {
+impl BackgroundRuntime {
     fn get(&self) -> &Runtime {
         self.0.as_ref().expect("only `drop` takes it")
     }
 }
 
-impl Drop for Background {
+impl Drop for BackgroundRuntime {
     fn drop(&mut self) {
         if let Some(runtime) = self.0.take() {
             runtime.shutdown_background();
@@ -233,6 +233,6 @@ impl Drop for Background {
     }
 }
 
-fn silence(timeout: Duration) -> String {
-    format!("no whole answer within {} s", timeout.as_secs_f64())
+fn timeout_message(timeout: Duration) -> String {
+    format!("no complete answer within {} s", timeout.as_secs_f64())
 }

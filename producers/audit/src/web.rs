@@ -26,7 +26,8 @@ impl Web {
         }
     }
 
-    /// The address of `link`, unless it leads away. A producer must not choose where we connect.
+    /// The address of `link`, unless it has another origin.
+    /// A producer must not choose where we connect.
     pub(crate) fn resolve(&self, link: &str) -> Option<Url> {
         (self.root.join(link).ok()).filter(|it| it.origin() == self.root.origin())
     }

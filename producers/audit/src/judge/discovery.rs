@@ -42,13 +42,13 @@ pub(crate) fn discovery(
     let find = |name: &str| members(&document).find(|it| it.0 == name).map(|it| it.1);
 
     let topics = TOPICS.into_iter().chain(has_skills.then_some("skill"));
-    let lacking =
+    let missing =
         Vec::from_iter(topics.filter(|topic| !members(&document).any(|it| it.0.contains(topic))));
-    let cause = format!("no key names {}", lacking.join(", "));
+    let cause = format!("it has no key for {}", missing.join(", "));
     card.rate(
         "discovery/document",
         subject,
-        ensure(lacking.is_empty(), &cause),
+        ensure(missing.is_empty(), &cause),
     );
     card.rate("discovery/safety", subject, safety(find("safety")));
     card.rate(
@@ -57,9 +57,10 @@ pub(crate) fn discovery(
         freshness(find("pollingguidance")),
     );
     match (find("serverrole"), find("externalmarketdata")) {
-        (None, None) => {
-            card.not_checkable("discovery/role", "the document names no data of others")
-        }
+        (None, None) => card.not_checkable(
+            "discovery/role",
+            "the document mentions no third-party data",
+        ),
         (given, _) => card.rate("discovery/role", subject, role(given)),
     }
     Some(document)
@@ -68,8 +69,8 @@ pub(crate) fn discovery(
 fn download(web: &Web) -> Result<Value, String> {
     let body = web.get(&web.root, "application/json")?;
     let document: Value =
-        serde_json::from_slice(&body).map_err(|cause| format!("it is no JSON: {cause}"))?;
-    ensure(document.is_object(), "it is no JSON object")?;
+        serde_json::from_slice(&body).map_err(|cause| format!("it is not JSON: {cause}"))?;
+    ensure(document.is_object(), "it is not a JSON object")?;
     Ok(document)
 }
 
@@ -78,7 +79,7 @@ fn safety(block: Option<&Value>) -> Result<(), String> {
     let prose = Vec::from_iter(values(block).filter_map(Value::as_str))
         .join(" ")
         .to_lowercase();
-    for (word, due, claim) in [
+    for (word, expected, claim) in [
         ("sign", false, "it does not sign"),
         ("submit", false, "it does not submit"),
         ("validat", true, "the wallet must validate"),
@@ -89,8 +90,9 @@ fn safety(block: Option<&Value>) -> Result<(), String> {
         let flags = Vec::from_iter(
             flags.filter_map(|(key, value)| Some(value.as_bool()? != is_negated(&key))),
         );
-        let in_prose = prose.contains(word) && (due || contains_any(&prose, &["not", "never"]));
-        if flags.contains(&!due) || flags.is_empty() && !in_prose {
+        let in_prose =
+            prose.contains(word) && (expected || contains_any(&prose, &["not", "never"]));
+        if flags.contains(&!expected) || flags.is_empty() && !in_prose {
             return Err(format!("`safety` does not say that {claim}"));
         }
     }

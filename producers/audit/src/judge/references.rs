@@ -23,8 +23,7 @@ pub(super) fn rate(
     let findings = checker.check(input, Some(Form::ToolResult), None);
     if findings.artifacts.is_empty() {
         if call.expect.has_reference() {
-            let cause =
-                "it returned no reference; if none is due, give the call `\"expect\": \"result\"`";
+            let cause = "it returned no reference; if none is expected, give the call `\"expect\": \"result\"`";
             card.missed("references/returned", subject, cause);
         }
         return false;

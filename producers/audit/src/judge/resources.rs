@@ -10,7 +10,7 @@ use crate::scorecard::Scorecard;
 use crate::session::Session;
 use crate::web::Web;
 
-/// Of workflow resources, and of skills.
+/// The most workflow resources that are read, and the most skills.
 const MAX_READ: usize = 200;
 const MAX_FRONT_MATTER_BYTES: usize = 16 << 10;
 
@@ -34,7 +34,7 @@ pub(crate) fn workflow(resources: &[Value], session: &Session, card: &mut Scorec
             .iter()
             .all(|it| text.contains(it))
     };
-    let cause = "none that is no skill speaks of a plan, a reference and the wallet";
+    let cause = "no resource, apart from skills, describes the workflow; add one that explains plans, references and the wallet";
     card.rate(
         "resources/workflow",
         "resources",

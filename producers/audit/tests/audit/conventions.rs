@@ -48,7 +48,7 @@ broken! {
         |it| it.edit_result("list_cases", |it| *it = json!({ "cases": it["cases"], "complete": true }));
     refusal_in_prose: "results/refusals", "no `code`", refusal(json!({ "message": "No." }));
     rate_limit_without_a_delay: "results/refusals", "no delay", refusal(json!({ "code": "rate_limited", "scope": "burst" }));
-    no_workflow_resource: "resources/workflow", "speaks of a plan",
+    no_workflow_resource: "resources/workflow", "describes the workflow",
         on("resources/list", |it| _ = it["resources"].as_array_mut().unwrap().remove(0));
     lists_that_never_change: "resources/list-changed", "resources: ",
         on("server/discover", |it| it["capabilities"]["resources"] = json!({}));

@@ -108,7 +108,7 @@ fn stalled_calls_end_the_audit_after_three() {
         .unwrap()
         .observed;
     assert_eq!(
-        observed.matches("no whole answer within 5 s").count(),
+        observed.matches("no complete answer within 5 s").count(),
         3,
         "{observed}"
     );
@@ -150,7 +150,7 @@ fn malformed_answers_are_findings() {
         "call 4",
     );
     let report = USUAL.audit(|it| _ = (it.topic == "/").then(|| it.answer = json!("<html>")));
-    assert_missed(&report, "discovery/document", "no JSON");
+    assert_missed(&report, "discovery/document", "not JSON");
 }
 
 #[test]
