@@ -13,7 +13,7 @@ pub fn render(report: &Report, profile: &str) -> String {
     let label = format!("{} {}", inert(&report.standard, 20), inert(profile, 20));
     let label = label.trim_start();
     let mut message = verdict.map_or("not run", Verdict::words).to_owned();
-    // A badge travels without the report's notes, so it carries those that weaken its claim.
+    // A badge is shown without the report's notes, so it carries those that weaken its claim.
     if verdict == Some(Verdict::Conformant) {
         if let Some(version) = &report.pinned {
             message += &format!(" to {}", inert(version, 20));

@@ -13,12 +13,13 @@ pub const FORMAT: u64 = 1;
 /// The JSON Schema of the result file.
 pub const SCHEMA: &str = include_str!("../result.schema.json");
 
-/// Over a hundred times a full run, and ten times one in which every case fails with a log.
+/// Over a hundred times the size of a full run, and ten times that of one in which every case
+/// fails with a log.
 const MAX_MIB: u64 = 128;
 /// Each profile is a row, a column and a file in some output.
 const MAX_PROFILES: usize = 100;
 
-/// Why bytes are no result file that this release can read.
+/// Why bytes are not a result file that this release can read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReadError {

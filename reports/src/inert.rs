@@ -44,7 +44,7 @@ pub fn file_name(text: &str) -> String {
     if name == text && !name.is_empty() {
         return name;
     }
-    // FNV-1a, since links must outlive a release of Rust, and std's hashers need not.
+    // FNV-1a, since links must stay the same, and std's hashers may change with Rust's version.
     let step = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
     format!("{name}_{:08x}", text.bytes().fold(0x811c_9dc5, step))
 }

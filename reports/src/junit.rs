@@ -85,7 +85,7 @@ fn test(report: &Report, case: &CaseResult) -> Markup {
         .detail
         .as_ref()
         .map_or(outcome.words(), |it| &it.observed);
-    let excuse = || match (&case.known, &case.skip) {
+    let skip_message = || match (&case.known, &case.skip) {
         (Some(reason), _) if case.is_failure() => format!("known failure: {}", inert(reason, 300)),
         (_, Some(skip)) if !case.is_failure() => inert(&skip.reason, 300),
         _ => outcome.words().into(),
@@ -99,7 +99,7 @@ fn test(report: &Report, case: &CaseResult) -> Markup {
                 }
                 Kind::Error => { error message=(inert(observed, 300)) { (detail()) } }
                 Kind::Skipped => {
-                    skipped message=(excuse()) {}
+                    skipped message=(skip_message()) {}
                     @if case.is_failure() { system-out { (detail()) } }
                 }
             }

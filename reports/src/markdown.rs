@@ -1,6 +1,6 @@
 //! Results as GitHub's Markdown, for a pull request or a job's summary.
 //!
-//! Text from the file appears only as code, where it can be no link, image, mention or markup.
+//! Text from the file appears only as code, where it cannot be a link, image, mention or markup.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
@@ -31,11 +31,11 @@ pub fn render(report: &Report) -> String {
     for note in notes(report, code) {
         page.add(&format!("- {note}\n"));
     }
-    let mut trouble = Vec::from_iter(report.not_passed());
-    trouble.sort_by_key(|it| (it.known.is_some(), Outcome::of(it)));
-    if !trouble.is_empty() {
-        rules(&mut page, &trouble);
-        details(&mut page, report, &trouble);
+    let mut problems = Vec::from_iter(report.not_passed());
+    problems.sort_by_key(|it| (it.known.is_some(), Outcome::of(it)));
+    if !problems.is_empty() {
+        rules(&mut page, &problems);
+        details(&mut page, report, &problems);
     }
     if page.is_cut {
         page.text += "\nThis summary is cut to fit. `plan-conformance report` prints it all.\n";
@@ -92,9 +92,9 @@ fn profiles(page: &mut Page, report: &Report) {
     page.add("\n");
 }
 
-fn rules(page: &mut Page, trouble: &[&CaseResult]) {
+fn rules(page: &mut Page, problems: &[&CaseResult]) {
     let mut rules = BTreeMap::<&str, (Tally, usize)>::new();
-    for case in trouble {
+    for case in problems {
         let (tally, known) = rules.entry(&case.rule).or_default();
         tally.add(Outcome::of(case));
         *known += usize::from(case.known.is_some());
@@ -117,11 +117,11 @@ fn rules(page: &mut Page, trouble: &[&CaseResult]) {
     page.add(&table);
 }
 
-fn details(page: &mut Page, report: &Report, trouble: &[&CaseResult]) {
+fn details(page: &mut Page, report: &Report, problems: &[&CaseResult]) {
     // One case of each rule first, since a single flaw can fail hundreds of cases alike.
     let mut seen = HashMap::<&str, usize>::new();
     let mut ranked = Vec::new();
-    for case in trouble {
+    for case in problems {
         let rank = seen.entry(&case.rule).or_default();
         *rank += 1;
         ranked.push((
@@ -141,9 +141,9 @@ fn details(page: &mut Page, report: &Report, trouble: &[&CaseResult]) {
         shown += usize::from(page.add(&format!("```text\n{failure}```\n\n")));
     }
     page.text += "</details>\n";
-    if shown < trouble.len() {
+    if shown < problems.len() {
         page.is_cut = true;
-        let _ = writeln!(page.text, "\nIt shows {shown} of {} cases.", trouble.len());
+        let _ = writeln!(page.text, "\nIt shows {shown} of {} cases.", problems.len());
     }
 }
 

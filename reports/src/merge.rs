@@ -29,17 +29,19 @@ impl Part {
     fn new((name, report): (String, Report)) -> Result<Self, String> {
         let name = inert(&name, 1000);
         let Some(shard) = report.shard else {
-            return Err(format!("{name} is no shard: it was not run with --shard"));
+            return Err(format!(
+                "{name} is not a shard: it was not run with --shard"
+            ));
         };
         let Shard { index, count, .. } = shard;
         if !(1..=count).contains(&index) {
-            return Err(format!("{name} calls itself shard {index} of {count}"));
+            return Err(format!("{name} says that it is shard {index} of {count}"));
         }
-        let due = shard.total_cases.saturating_sub(index - 1).div_ceil(count);
+        let expected = shard.total_cases.saturating_sub(index - 1).div_ceil(count);
         let held = report.cases.len();
-        if held != due {
+        if held != expected {
             return Err(format!(
-                "{name} holds {held} cases, and shard {index} of {count} must hold {due}"
+                "{name} holds {held} cases, and shard {index} of {count} must hold {expected}"
             ));
         }
         Ok(Self {
@@ -119,12 +121,12 @@ fn ordered(parts: Vec<Part>) -> Result<Vec<Part>, String> {
 }
 
 fn join(mut parts: Vec<Part>) -> Result<Report, String> {
-    let hand = |it: &mut Part| std::mem::take(&mut it.report.cases).into_iter();
-    let mut hands: Vec<_> = parts.iter_mut().map(hand).collect();
+    let take_cases = |it: &mut Part| std::mem::take(&mut it.report.cases).into_iter();
+    let mut queues: Vec<_> = parts.iter_mut().map(take_cases).collect();
     let (shard, first) = (parts[0].shard, &parts[0].report);
-    let dealt = (0..shard.total_cases).filter_map(|position| hands[position % shard.count].next());
+    let cases = (0..shard.total_cases).filter_map(|position| queues[position % shard.count].next());
 
-    let mut merged = Report::new(first.wallet.clone(), dealt.collect(), shard.filtered);
+    let mut merged = Report::new(first.wallet.clone(), cases.collect(), shard.filtered);
     merged.suite_version.clone_from(&first.suite_version);
     merged.standard.clone_from(&first.standard);
     merged.network.clone_from(&first.network);

@@ -53,7 +53,7 @@ pub fn notes(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
         let stated = verdict_of(&report.profiles, &shown.name);
         if let Some(stated) = stated.filter(|&it| it != shown.verdict && !explained) {
             notes.push(format!(
-                "The file calls {} {}, which its cases do not bear out.",
+                "The file calls {} {}, which its cases do not support.",
                 quote(&shown.name),
                 stated.words()
             ));

@@ -3,7 +3,7 @@ use std::ops::Index;
 
 use crate::{CaseResult, SkipKind, Status, Verdict};
 
-/// What a result means to a reader, from the gravest to the least telling.
+/// What a result means to a reader, from the worst to the least informative.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     /// A failure that stands against conformance.
@@ -48,7 +48,7 @@ impl Outcome {
             Status::Skip => match case.skip.as_ref().map(|it| it.kind) {
                 Some(SkipKind::NotClaimed) => Self::NotClaimed,
                 Some(SkipKind::NotApplicable) => Self::NotApplicable,
-                // A skip that gives no excuse has none.
+                // A skip that gives no reason counts as not run.
                 Some(SkipKind::NotRun) | None => Self::NotRun,
             },
         }
@@ -68,7 +68,7 @@ impl Outcome {
         }
     }
 
-    /// Whether the wallet was judged, for better or worse.
+    /// Whether the wallet was judged, whether it passed or failed.
     pub fn is_judged(self) -> bool {
         matches!(
             self,
@@ -77,7 +77,7 @@ impl Outcome {
     }
 
     /// Whether the case ran and did not pass, so that there is something to explain.
-    pub fn is_trouble(self) -> bool {
+    pub fn is_problem(self) -> bool {
         self <= Self::Advisory
     }
 }

@@ -72,7 +72,7 @@ impl Report {
         }
     }
 
-    /// The verdicts to show: those that the cases bear out, whatever `profiles` states.
+    /// The verdicts to show: those that the cases support, whatever `profiles` states.
     pub fn verdicts(&self) -> Vec<ProfileResult> {
         let result = |it: ProfileSummary| ProfileResult {
             name: it.profile,
@@ -108,7 +108,7 @@ impl Report {
     /// The cases that ran and did not pass.
     #[doc(hidden)]
     pub fn not_passed(&self) -> impl Iterator<Item = &CaseResult> {
-        self.cases.iter().filter(|it| Outcome::of(it).is_trouble())
+        self.cases.iter().filter(|it| Outcome::of(it).is_problem())
     }
 
     /// Whether the run may have left cases out.

@@ -59,8 +59,8 @@ pub fn build(
 ) -> Result<usize, SiteError> {
     let folder = Folder::open(out)?;
     let (audits, runs) = (submissions.into_iter()).partition(|it| it.report.producer);
-    let wallets = wallet::line_up(runs, corpus)?;
-    let producers = producer::line_up(audits)?;
+    let wallets = wallet::prepare(runs, corpus)?;
+    let producers = producer::prepare(audits)?;
 
     // The large cases first, so that no thread is left alone with one at the end.
     let mut cases: Vec<_> = corpus.cases().iter().collect();

@@ -1,4 +1,4 @@
-//! All that the pages draw on. A case is known by its position in the corpus.
+//! The data behind the pages. A case is known by its position in the corpus.
 
 use std::collections::HashMap;
 

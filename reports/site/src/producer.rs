@@ -1,11 +1,11 @@
-//! One audit, lined up with this suite's checks.
+//! One audit, matched to this suite's checks.
 
 use plan_conformance_cases::{PRODUCER_PROFILE, SUITE_VERSION, producer_checks};
 use plan_conformance_reports::SkipKind;
 
 use crate::{SiteError, Submission, submission};
 
-pub(crate) fn line_up(mut audits: Vec<Submission>) -> Result<Vec<Submission>, SiteError> {
+pub(crate) fn prepare(mut audits: Vec<Submission>) -> Result<Vec<Submission>, SiteError> {
     submission::sort(&mut audits)?;
     audits.iter_mut().for_each(correct);
     Ok(audits)

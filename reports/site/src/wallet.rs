@@ -1,4 +1,4 @@
-//! One result file, lined up with this suite's cases.
+//! One result file, matched to this suite's cases.
 
 use std::collections::HashMap;
 
@@ -75,7 +75,7 @@ impl Wallet {
 }
 
 /// The wallets in the order of the site. Those that share a name get their slugs added to it.
-pub(crate) fn line_up(
+pub(crate) fn prepare(
     mut runs: Vec<Submission>,
     corpus: &Corpus,
 ) -> Result<Vec<Wallet>, SiteError> {

@@ -1,4 +1,4 @@
-//! No output shows more than the file's own cases bear out.
+//! No output shows more than the file's own cases support.
 
 use plan_conformance_reports::{
     Report, Shard, SkipKind, Status, Verdict, again, file_name, terminal,

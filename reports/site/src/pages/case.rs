@@ -95,7 +95,7 @@ fn wallets(site: &Site<'_>, here: &Here, position: usize) -> Markup {
 }
 
 fn against_twin(site: &Site<'_>, case: &Case, own: &Input) -> Markup {
-    // Accounts and hosts derive from a case's id, so there the bytes differ in more than the point.
+    // Accounts and hosts derive from a case's id, so such cases differ in other places too.
     let twin = case
         .twin()
         .filter(|_| !case.kind().needs_chain() && !case.needs_network());

@@ -1,4 +1,4 @@
-//! The form that narrows a list. `site.js` gives it life, and without a script it stays hidden.
+//! The form that narrows a list. `site.js` makes it work, and without a script it stays hidden.
 //!
 //! A row has `data-row`, and a `data-` attribute for each menu. `data-outcomes` has a word for
 //! each wallet, in the order of the wallet menu: a letter for each outcome that it had there.
@@ -51,9 +51,9 @@ pub(super) fn wallets(wallets: &[Wallet]) -> Markup {
 }
 
 pub(super) fn outcomes() -> Markup {
-    let trouble = letters(Outcome::ALL.into_iter().filter(|it| it.is_trouble()));
+    let problems = letters(Outcome::ALL.into_iter().filter(|it| it.is_problem()));
     let options = html! {
-        option value="not-passed" data-letters=(trouble) { "ran, and did not pass" }
+        option value="not-passed" data-letters=(problems) { "ran, and did not pass" }
         @for it in Outcome::ALL { option value=(class(it)) data-letters=(letters([it])) { (it.words()) } }
     };
     menu("Result", "result", options)

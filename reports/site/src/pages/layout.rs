@@ -5,7 +5,7 @@ use plan_conformance_cases::SUITE_VERSION;
 
 use super::{Here, ICON, Page, SCRIPT, SECTIONS, STYLES};
 
-/// A second fence behind escaping: no page can reach another host, or run a script of its own.
+/// A second defence, after escaping: no page can reach another host, or run a script of its own.
 const SITE_POLICY: &str = "default-src 'none'; style-src 'self' file:; script-src 'self' file:; \
     img-src 'self' file:; base-uri 'none'";
 const SINGLE_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; \

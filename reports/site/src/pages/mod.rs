@@ -1,4 +1,4 @@
-//! Every file of the site, and its address. Addresses are promised: people link to them.
+//! Every file of the site, and its address. Addresses must not change: people link to them.
 
 mod about;
 mod case;

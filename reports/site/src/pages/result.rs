@@ -22,7 +22,7 @@ pub(super) fn brief(result: &CaseResult) -> Markup {
 pub(super) fn detail(result: &CaseResult) -> Markup {
     let mut rows = result.detail_rows("");
     rows.retain(|(label, _)| !["rule", "sent", "why"].contains(label));
-    html! { @if !rows.is_empty() && Outcome::of(result).is_trouble() { (detail_list(&rows)) } }
+    html! { @if !rows.is_empty() && Outcome::of(result).is_problem() { (detail_list(&rows)) } }
 }
 
 /// The rows of a failure, without the empty ones.

@@ -1,4 +1,4 @@
-//! One result file as one page, which says only what the file does.
+//! One result file as one page, which shows only what is in the file.
 
 use maud::{Markup, html};
 use plan_conformance_reports::{CaseResult, Outcome, Report, again};
@@ -37,7 +37,7 @@ pub(super) fn list(report: &Report, mut cases: Vec<&CaseResult>) -> Markup {
                     data-words=(line(&case.rule)) data-outcomes=(filter::letters([outcome])) {
                     div {
                         bdi.id { (line(&case.id)) } " " span.tag { (word(&case.level)) } " "
-                        @if outcome.is_trouble() && case.detail.is_some() {
+                        @if outcome.is_problem() && case.detail.is_some() {
                             details open[index < OPEN_ROWS] {
                                 summary { (result::brief(case)) @if case.observed.is_none() { "what happened" } " " }
                                 (result::detail_list(&case.detail_rows(&again(report, case))))

@@ -12,7 +12,7 @@ const BOTH: [Standard; 2] = [Standard::Ekubo, Standard::Erc8410];
 
 pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
     let cases = site.corpus.cases().iter();
-    let cases = Vec::from_iter(cases.filter(|it| is_judged_apart(it)));
+    let cases = Vec::from_iter(cases.filter(|it| differs_by_standard(it)));
     let rules = Vec::from_iter(rules().iter().filter(|it| levels(it)[0] != levels(it)[1]));
     html! {
         h1 { "Where the two standards disagree" }
@@ -47,7 +47,7 @@ fn levels(rule: &Rule) -> [Option<Level>; 2] {
 }
 
 /// Whether the case differs in more than follows from its rule's level.
-fn is_judged_apart(case: &Case) -> bool {
+fn differs_by_standard(case: &Case) -> bool {
     let rule_levels = levels(case.rule());
     let [page, draft] = BOTH.map(|it| (case.level(it), case.expect(it)));
     let follows = page.1 == draft.1 && [page.0, draft.0] == rule_levels;

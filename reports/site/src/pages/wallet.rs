@@ -14,26 +14,26 @@ pub(super) fn page(site: &Site<'_>, here: &Here, wallet: &Wallet) -> Markup {
     let report = &wallet.report;
     let is_in_suite = |it: &&CaseResult| site.corpus.get(&it.id).is_some();
     let unknown = Vec::from_iter(report.cases.iter().filter(|it| !is_in_suite(it)));
-    let mut trouble = Vec::from_iter(report.not_passed().filter(is_in_suite));
-    trouble.sort_by_key(|it| Outcome::of(it));
+    let mut problems = Vec::from_iter(report.not_passed().filter(is_in_suite));
+    problems.sort_by_key(|it| Outcome::of(it));
     html! {
         p.kind { "Wallet " @if wallet.origin == Origin::Own { (marks::own()) } }
         (head(&wallet.name, report, &wallet.profiles, &site_notes(wallet)))
         h2 #failures { "Not passed" }
         p.aside {
-            @if trouble.is_empty() { "Every case of this suite that was run passed. " }
+            @if problems.is_empty() { "Every case of this suite that was run passed. " }
             "See also " a href={ (here.link(Page::Cases)) "?wallet=" (wallet.slug) "&result=not-run" } { "what was not run" }
             " and " a href={ (here.link(Page::Questions)) "?wallet=" (wallet.slug) } { "its answers to the open questions" } "."
         }
-        @if !trouble.is_empty() || !unknown.is_empty() {
+        @if !problems.is_empty() || !unknown.is_empty() {
             (filter::form("cases", &[
                 filter::profiles(wallet.profiles.iter().map(|it| &*it.profile)),
                 filter::levels(),
                 filter::outcomes(),
             ]))
         }
-        @if !trouble.is_empty() {
-            ul.panel.rows data-group { @for it in trouble { (row(site, here, wallet, it)) } }
+        @if !problems.is_empty() {
+            ul.panel.rows data-group { @for it in problems { (row(site, here, wallet, it)) } }
         }
         @if !unknown.is_empty() {
             section data-group {
