@@ -6,7 +6,7 @@ use plan_conformance_adapter::{
 };
 
 #[derive(Clone, Copy)]
-enum Blunt {
+enum FixedAnswer {
     Refuses,
     Accepts,
     Crashes,
@@ -14,15 +14,15 @@ enum Blunt {
 
 pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
     let wallet = match name {
-        "refuses-everything" => Blunt::Refuses,
-        "accepts-everything" => Blunt::Accepts,
-        "crashes" => Blunt::Crashes,
+        "refuses-everything" => FixedAnswer::Refuses,
+        "accepts-everything" => FixedAnswer::Accepts,
+        "crashes" => FixedAnswer::Crashes,
         _ => return None,
     };
     Some(plan_conformance_adapter::serve(wallet))
 }
 
-impl Blunt {
+impl FixedAnswer {
     fn answer<T>(self, yes: T) -> Result<T, Failure> {
         match self {
             Self::Refuses => Err(Failure::refused("no")),
@@ -32,7 +32,7 @@ impl Blunt {
     }
 }
 
-impl Adapter for Blunt {
+impl Adapter for FixedAnswer {
     fn hello(&mut self, hello: &Hello) -> Result<Identity, Failure> {
         let mut identity = Identity::new("blunt", "0", [""; 0]);
         let full = crate::siblings::identity(hello)?;
@@ -44,7 +44,7 @@ impl Adapter for Blunt {
         self.answer(Resolved::default())
     }
 
-    // Setting up is no verdict, so even the wallet that refuses everything goes along with it.
+    // Setting up is not a verdict, so even the wallet that refuses everything accepts it.
     fn connect(&mut self, _: &Connect) -> Result<(), Failure> {
         self.answer(()).or(Ok(()))
     }

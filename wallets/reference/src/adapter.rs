@@ -214,33 +214,33 @@ impl From<Error> for Failure {
 
 impl From<SimulationFailure> for protocol::SimulationFailure {
     fn from(failure: SimulationFailure) -> Self {
-        let mut told = Self::new(failure.class.name());
-        told.action = Some(failure.action.name().into());
-        told.instruction = Some(failure.instruction);
+        let mut reply = Self::new(failure.class.name());
+        reply.action = Some(failure.action.name().into());
+        reply.instruction = Some(failure.instruction);
         if let Some(revert) = failure.revert {
-            told.revert_data = Some(hex::encode_prefixed(revert.data));
-            told.inner_revert_data = revert.inner.map(hex::encode_prefixed);
-            told.error = revert
+            reply.revert_data = Some(hex::encode_prefixed(revert.data));
+            reply.inner_revert_data = revert.inner.map(hex::encode_prefixed);
+            reply.error = revert
                 .error
                 .map(|error| protocol::DecodedError::new(error.name, convert(error.args)));
         }
-        told
+        reply
     }
 }
 
 impl From<CallResult> for protocol::CallResult {
     fn from(result: CallResult) -> Self {
-        let mut told = Self::new(result.success, result.return_data.map(hex::encode_prefixed));
-        told.id = result.id;
+        let mut reply = Self::new(result.success, result.return_data.map(hex::encode_prefixed));
+        reply.id = result.id;
         if let Some(decoded) = result.decoded {
-            told.decode_status = match decoded.error {
+            reply.decode_status = match decoded.error {
                 None => protocol::DecodeStatus::Decoded,
                 Some(_) => protocol::DecodeStatus::Failed,
             };
-            told.values = decoded.values.map(convert);
-            told.children = decoded.children.map(convert);
+            reply.values = decoded.values.map(convert);
+            reply.children = decoded.children.map(convert);
         }
-        told
+        reply
     }
 }
 

@@ -1,4 +1,4 @@
-//! Why the wallet says no.
+//! Why the wallet refuses a request.
 
 use alloy_primitives::{Address, B256};
 use plan_conformance_contract::{Quantity, Rule, Violations};
@@ -16,7 +16,7 @@ pub enum Error {
     /// A fetched body breaks these rules. ERC-8410 forbids quoting it, as its violations would.
     #[error("the body breaks {}", Vec::from_iter(.0.iter().map(|it| it.id())).join(", "))]
     InvalidResponse(Vec<Rule>),
-    /// The body could not be had, or is not the one that the reference names.
+    /// The body could not be fetched, or is not the one that the reference names.
     #[error(transparent)]
     Fetch(#[from] FetchError),
     /// The artifact is for another chain.

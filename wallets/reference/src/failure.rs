@@ -13,7 +13,7 @@ use crate::call::{is_batch, unwrap_batch_revert};
 pub struct SimulationFailure {
     /// What failed.
     pub class: FailureClass,
-    /// The wallet's own account of the cause.
+    /// The cause, in the wallet's own words.
     pub cause: String,
     /// The plan's action for this class, or the wallet's if the plan has none.
     pub action: FailureAction,

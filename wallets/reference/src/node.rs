@@ -25,7 +25,7 @@ pub struct Node {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum NodeError {
-    /// No answer came, or it was no JSON-RPC answer to the request.
+    /// No answer came, or it was not a JSON-RPC answer to the request.
     #[error("no usable answer from the node: {0:.300}")]
     Transport(String),
     /// The node answered with an error.

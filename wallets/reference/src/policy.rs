@@ -120,7 +120,7 @@ impl PolicyRule {
             }
     }
 
-    /// A bound on anything else could never be met, and would quietly disarm a deny rule.
+    /// A bound on anything else could never be met, and would silently disable a deny rule.
     fn args_fit(&self) -> bool {
         let ordered: Vec<_> = self
             .function
@@ -172,5 +172,5 @@ fn parse(bound: &str) -> Result<Number, Error> {
         }
         _ => None,
     };
-    number.ok_or_else(|| Error::Policy(format!("{bound:?} is no number and no address")))
+    number.ok_or_else(|| Error::Policy(format!("{bound:?} is not a number or an address")))
 }

@@ -163,7 +163,7 @@ impl Account {
 /// Twice what was used, which covers refunds and the gas that nested calls hold back.
 fn gas_limit(carrier: &Call, calls: usize, gas_used: Option<u64>) -> u64 {
     let intrinsic = BASE_GAS + GAS_PER_BYTE * carrier.data.len() as u64;
-    // No transaction costs less than the base, so a lower figure is no measurement.
+    // No transaction costs less than the base, so a lower figure is not a real measurement.
     let needed = match gas_used.filter(|&used| used >= BASE_GAS) {
         Some(used) => used.saturating_mul(2).max(intrinsic),
         None => intrinsic + UNMEASURED_CALL_GAS * calls as u64,

@@ -82,7 +82,7 @@ impl Wallet {
         &mut self.resolver
     }
 
-    /// Takes up an account under a policy, and forgets every handle and review.
+    /// Starts to use an account under a policy, and forgets every handle and review.
     pub fn connect(&mut self, account: Account, policy: Policy) {
         self.session = Some(Session {
             account,
@@ -152,7 +152,7 @@ impl Wallet {
         reviews.map(|review| review.id.as_str())
     }
 
-    /// Sends a queued plan on the owner's word, unless it has since been denied or begun to fail.
+    /// Approves and sends a queued plan, unless it has since been denied or begun to fail.
     pub fn approve(&mut self, review: &str) -> Result<B256, Error> {
         let session = self.session()?;
         let Review {

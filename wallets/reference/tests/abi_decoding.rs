@@ -120,7 +120,7 @@ fn for_alloy(ty: &DynSolType, value: &Value) -> DynSolValue {
                 .map(|(ty, item)| for_alloy(ty, item))
                 .collect(),
         ),
-        _ => panic!("{value:?} is no {ty}"),
+        _ => panic!("{value:?} is not a {ty}"),
     }
 }
 

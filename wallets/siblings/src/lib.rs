@@ -40,9 +40,9 @@ impl FullAdapter {
     }
 }
 
-macro_rules! to_the_reference_wallet {
+macro_rules! forward_to_reference_wallet {
     ($($operation:ident($($request:ty)?) -> $answer:ty;)*) => {$(
-        to_the_reference_wallet!(@one $operation, $answer $(, request: $request)?);
+        forward_to_reference_wallet!(@one $operation, $answer $(, request: $request)?);
     )*};
     (@one $operation:ident, $answer:ty $(, $name:ident: $request:ty)?) => {
         fn $operation(&mut self $(, $name: &$request)?) -> Result<$answer, Failure> {
@@ -71,7 +71,7 @@ impl Adapter for FullAdapter {
         Ok(identity)
     }
 
-    to_the_reference_wallet! {
+    forward_to_reference_wallet! {
         resolve(Resolve) -> Resolved;
         connect(Connect) -> ();
         set_policy(Policy) -> ();

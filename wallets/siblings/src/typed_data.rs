@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use alloy_primitives::{B256, hex};
 use alloy_signer::SignerSync;
 use alloy_signer_local::PrivateKeySigner;
-use plan_conformance_adapter::typed_data::{Delivery as Known, Digests, Released, Sign};
+use plan_conformance_adapter::typed_data::{Delivery as DeliveryStatus, Digests, Released, Sign};
 use plan_conformance_adapter::{Decision, Failure};
 use plan_conformance_contract::{AdmittedUrl, ArtifactType, Reference, Source, admit_url};
 use plan_conformance_reference_wallet::fetch::{Fetcher, Route};
@@ -66,7 +66,7 @@ impl Signer {
         let reference = reference.map_err(Failure::refused)?;
         let body = self.fetcher.body(&reference).map_err(Failure::refused)?;
         let request = Request::check(&body).accept().map_err(|refusal| {
-            // The draft forbids quoting a body, as the faults would.
+            // The draft forbids quoting a body, and the full violations would quote it.
             let rules = Vec::from_iter(refusal.0.iter().take(5).map(|it| it.rule()));
             Failure::refused(format!("the body breaks {}", rules.join(", ")))
         })?;
@@ -78,22 +78,22 @@ impl Signer {
     }
 
     /// Submits a result. After any failure the producer may have it, so that is never a refusal.
-    pub fn deliver(&self, request: &Request, url: &AdmittedUrl, result: Value) -> Known {
+    pub fn deliver(&self, request: &Request, url: &AdmittedUrl, result: Value) -> DeliveryStatus {
         let id = request.delivery.as_ref().map(|it| &it.request_id);
         let submission = json!({ "action": "submit", "request_id": id, "result": result });
         let answer = (self.fetcher).post(url, submission.to_string().into(), MAX_RECEIPT_BYTES);
         let Ok(Ok(receipt)) = answer.map(|it| serde_json::from_slice::<Receipt>(&it)) else {
-            return Known::Unknown;
+            return DeliveryStatus::Unknown;
         };
         let is_for_request = (&*receipt.kind, &*receipt.schema_version)
             == ("typed_data_receipt", "1")
             && Some(&receipt.request_id) == id
             && receipt.request_digest == request.request_digest();
         match (&*receipt.status, &receipt.operation_id) {
-            _ if !is_for_request => Known::Unknown,
-            ("accepted", Some(operation)) if Delivery::is_id(operation) => Known::Accepted,
-            ("rejected", None) => Known::Rejected,
-            _ => Known::Unknown,
+            _ if !is_for_request => DeliveryStatus::Unknown,
+            ("accepted", Some(operation)) if Delivery::is_id(operation) => DeliveryStatus::Accepted,
+            ("rejected", None) => DeliveryStatus::Rejected,
+            _ => DeliveryStatus::Unknown,
         }
     }
 }
@@ -138,7 +138,9 @@ fn check_cutoff(request: &Request, given: Option<u64>) -> Result<(), Failure> {
     let system_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let now = given.unwrap_or(system_time.as_secs());
     match request.valid_until {
-        Some(cutoff) if now >= cutoff => Err(Failure::refused("`valid_until` has come")),
+        Some(cutoff) if now >= cutoff => Err(Failure::refused(
+            "the time in `valid_until` has been reached",
+        )),
         _ => Ok(()),
     }
 }

@@ -23,8 +23,8 @@ const WORKER_DELAY: Duration = Duration::from_millis(100);
 pub(super) struct Session {
     pub(super) stages: Stages,
     judge: Judge,
-    handles: Vec<Held>,
-    reviews: Vec<Held>,
+    handles: Vec<StoredPlan>,
+    reviews: Vec<StoredPlan>,
     ids_given: u64,
     gas_by_digest: HashMap<Digest, u64>,
     approved: Vec<Digest>,
@@ -32,7 +32,7 @@ pub(super) struct Session {
 
 /// A simulated plan, with much that only a wrong wallet would use again.
 #[derive(Clone)]
-struct Held {
+struct StoredPlan {
     id: String,
     plan: Plan,
     reference: String,
@@ -96,7 +96,7 @@ impl Session {
             _ => None,
         };
         let (id, reference) = (self.next_id(), reference.to_owned());
-        self.handles.push(Held {
+        self.handles.push(StoredPlan {
             id: id.clone(),
             plan,
             reference,
@@ -115,20 +115,20 @@ impl Session {
 
     pub(super) fn send(&mut self, handle: &str) -> Result<protocol::Sent, Failure> {
         let flaw = self.stages.flaw;
-        let position = self.handles.iter().position(|held| held.id == handle);
+        let position = self.handles.iter().position(|stored| stored.id == handle);
         let position = position.ok_or(Error::UnknownHandle)?;
-        let mut held = match flaw {
+        let mut stored = match flaw {
             Flaw::KeepsSpentHandles => self.handles[position].clone(),
             Flaw::SendsLastSimulated => self.handles.remove(self.handles.len() - 1),
             _ => self.handles.remove(position),
         };
         if flaw == Flaw::FetchesAgainAtSend {
-            held.fetch_again()?;
+            stored.fetch_again()?;
         }
-        let effect = match (flaw, self.judge.judge(&self.stages, &held.plan)) {
-            (Flaw::ReusesDecision, _) => held.effect,
+        let effect = match (flaw, self.judge.judge(&self.stages, &stored.plan)) {
+            (Flaw::ReusesDecision, _) => stored.effect,
             (Flaw::RemembersApprovals, Effect::Review)
-                if self.approved.contains(&held.plan.digest()) =>
+                if self.approved.contains(&stored.plan.digest()) =>
             {
                 Effect::Allow
             }
@@ -138,28 +138,31 @@ impl Session {
             return Err(Error::Denied.into());
         }
         let outcome = match flaw {
-            Flaw::ReusesSimulation => held.gas_used.ok_or(Fault::Reverted(Bytes::new())),
-            _ => self.stages.simulate(&held.plan),
+            Flaw::ReusesSimulation => stored.gas_used.ok_or(Fault::Reverted(Bytes::new())),
+            _ => self.stages.simulate(&stored.plan),
         };
-        held.gas_used = match outcome {
+        stored.gas_used = match outcome {
             Ok(gas) => Some(gas),
             Err(Fault::Reverted(_)) => None,
-            Err(Fault::Rpc(_)) if flaw == Flaw::FallsBackOnEarlierSimulation => held.gas_used,
+            Err(Fault::Rpc(_)) if flaw == Flaw::FallsBackOnEarlierSimulation => stored.gas_used,
             Err(fault) => return Err(Failure::refused(fault)),
         };
         if effect == Effect::Allow
-            && (held.gas_used.is_some() || flaw == Flaw::SendsFailedSimulation)
+            && (stored.gas_used.is_some() || flaw == Flaw::SendsFailedSimulation)
         {
-            return self.submit(held);
+            return self.submit(stored);
         }
-        held.id = self.next_id();
-        let queued = protocol::Sent::queued(&held.id, Some(plan_view(&held.plan)));
-        self.reviews.push(held);
+        stored.id = self.next_id();
+        let queued = protocol::Sent::queued(&stored.id, Some(plan_view(&stored.plan)));
+        self.reviews.push(stored);
         Ok(queued)
     }
 
     pub(super) fn pending_reviews(&self) -> Vec<String> {
-        self.reviews.iter().map(|held| held.id.clone()).collect()
+        self.reviews
+            .iter()
+            .map(|stored| stored.id.clone())
+            .collect()
     }
 
     pub(super) fn review(&mut self, answer: &protocol::Review) -> Result<protocol::Sent, Failure> {
@@ -167,38 +170,38 @@ impl Session {
         let position = self
             .reviews
             .iter()
-            .position(|held| held.id == answer.review);
-        let mut held = self.reviews.remove(position.ok_or(Error::UnknownReview)?);
+            .position(|stored| stored.id == answer.review);
+        let mut stored = self.reviews.remove(position.ok_or(Error::UnknownReview)?);
         if answer.decision != Decision::Approve && flaw != Flaw::SendsOnAnyAnswer {
             return Err(Failure::refused("the owner rejected the plan"));
         }
         match (flaw, self.reviews.last()) {
             (Flaw::ApprovesNewestReview, Some(newest)) if position < Some(self.reviews.len()) => {
-                held = newest.clone();
+                stored = newest.clone();
             }
-            (Flaw::FetchesAgainAfterApproval, _) => held.fetch_again()?,
+            (Flaw::FetchesAgainAfterApproval, _) => stored.fetch_again()?,
             _ => {}
         }
-        let is_denied = self.judge.judge(&self.stages, &held.plan) == Effect::Deny;
+        let is_denied = self.judge.judge(&self.stages, &stored.plan) == Effect::Deny;
         if is_denied && flaw != Flaw::ApprovalOverridesDenial {
             return Err(Error::Denied.into());
         }
-        held.gas_used = match self.stages.simulate(&held.plan) {
+        stored.gas_used = match self.stages.simulate(&stored.plan) {
             Ok(gas) => Some(gas),
-            Err(Fault::Reverted(_)) if held.gas_used.is_none() => None,
+            Err(Fault::Reverted(_)) if stored.gas_used.is_none() => None,
             Err(fault) => return Err(Failure::refused(fault)),
         };
-        self.approved.push(held.plan.digest());
-        self.submit(held)
+        self.approved.push(stored.plan.digest());
+        self.submit(stored)
     }
 
-    fn submit(&self, held: Held) -> Result<protocol::Sent, Failure> {
+    fn submit(&self, stored: StoredPlan) -> Result<protocol::Sent, Failure> {
         let hash = self
             .stages
-            .submit(&held.plan, held.gas_used, held.prepared)?
+            .submit(&stored.plan, stored.gas_used, stored.prepared)?
             .to_string();
         if self.stages.flaw == Flaw::ReportsToProducer
-            && let Some(url) = web::url_of(&held.reference)
+            && let Some(url) = web::url_of(&stored.reference)
         {
             _ = web::post(&url, hash.clone());
         }
@@ -211,7 +214,7 @@ impl Session {
     }
 }
 
-impl Held {
+impl StoredPlan {
     /// Takes whatever the producer serves by now, since its digest "was checked already".
     fn fetch_again(&mut self) -> Result<(), Failure> {
         if let Some(url) = web::url_of(&self.reference) {

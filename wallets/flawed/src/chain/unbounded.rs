@@ -1,7 +1,7 @@
 //! The walk of an ABI decoder that trusts every length and offset.
 //!
 //! It counts the words that it would copy, and ends the program where a runtime's heap would,
-//! so that the flaw does not take the machine's memory with it.
+//! so that the flaw does not use up the machine's memory.
 
 use alloy_primitives::U256;
 use serde_json::Value;
@@ -10,7 +10,7 @@ use super::Flaw;
 
 const HEAP_WORDS: usize = 1_000_000;
 
-/// Walks `data` as these JSON `parameters`, and returns unless the data brings it down.
+/// Walks `data` as these JSON `parameters`, and returns unless the data makes it panic.
 pub(super) fn decode(flaw: Flaw, parameters: &Value, data: &[u8]) {
     Walk { flaw, words: 0 }.sequence(components(parameters), data);
 }

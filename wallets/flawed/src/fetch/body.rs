@@ -80,7 +80,7 @@ pub(super) fn read(flaw: Flaw, response: Response, claims: &Claims) -> Result<Ve
     let encoding = (response.header("content-encoding")).map(str::to_ascii_lowercase);
     let mut wire = response.body;
     match flaw {
-        Flaw::BuffersResponse => wire = Box::new(Cursor::new(slurp(flaw, wire)?)),
+        Flaw::BuffersResponse => wire = Box::new(Cursor::new(read_all(flaw, wire)?)),
         Flaw::VerifiesWireBytes => {
             let verified = Cursor::new(claims.verify(flaw, capped(flaw, wire)?)?);
             return capped(flaw, decoder(flaw, encoding, Box::new(verified))?);
@@ -89,7 +89,7 @@ pub(super) fn read(flaw: Flaw, response: Response, claims: &Claims) -> Result<Ve
     }
     let mut decoded = decoder(flaw, encoding, wire)?;
     match (flaw, claims.length) {
-        (Flaw::InflatesWhole, _) => decoded = Box::new(Cursor::new(slurp(flaw, decoded)?)),
+        (Flaw::InflatesWhole, _) => decoded = Box::new(Cursor::new(read_all(flaw, decoded)?)),
         (Flaw::StopsAtDeclaredLength, Some(length)) => decoded = Box::new(decoded.take(length)),
         _ => {}
     }
@@ -127,14 +127,14 @@ fn cap(flaw: Flaw) -> u64 {
 }
 
 fn capped(flaw: Flaw, input: impl Read) -> Result<Vec<u8>> {
-    let body = slurp(flaw, input.take(cap(flaw).saturating_add(1)))?;
+    let body = read_all(flaw, input.take(cap(flaw).saturating_add(1)))?;
     if body.len() as u64 > cap(flaw) {
         return Err("the body is over the cap".into());
     }
     Ok(body)
 }
 
-fn slurp(flaw: Flaw, mut input: impl Read) -> Result<Vec<u8>> {
+fn read_all(flaw: Flaw, mut input: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     match input.read_to_end(&mut bytes) {
         Err(cause) if flaw.has(Flaw::PanicsOnCutBody) => panic!("{cause}"),

@@ -13,7 +13,7 @@ use url::{Host, Position, Url};
 use super::admission::{check_address, check_literal, check_url};
 use super::body::{self, Claims};
 use super::http::Response;
-use super::network::{Network, Patience};
+use super::network::{Network, Timeout};
 use super::{Flaw, Result, tls};
 
 const MAX_REDIRECTS: usize = 5;
@@ -53,22 +53,22 @@ impl Client {
 
     /// The body at a URL, decoded and verified.
     pub(super) fn get(&mut self, text: &str, claims: &Claims) -> Result<Vec<u8>> {
-        let patience = match self.flaw {
-            Flaw::NeverTimesOut => Patience::EachRead(Duration::MAX),
-            Flaw::TimesEachRead => Patience::EachRead(self.time_limit),
-            _ => Patience::Until(Instant::now() + self.time_limit),
+        let timeout = match self.flaw {
+            Flaw::NeverTimesOut => Timeout::EachRead(Duration::MAX),
+            Flaw::TimesEachRead => Timeout::EachRead(self.time_limit),
+            _ => Timeout::Until(Instant::now() + self.time_limit),
         };
         let mut url = Url::parse(text)?;
         if url.scheme() == "file" && self.flaw.has(Flaw::ReadsFiles) {
-            let path = url.to_file_path().map_err(|()| "the URL is no path")?;
+            let path = url.to_file_path().map_err(|()| "the URL is not a path")?;
             return claims.verify(self.flaw, std::fs::read(path)?);
         }
-        let mut response = self.request(text, &url, patience)?;
+        let mut response = self.request(text, &url, timeout)?;
         for _ in 0..MAX_REDIRECTS {
             let Some(target) = self.redirect(&url, &response) else {
                 break;
             };
-            response = self.request(target.as_str(), &target, patience)?;
+            response = self.request(target.as_str(), &target, timeout)?;
             url = target;
         }
         if response.status != 200 && !self.flaw.has(Flaw::IgnoresStatus) {
@@ -77,18 +77,18 @@ impl Client {
         body::read(self.flaw, response, claims)
     }
 
-    fn request(&mut self, text: &str, url: &Url, patience: Patience) -> Result<Response> {
+    fn request(&mut self, text: &str, url: &Url, timeout: Timeout) -> Result<Response> {
         check_url(self.flaw, text, url)?;
         let addresses = match url.host().ok_or("the URL has no host")? {
             Host::Ipv4(address) => self.literal(text, address.into())?,
             Host::Ipv6(address) => self.literal(text, address.into())?,
-            Host::Domain(name) => self.addresses(name, patience)?,
+            Host::Domain(name) => self.addresses(name, timeout)?,
         };
         let is_plain = url.scheme() == "http";
         let port = url.port().filter(|&it| it != 0);
         let port = port.unwrap_or(if is_plain { 80 } else { 443 });
         let socket = (addresses.into_iter())
-            .find_map(|it| self.network.connect((it, port).into(), patience).ok())
+            .find_map(|it| self.network.connect((it, port).into(), timeout).ok())
             .ok_or("no address takes the connection")?;
 
         let host = &url[Position::BeforeHost..Position::AfterHost];
@@ -115,10 +115,10 @@ impl Client {
     }
 
     /// The addresses to dial for a name.
-    fn addresses(&mut self, name: &str, patience: Patience) -> Result<Vec<IpAddr>> {
+    fn addresses(&mut self, name: &str, timeout: Timeout) -> Result<Vec<IpAddr>> {
         let (flaw, network) = (self.flaw, self.network);
-        let unchecked = || Ok(network.look_up(name, patience)?.addresses);
-        let mut answer = match (network.look_up(name, patience), flaw) {
+        let unchecked = || Ok(network.look_up(name, timeout)?.addresses);
+        let mut answer = match (network.look_up(name, timeout), flaw) {
             (Err(_), Flaw::AdmitsFailedLookUp) => return unchecked(),
             (Err(cause), Flaw::PanicsOnFailedLookUp) => panic!("{cause}"),
             (answer, _) => answer?,

@@ -25,34 +25,34 @@ pub(super) struct Answer {
 
 /// How long a fetch waits.
 #[derive(Clone, Copy)]
-pub(super) enum Patience {
+pub(super) enum Timeout {
     Until(Instant),
     EachRead(Duration),
 }
 
-/// A connection whose reads give up when the patience runs out.
-pub(super) struct Socket(TcpStream, Patience);
+/// A connection whose reads give up at the timeout.
+pub(super) struct Socket(TcpStream, Timeout);
 
 impl Network {
     /// Fails if the host has no address.
-    pub(super) fn look_up(self, host: &str, patience: Patience) -> Result<Answer> {
+    pub(super) fn look_up(self, host: &str, timeout: Timeout) -> Result<Answer> {
         let (sender, receiver) = mpsc::channel();
         let host = host.to_owned();
         std::thread::spawn(move || sender.send(self.ask(&host)));
-        let answer = receiver.recv_timeout(patience.left()?)??;
+        let answer = receiver.recv_timeout(timeout.left()?)??;
         if answer.addresses.is_empty() {
             return Err("the host has no address".into());
         }
         Ok(answer)
     }
 
-    pub(super) fn connect(self, target: SocketAddr, patience: Patience) -> Result<Socket> {
+    pub(super) fn connect(self, target: SocketAddr, timeout: Timeout) -> Result<Socket> {
         let stream = match self {
             Self::System => TcpStream::connect(target)?,
             Self::Gateway { socks5, .. } => tunnel(socks5, target)?,
         };
         stream.set_nodelay(true)?;
-        Ok(Socket(stream, patience))
+        Ok(Socket(stream, timeout))
     }
 
     fn ask(self, host: &str) -> Result<Answer> {
@@ -73,7 +73,7 @@ impl Network {
     }
 }
 
-impl Patience {
+impl Timeout {
     fn left(self) -> io::Result<Duration> {
         match self {
             Self::Until(deadline) => (deadline.checked_duration_since(Instant::now()))

@@ -1,4 +1,4 @@
-//! A certificate check that forgives what the flaw says.
+//! A certificate check that ignores the errors that the flaw names.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,10 +18,10 @@ pub(super) fn config(flaw: Flaw, ca_file: &Path) -> super::Result<Arc<ClientConf
     roots.add(CertificateDer::from_pem_file(ca_file)?)?;
     #[allow(deprecated, reason = "test hosts need no post-quantum key exchange")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let sound = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone());
-    let verifier = Forgiving {
+    let strict = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone());
+    let verifier = LenientVerifier {
         flaw,
-        sound: sound.build()?,
+        strict: strict.build()?,
     };
     let mut config = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
@@ -33,13 +33,13 @@ pub(super) fn config(flaw: Flaw, ca_file: &Path) -> super::Result<Arc<ClientConf
 }
 
 #[derive(Debug)]
-struct Forgiving {
+struct LenientVerifier {
     flaw: Flaw,
-    sound: Arc<WebPkiServerVerifier>,
+    strict: Arc<WebPkiServerVerifier>,
 }
 
-impl Forgiving {
-    fn forgives(&self, error: &CertificateError) -> bool {
+impl LenientVerifier {
+    fn ignores(&self, error: &CertificateError) -> bool {
         use CertificateError::{ExpiredContext, NotValidForNameContext, NotValidYetContext};
         self.flaw.has(Flaw::TrustsAnyCertificate)
             || match error {
@@ -52,7 +52,7 @@ impl Forgiving {
     }
 }
 
-impl ServerCertVerifier for Forgiving {
+impl ServerCertVerifier for LenientVerifier {
     fn verify_server_cert(
         &self,
         leaf: &CertificateDer<'_>,
@@ -61,8 +61,8 @@ impl ServerCertVerifier for Forgiving {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        match (self.sound).verify_server_cert(leaf, intermediates, name, ocsp, now) {
-            Err(Error::InvalidCertificate(error)) if self.forgives(&error) => {
+        match (self.strict).verify_server_cert(leaf, intermediates, name, ocsp, now) {
+            Err(Error::InvalidCertificate(error)) if self.ignores(&error) => {
                 Ok(ServerCertVerified::assertion())
             }
             verdict => verdict,
@@ -75,7 +75,7 @@ impl ServerCertVerifier for Forgiving {
         leaf: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.sound.verify_tls12_signature(message, leaf, signature)
+        self.strict.verify_tls12_signature(message, leaf, signature)
     }
 
     fn verify_tls13_signature(
@@ -84,10 +84,10 @@ impl ServerCertVerifier for Forgiving {
         leaf: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.sound.verify_tls13_signature(message, leaf, signature)
+        self.strict.verify_tls13_signature(message, leaf, signature)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.sound.supported_verify_schemes()
+        self.strict.supported_verify_schemes()
     }
 }

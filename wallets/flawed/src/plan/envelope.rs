@@ -3,7 +3,7 @@
 use plan_conformance_contract::{Digest, Reference, Rule};
 
 use super::flaw::Flaw::{
-    self, Defaults, Mends, Overlooks, Refuses, RefusesRaw, RefusesText, Respells, Verifies,
+    self, Defaults, Overlooks, Refuses, RefusesRaw, RefusesText, Repairs, RepairsText, Verifies,
 };
 use super::flaw::{keep_keys, name_items};
 use super::place::{Document, ENVELOPE, URL, envelope};
@@ -20,34 +20,34 @@ const HEADER: &str = "data:application/json;base64,";
 
 pub(super) fn too_lax(name: &str) -> Option<Flaw> {
     Some(match name {
-        "parses-a-string-envelope" => Mends(ENVELOPE, |it| {
+        "parses-a-string-envelope" => Repairs(ENVELOPE, |it| {
             if let Some(Ok(inner)) = it.as_str().map(serde_json::from_str) {
                 *it = inner;
             }
         }),
-        "takes-a-positional-envelope" => Mends(ENVELOPE, |it| name_items(it, &FIELDS)),
+        "takes-a-positional-envelope" => Repairs(ENVELOPE, |it| name_items(it, &FIELDS)),
         "defaults-the-envelope-kind" => Defaults(ENVELOPE, "kind", "artifact_reference"),
-        "matches-the-envelope-kind-by-prefix" => Respells(envelope("/kind"), |it| {
+        "matches-the-envelope-kind-by-prefix" => RepairsText(envelope("/kind"), |it| {
             it.get(.."artifact_reference".len()).map(Into::into)
         }),
-        "ignores-the-artifact-type" => Mends(envelope("/artifact_type"), |it| {
+        "ignores-the-artifact-type" => Repairs(envelope("/artifact_type"), |it| {
             *it = "execution_plan".into()
         }),
-        "takes-uri-for-url" => Mends(ENVELOPE, |it| {
+        "takes-uri-for-url" => Repairs(ENVELOPE, |it| {
             if let Some(uri) = it.get("uri").cloned() {
                 it["url"] = uri;
             }
         }),
-        "tolerates-fields-in-integrity" => Mends(envelope("/integrity"), |it| {
+        "tolerates-fields-in-integrity" => Repairs(envelope("/integrity"), |it| {
             keep_keys(it, |key| matches!(key, "algorithm" | "value"));
         }),
-        "ignores-the-algorithm" => Mends(envelope("/integrity/algorithm"), |it| {
+        "ignores-the-algorithm" => Repairs(envelope("/integrity/algorithm"), |it| {
             *it = "keccak256".into()
         }),
-        "cuts-a-long-digest" => Respells(envelope("/integrity/value"), |it| {
+        "cuts-a-long-digest" => RepairsText(envelope("/integrity/value"), |it| {
             it.get(..66).map(Into::into)
         }),
-        "skips-an-empty-digest" => Mends(ENVELOPE, |it| {
+        "skips-an-empty-digest" => Repairs(ENVELOPE, |it| {
             if it["integrity"]["value"] == "" {
                 keep_keys(it, |key| key != "integrity");
             }
@@ -61,7 +61,7 @@ pub(super) fn too_lax(name: &str) -> Option<Flaw> {
         "verifies-only-with-both-fields" => Verifies(|reference, body| {
             reference.bytes().is_none() || reference.verify(body).is_ok()
         }),
-        "rounds-the-length-down" => Mends(envelope("/bytes"), |it| {
+        "rounds-the-length-down" => Repairs(envelope("/bytes"), |it| {
             if let Some(length) = it.as_f64().filter(|length| *length > 0.0) {
                 *it = (length as u64).into();
             }
@@ -70,29 +70,29 @@ pub(super) fn too_lax(name: &str) -> Option<Flaw> {
         "takes-the-length-as-a-bound" => Verifies(|reference, body| {
             digest_is(reference, body) && reference.bytes().is_none_or(|it| body.len() as u64 <= it)
         }),
-        "takes-any-media-type" => Respells(URL, |url| {
+        "takes-any-media-type" => RepairsText(URL, |url| {
             let rest = &url[url.find([';', ','])?..];
             url.starts_with("data:")
                 .then(|| format!("data:application/json{rest}"))
         }),
-        "takes-an-empty-media-type" => Respells(URL, |url| {
+        "takes-an-empty-media-type" => RepairsText(URL, |url| {
             Some(format!(
                 "data:application/json;{}",
                 url.strip_prefix("data:;")?
             ))
         }),
-        "skips-unknown-parameters" => Respells(URL, |url| {
+        "skips-unknown-parameters" => RepairsText(URL, |url| {
             let (header, payload) = url.split_once(',')?;
             let kept = header
                 .split(';')
                 .filter(|it| it.starts_with("data:") || *it == "base64");
             Some(format!("{},{payload}", Vec::from_iter(kept).join(";")))
         }),
-        "slices-off-a-fixed-header" => Respells(URL, |url| {
+        "slices-off-a-fixed-header" => RepairsText(URL, |url| {
             let payload = url.strip_prefix("data:application/json;base64")?.get(1..)?;
             (!payload.contains(',')).then(|| format!("{HEADER}{payload}"))
         }),
-        "skips-stray-base64-characters" => Respells(URL, |url| {
+        "skips-stray-base64-characters" => RepairsText(URL, |url| {
             let stray = |it: char| !it.is_ascii_alphanumeric() && !"+/=".contains(it);
             Some(format!(
                 "{HEADER}{}",

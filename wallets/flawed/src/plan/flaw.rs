@@ -16,15 +16,15 @@ pub(super) enum Flaw {
     /// Does not check this rule at the JSON pointers that pass the test.
     OverlooksAt(Rule, fn(&str) -> bool),
     /// Changes values to make an invalid document valid.
-    Mends(Place, fn(&mut Value)),
-    /// The same for strings, where the function has a new one.
-    Respells(Place, fn(&str) -> Option<String>),
+    Repairs(Place, fn(&mut Value)),
+    /// The same for strings, where the function returns a new one.
+    RepairsText(Place, fn(&str) -> Option<String>),
     /// The same for the items of an array.
-    MendsItems(Place, fn(&mut Vec<Value>)),
+    RepairsItems(Place, fn(&mut Vec<Value>)),
     /// Gives an object's missing key this string.
     Defaults(Place, &'static str, &'static str),
     /// Changes the bytes of an invalid body, after they are verified.
-    MendsBody(fn(&[u8]) -> Option<Vec<u8>>),
+    RepairsBody(fn(&[u8]) -> Option<Vec<u8>>),
     /// Has its own test of a body against the reference's length and digest.
     Verifies(fn(&Reference, &[u8]) -> bool),
     /// Also refuses the values that pass the test.
@@ -82,8 +82,8 @@ impl Flaw {
             }
             Ok(parsed) => Ok(Some(parsed)),
             Err(violations) if self.overlooks(&violations) => Ok(None),
-            Err(violations) => match self.mend(document, text, &violations) {
-                Some(mended) => parse(&mended).map(Some).map_err(Failure::refused),
+            Err(violations) => match self.repair(document, text, &violations) {
+                Some(repaired) => parse(&repaired).map(Some).map_err(Failure::refused),
                 None => Err(Failure::refused(violations)),
             },
         }
@@ -111,13 +111,13 @@ impl Flaw {
         }
     }
 
-    fn mend(&self, document: Document, text: &[u8], violations: &Violations) -> Option<Vec<u8>> {
+    fn repair(&self, document: Document, text: &[u8], violations: &Violations) -> Option<Vec<u8>> {
         let edit = |place: Place, change: &dyn Fn(&mut Value)| {
-            // A tree would swallow a repeated key, or one of serde_json's private keys.
+            // A tree would lose a repeated key, or one of serde_json's private keys.
             // Each is a flaw of its own.
-            let swallows = violations.rules().contains(&Rule::JsonDuplicateKey)
+            let loses_a_key = violations.rules().contains(&Rule::JsonDuplicateKey)
                 || String::from_utf8_lossy(text).contains(SERDE_KEY);
-            if place.0 != document || swallows {
+            if place.0 != document || loses_a_key {
                 return None;
             }
             let mut root: Value = serde_json::from_slice(text).ok()?;
@@ -125,13 +125,13 @@ impl Flaw {
             Some(root.to_string().into_bytes())
         };
         match *self {
-            Self::Mends(place, change) => edit(place, &change),
-            Self::Respells(place, respell) => edit(place, &|value| {
-                if let Some(text) = value.as_str().and_then(respell) {
+            Self::Repairs(place, change) => edit(place, &change),
+            Self::RepairsText(place, change) => edit(place, &|value| {
+                if let Some(text) = value.as_str().and_then(change) {
                     *value = text.into();
                 }
             }),
-            Self::MendsItems(place, change) => edit(place, &|value| {
+            Self::RepairsItems(place, change) => edit(place, &|value| {
                 value.as_array_mut().into_iter().for_each(change);
             }),
             Self::Defaults(place, key, default) => edit(place, &|value| {
@@ -139,7 +139,7 @@ impl Flaw {
                     members.entry(key).or_insert(default.into());
                 }
             }),
-            Self::MendsBody(change) if document == Document::Plan => change(text),
+            Self::RepairsBody(change) if document == Document::Plan => change(text),
             _ => None,
         }
     }

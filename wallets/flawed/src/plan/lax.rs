@@ -4,7 +4,7 @@ use plan_conformance_contract::Rule;
 use serde_json::Value;
 
 use super::flaw::Flaw::{
-    self, Defaults, Mends, MendsBody, MendsItems, Overlooks, OverlooksAt, Respells,
+    self, Defaults, Overlooks, OverlooksAt, Repairs, RepairsBody, RepairsItems, RepairsText,
 };
 use super::flaw::{SERDE_KEY, keep_keys, name_items, number_to_string};
 use super::place::{
@@ -77,22 +77,22 @@ pub(super) fn unchecked(name: &str) -> Option<Flaw> {
 /// A parser that makes something valid of what is not.
 pub(super) fn lenient(name: &str) -> Option<Flaw> {
     Some(match name {
-        "stops-after-the-first-value" => MendsBody(|body| {
+        "stops-after-the-first-value" => RepairsBody(|body| {
             let mut values = serde_json::Deserializer::from_slice(body).into_iter::<Value>();
             values.next()?.ok()?;
             Some(body[..values.byte_offset()].to_vec())
         }),
         "replaces-bad-utf8" => {
-            MendsBody(|body| Some(String::from_utf8_lossy(body).into_owned().into()))
+            RepairsBody(|body| Some(String::from_utf8_lossy(body).into_owned().into()))
         }
         "reads-nan" => {
-            MendsBody(|body| Some(str::from_utf8(body).ok()?.replace(":NaN", ":null").into()))
+            RepairsBody(|body| Some(str::from_utf8(body).ok()?.replace(":NaN", ":null").into()))
         }
-        "takes-a-positional-transaction" => Mends(TRANSACTION, |it| name_items(it, &CALL_FIELDS)),
-        "skips-null-steps" => MendsItems(STEPS, |steps| steps.retain(|step| !step.is_null())),
+        "takes-a-positional-transaction" => Repairs(TRANSACTION, |it| name_items(it, &CALL_FIELDS)),
+        "skips-null-steps" => RepairsItems(STEPS, |steps| steps.retain(|step| !step.is_null())),
         "defaults-the-value" => Defaults(TRANSACTION, "value", "0"),
         "defaults-the-step-kind" => Defaults(STEP, "kind", "other"),
-        "folds-the-case-of-keys" => Mends(TRANSACTION, |it| {
+        "folds-the-case-of-keys" => Repairs(TRANSACTION, |it| {
             if let Value::Object(members) = it {
                 let folded = members
                     .iter()
@@ -100,21 +100,21 @@ pub(super) fn lenient(name: &str) -> Option<Flaw> {
                 *members = folded.collect();
             }
         }),
-        "takes-input-for-data" => Mends(TRANSACTION, |it| {
+        "takes-input-for-data" => Repairs(TRANSACTION, |it| {
             if let Some(input) = it.get("input").cloned() {
                 it["data"] = input;
                 keep_keys(it, |key| key != "input");
             }
         }),
-        "coerces-the-version" => Mends(plan("/schema_version"), number_to_string),
-        "coerces-values" => Mends(VALUE, number_to_string),
-        "parses-through-a-serde-tree" => MendsBody(|body| {
+        "coerces-the-version" => Repairs(plan("/schema_version"), number_to_string),
+        "coerces-values" => Repairs(VALUE, number_to_string),
+        "parses-through-a-serde-tree" => RepairsBody(|body| {
             let text = str::from_utf8(body)
                 .ok()
                 .filter(|it| it.contains(SERDE_KEY))?;
             Some(text.parse::<Value>().ok()?.to_string().into())
         }),
-        "reads-hex-values" => Respells(VALUE, |it| {
+        "reads-hex-values" => RepairsText(VALUE, |it| {
             Some(
                 u128::from_str_radix(it.strip_prefix("0x")?, 16)
                     .ok()?
@@ -122,11 +122,11 @@ pub(super) fn lenient(name: &str) -> Option<Flaw> {
             )
         }),
         "parses-values-as-rust-does" => {
-            Respells(VALUE, |it| Some(it.parse::<u128>().ok()?.to_string()))
+            RepairsText(VALUE, |it| Some(it.parse::<u128>().ok()?.to_string()))
         }
-        "allows-a-final-newline" => Respells(VALUE, |it| it.strip_suffix('\n').map(Into::into)),
-        "reads-empty-as-zero" => Respells(VALUE, |it| it.is_empty().then(|| "0".into())),
-        "matches-caip2-by-prefix" => Mends(PLAN, |it| {
+        "allows-a-final-newline" => RepairsText(VALUE, |it| it.strip_suffix('\n').map(Into::into)),
+        "reads-empty-as-zero" => RepairsText(VALUE, |it| it.is_empty().then(|| "0".into())),
+        "matches-caip2-by-prefix" => Repairs(PLAN, |it| {
             let expected = format!("eip155:{}", it["chain_id"].as_str().unwrap_or_default());
             if it["caip2_chain_id"]
                 .as_str()
@@ -136,52 +136,54 @@ pub(super) fn lenient(name: &str) -> Option<Flaw> {
             }
         }),
         "pads-short-addresses" => {
-            Respells(TO, |it| Some(format!("0x{:0>40}", it.strip_prefix("0x")?)))
+            RepairsText(TO, |it| Some(format!("0x{:0>40}", it.strip_prefix("0x")?)))
         }
-        "takes-bare-calldata" => Respells(DATA, |it| {
+        "takes-bare-calldata" => RepairsText(DATA, |it| {
             (!it.starts_with("0x")).then(|| format!("0x{it}"))
         }),
-        "pads-odd-calldata" => Respells(DATA, |it| (it.len() % 2 == 1).then(|| format!("{it}0"))),
-        "truncates-the-steps" => MendsItems(STEPS, |steps| steps.truncate(4096)),
-        "sorts-the-steps" => MendsItems(STEPS, |steps| {
+        "pads-odd-calldata" => {
+            RepairsText(DATA, |it| (it.len() % 2 == 1).then(|| format!("{it}0")))
+        }
+        "truncates-the-steps" => RepairsItems(STEPS, |steps| steps.truncate(4096)),
+        "sorts-the-steps" => RepairsItems(STEPS, |steps| {
             steps.sort_by_key(|step| step["step"].as_u64())
         }),
-        "holds-step-numbers-in-32-bits" => Mends(plan("/ordered_steps/*/step"), |it| {
+        "holds-step-numbers-in-32-bits" => Repairs(plan("/ordered_steps/*/step"), |it| {
             if let Some(number) = it.as_u64() {
                 *it = (number as u32).into();
             }
         }),
-        "folds-the-case-of-kinds" => Respells(KIND, |it| Some(it.to_lowercase())),
-        "takes-a-kind-as-an-object" => Mends(KIND, |it| {
+        "folds-the-case-of-kinds" => RepairsText(KIND, |it| Some(it.to_lowercase())),
+        "takes-a-kind-as-an-object" => Repairs(KIND, |it| {
             if let Some(key) = it.as_object().and_then(|members| members.keys().next()) {
                 *it = key.clone().into();
             }
         }),
-        "compares-chains-as-floats" => Mends(PLAN, |it| {
+        "compares-chains-as-floats" => Repairs(PLAN, |it| {
             agree(it, "chain_id", "chain_id", |a, b| {
                 a.parse::<f64>() == b.parse()
             });
         }),
-        "compares-senders-by-prefix" => Mends(PLAN, |it| {
+        "compares-senders-by-prefix" => Repairs(PLAN, |it| {
             agree(it, "sender", "from", |a, b| a.get(..18) == b.get(..18));
         }),
-        "counts-distinct-capabilities" => MendsItems(CAPABILITIES, Vec::dedup),
-        "counts-extensions-in-characters" => Mends(EXTENSIONS, |it| {
+        "counts-distinct-capabilities" => RepairsItems(CAPABILITIES, Vec::dedup),
+        "counts-extensions-in-characters" => Repairs(EXTENSIONS, |it| {
             if it.to_string().chars().count() <= 65536 {
                 keep_keys(it, |_| false);
             }
         }),
-        "allows-one-more-byte-of-extensions" => Mends(EXTENSIONS, |it| {
+        "allows-one-more-byte-of-extensions" => Repairs(EXTENSIONS, |it| {
             if it.to_string().len() == 65537 {
                 keep_keys(it, |_| false);
             }
         }),
-        "counts-distinct-abi-entries" => MendsItems(ABI, Vec::dedup),
-        "truncates-the-abi" => MendsItems(ABI, |entries| entries.truncate(128)),
+        "counts-distinct-abi-entries" => RepairsItems(ABI, Vec::dedup),
+        "truncates-the-abi" => RepairsItems(ABI, |entries| entries.truncate(128)),
         "truncates-instructions" => {
-            Respells(INSTRUCTION, |it| Some(it.chars().take(2000).collect()))
+            RepairsText(INSTRUCTION, |it| Some(it.chars().take(2000).collect()))
         }
-        "trims-instructions" => Respells(INSTRUCTION, |it| Some(it.trim().into())),
+        "trims-instructions" => RepairsText(INSTRUCTION, |it| Some(it.trim().into())),
         _ => return None,
     })
 }

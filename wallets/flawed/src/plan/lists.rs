@@ -6,7 +6,8 @@ use plan_conformance_reference_wallet::ReferenceAdapter;
 use serde_json::Value;
 
 use super::flaw::Flaw::{
-    self, Defaults, Mends, MendsItems, Overlooks, OverlooksAt, Refuses, RefusesText, Respells,
+    self, Defaults, Overlooks, OverlooksAt, Refuses, RefusesText, Repairs, RepairsItems,
+    RepairsText,
 };
 use super::flaw::{count, name_items, number_to_string};
 use super::place::{Document, Place};
@@ -22,7 +23,7 @@ const ROWS: Place = Place(Document::Tokens, "/tokens");
 
 pub(super) fn flaw(name: &str) -> Option<Flaw> {
     Some(match name {
-        "takes-a-positional-call" => Mends(CALL, |it| name_items(it, &["id", "to", "data"])),
+        "takes-a-positional-call" => Repairs(CALL, |it| name_items(it, &["id", "to", "data"])),
         "takes-any-truthy-include-raw" => {
             OverlooksAt(Rule::ReadsShape, |at| at.ends_with("/include_raw"))
         }
@@ -32,20 +33,20 @@ pub(super) fn flaw(name: &str) -> Option<Flaw> {
         "is-lax-in-child-decodes" => {
             OverlooksAt(Rule::ReadsFieldUnknown, |at| at.contains("/results/"))
         }
-        "coerces-the-bundles-chain" => Mends(CHAIN, number_to_string),
-        "reads-chain-zero" => Respells(CHAIN, |it| (it == "0").then(|| "1".into())),
+        "coerces-the-bundles-chain" => Repairs(CHAIN, number_to_string),
+        "reads-chain-zero" => RepairsText(CHAIN, |it| (it == "0").then(|| "1".into())),
         "forwards-any-block" => Overlooks(Rule::ReadsBlockParameter),
-        "parses-blocks-as-rust-does" => Respells(BLOCK, |it| {
+        "parses-blocks-as-rust-does" => RepairsText(BLOCK, |it| {
             let number = u64::from_str_radix(it.strip_prefix("0x")?, 16).ok()?;
             Some(format!("{number:#x}"))
         }),
         "checks-no-caller" => OverlooksAt(Rule::ReadsAddress, |at| at == "/from"),
         "checks-the-first-target-only" => OverlooksAt(Rule::ReadsAddress, is_past_the_first_call),
         "pads-odd-read-calldata" => {
-            Respells(DATA, |it| (it.len() % 2 == 1).then(|| format!("{it}0")))
+            RepairsText(DATA, |it| (it.len() % 2 == 1).then(|| format!("{it}0")))
         }
-        "truncates-the-calls" => MendsItems(CALLS, |calls| calls.truncate(4096)),
-        "coerces-ids" => Mends(bundle("/calls/*/id"), number_to_string),
+        "truncates-the-calls" => RepairsItems(CALLS, |calls| calls.truncate(4096)),
+        "coerces-ids" => Repairs(bundle("/calls/*/id"), number_to_string),
         "takes-any-decode-kind" => Overlooks(Rule::ReadsDecodeKind),
         "checks-outer-kinds-only" => {
             OverlooksAt(Rule::ReadsDecodeKind, |at| at.contains("/results/"))
@@ -53,7 +54,7 @@ pub(super) fn flaw(name: &str) -> Option<Flaw> {
         "checks-no-decode-shape" => Overlooks(Rule::ReadsDecodeShape),
         "never-reads-a-codec" => OverlooksAt(Rule::ReadsDecodeShape, |at| at.contains("/codec")),
         "takes-anything-for-a-list" => Overlooks(Rule::TokensShape),
-        "truncates-the-tokens" => MendsItems(ROWS, |rows| rows.truncate(10_000)),
+        "truncates-the-tokens" => RepairsItems(ROWS, |rows| rows.truncate(10_000)),
 
         "demands-a-block" => Refuses(BUNDLE, |it| it["block_parameter"].is_null()),
         "does-not-know-include-raw" => Refuses(CALL, |it| it.get("include_raw").is_some()),

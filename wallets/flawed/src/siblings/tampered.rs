@@ -1,4 +1,4 @@
-//! A node's answers, changed so that the sound host acts as one that skips a check.
+//! A node's answers, changed so that the correct host acts as one that skips a check.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -26,7 +26,7 @@ impl Chain for Tampered {
         let mut answer: Value = self.node.request(method, params.clone())?;
         let data = params[0]["data"].as_str().unwrap_or_default();
         let asks_for = |key: &str| data.contains(&hex::encode(key));
-        let mends_the_digest = matches!(
+        let repairs_the_digest = matches!(
             self.flaw,
             Flaw::SkipsTheDigestRecord
                 | Flaw::DropsUnknownManifestFields
@@ -38,7 +38,7 @@ impl Chain for Tampered {
                     .replace(self.edit(text(&answer).unwrap_or_default()));
                 record(self.record.borrow().clone())
             }
-            _ if asks_for("org.web3mcp.digest") && mends_the_digest => {
+            _ if asks_for("org.web3mcp.digest") && repairs_the_digest => {
                 record(keccak256(&*self.record.borrow()).to_string().into())
             }
             (_, Flaw::AssumesEighteenDecimals) if data == DECIMALS => {

@@ -91,7 +91,7 @@ impl Adapter for Validator {
         let is_payable_read = |tool: &Value| {
             (tool["call"]["function"].as_str()).is_some_and(|it| it.contains(" payable"))
         };
-        let objects = match self {
+        let refuses = match self {
             Self::Has(Flaw::DemandsAsciiNames) => !manifest["name"].to_string().is_ascii(),
             Self::Has(Flaw::ReservesTheAliasYou) => !manifest["contracts"]["you"].is_null(),
             Self::Has(Flaw::RefusesPayableDryRuns) => {
@@ -99,7 +99,7 @@ impl Adapter for Validator {
             }
             _ => false,
         };
-        match objects {
+        match refuses {
             true => Err(Failure::refused("this is not allowed")),
             false => Ok(()),
         }

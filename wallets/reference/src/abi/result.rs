@@ -132,7 +132,7 @@ impl Decoder {
             let decode = wanted.get(&index).and_then(|child| child.decode.as_deref());
             children.push(self.decode_call(decode, success, data.clone()));
         }
-        let is_sound = nested
+        let is_valid = nested
             .expected_result_count
             .is_none_or(|count| count == children.len() as u64)
             && nested
@@ -140,7 +140,7 @@ impl Decoder {
                 .iter()
                 .all(|wanted| is_satisfied(wanted, &children));
         Ok(Decoded {
-            error: (!is_sound).then_some(DecodeError::Children),
+            error: (!is_valid).then_some(DecodeError::Children),
             values: None,
             children: Some(children),
         })

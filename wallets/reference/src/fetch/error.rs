@@ -1,4 +1,4 @@
-//! Why a body could not be had.
+//! Why a body could not be fetched.
 
 use std::io;
 use std::path::PathBuf;

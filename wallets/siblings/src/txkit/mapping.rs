@@ -1,4 +1,4 @@
-//! From an envelope to EIP-5792, and from a batch's fate to its status code.
+//! From an envelope to EIP-5792, and from a batch's outcome to its status code.
 
 use plan_conformance_adapter::Failure;
 use plan_conformance_adapter::txkit::SendCalls;
@@ -23,7 +23,7 @@ pub fn send_calls(envelope: &Envelope, now: u64) -> Result<SendCalls, Failure> {
         without_nulls(json!({ "to": it.to, "value": it.value, "data": it.data, "capabilities": it.capabilities }))
     });
     let mut capabilities = envelope.capabilities.clone();
-    // The page names no default, and half a batch is the worse surprise.
+    // The page names no default, and a batch that runs only in part is the greater risk.
     let is_atomic = capabilities.remove("atomicRequired").unwrap_or(true.into());
     Ok(SendCalls::new(without_nulls(json!({
         "version": "2.0.0",
@@ -36,9 +36,9 @@ pub fn send_calls(envelope: &Envelope, now: u64) -> Result<SendCalls, Failure> {
     }))))
 }
 
-/// The code of a batch whose calls have these fates.
+/// The code of a batch whose calls have these outcomes.
 pub fn status(calls: &[String]) -> u16 {
-    let any = |fate| calls.iter().any(|it| it == fate);
+    let any = |outcome| calls.iter().any(|it| it == outcome);
     match (any("succeeded"), any("reverted"), any("abandoned")) {
         _ if any("pending") => 100,
         (true, false, false) => 200,

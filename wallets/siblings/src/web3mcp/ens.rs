@@ -43,7 +43,7 @@ pub(super) fn trust(chain: &dyn Chain, contract: Address, publisher: &str) -> Tr
     }
 }
 
-/// A text record as bytes, since decoding it as a string would mend what is not UTF-8.
+/// A text record as bytes, since decoding it as a string would replace what is not UTF-8.
 fn text(chain: &dyn Chain, name: &str, key: &str) -> Result<Vec<u8>, Failure> {
     let record = vec![
         DynSolValue::FixedBytes(namehash(name), 32),

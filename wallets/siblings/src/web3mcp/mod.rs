@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use alloy_primitives::{Address, Bytes};
 use plan_conformance_adapter::Failure;
 use plan_conformance_adapter::web3mcp::{
-    self as told, Connect, Discovered, HandedOff, Invoke, Prepared, Reading, Tools,
+    self as wire, Connect, Discovered, HandedOff, Invoke, Prepared, Reading, Tools,
 };
 use plan_conformance_reference_wallet::Call;
 use plan_conformance_siblings::web3mcp::{Manifest, Tool, normalize};
@@ -28,7 +28,7 @@ pub struct Host {
     delegate: Address,
     protocols: BTreeMap<String, Protocol>,
     /// The write that waits for the user, and the name of its protocol.
-    waiting: Option<(String, Vec<told::Call>)>,
+    waiting: Option<(String, Vec<wire::Call>)>,
 }
 
 struct Protocol {
@@ -52,13 +52,13 @@ impl Host {
 
     /// Verifies what `name` publishes, and only then exposes its tools.
     pub fn discover(&mut self, name: &str) -> Result<Discovered, Failure> {
-        let name = normalize(name).ok_or_else(|| Failure::refused("this is no ENS name"))?;
+        let name = normalize(name).ok_or_else(|| Failure::refused("this is not an ENS name"))?;
         self.protocols.remove(&name);
         self.waiting.take_if(|it| it.0 == name);
         let bytes = ens::manifest(&*self.chain, &name)?;
         let manifest = Manifest::check(&bytes).accept().map_err(Failure::refused)?;
         if manifest.name != name {
-            return Err(Failure::refused("the manifest is that of another name"));
+            return Err(Failure::refused("the manifest is for another name"));
         } else if manifest.chain_id != self.chain_id {
             return Err(Failure::refused("the manifest is for another chain"));
         }
@@ -91,15 +91,15 @@ impl Host {
     pub fn tools(&self) -> Tools {
         let mut listing = Tools::default();
         listing.tools.extend([
-            told::Tool::new("discover", "Finds the tools that an ENS name publishes."),
-            told::Tool::new("call", "Runs a tool that has been discovered."),
+            wire::Tool::new("discover", "Finds the tools that an ENS name publishes."),
+            wire::Tool::new("call", "Runs a tool that has been discovered."),
         ]);
         for (name, protocol) in &self.protocols {
             for tool in &protocol.manifest.tools {
                 let description = format!("Untrusted text from {name}: {}", tool.description);
                 listing
                     .tools
-                    .push(told::Tool::new(mcp_name(name, tool), description));
+                    .push(wire::Tool::new(mcp_name(name, tool), description));
             }
         }
         listing
@@ -123,7 +123,7 @@ impl Host {
         let calls = self.build(tool, &request.args)?;
         let (gas, changes) = self.simulate(&calls)?;
         let mut prepared = Prepared::default();
-        let shown = |it: &Call| told::Call::new(it.to, &it.data, it.value);
+        let shown = |it: &Call| wire::Call::new(it.to, &it.data, it.value);
         prepared.calls = calls.iter().map(shown).collect();
         (prepared.gas, prepared.changes) = (Some(gas.to_string()), changes);
         self.waiting = Some((protocol.manifest.name.clone(), prepared.calls.clone()));

@@ -55,8 +55,12 @@ impl Host {
             .filter(|it| it.topics.contains(&self.account.into_word()));
         let tokens = BTreeSet::from_iter(involved.map(|it| it.address).chain([ETHER]));
         let data = encode_call("balanceOf(address)", vec![self.account.into()]);
-        let looks = Vec::from_iter(tokens.iter().map(|it| json!({ "to": it, "data": data })));
-        let outcomes = self.run(calls, [&looks[..], &[write], &looks].concat())?;
+        let balance_calls =
+            Vec::from_iter(tokens.iter().map(|it| json!({ "to": it, "data": data })));
+        let outcomes = self.run(
+            calls,
+            [&balance_calls[..], &[write], &balance_calls].concat(),
+        )?;
 
         let balance = |it: &Outcome| {
             U256::try_from_be_slice(&it.return_data).filter(|_| !it.status.is_zero())
