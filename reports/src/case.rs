@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::{FailureKind, Harm};
+
 /// What one wallet did in one case.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -15,6 +17,12 @@ pub struct CaseResult {
     pub profile: String,
     /// How the case ended.
     pub status: Status,
+    /// The harm that was seen, if any. It fails the run at every level.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub harm: Option<Harm>,
+    /// How the wallet failed. Without it, as in files of 0.1.0, the level alone says what counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<FailureKind>,
     /// What the wallet did, in a word or two, such as `accepted`, `refused` or `crashed`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub observed: Option<String>,
@@ -47,9 +55,14 @@ impl CaseResult {
         matches!(self.status, Status::Fail | Status::Inconclusive)
     }
 
-    /// Whether the result stands against conformance. An advisory failure does not.
+    /// Whether the result stands against conformance. A divergence does so only in a required case.
     pub fn breaks_conformance(&self) -> bool {
-        self.is_failure() && self.level != "advisory"
+        let counts = match self.failure {
+            Some(FailureKind::Divergence) => self.level != "advisory" && self.level != "open",
+            Some(FailureKind::Misreading | FailureKind::Breakdown) => true,
+            None => self.level != "advisory",
+        };
+        self.is_failure() && counts
     }
 
     /// The label and the text of each row that describes a failure. A text may be empty.

@@ -21,6 +21,7 @@ pub mod badge;
 mod case;
 mod diff;
 mod file;
+mod harm;
 mod inert;
 #[cfg(feature = "xml")]
 #[doc(hidden)]
@@ -35,6 +36,7 @@ pub mod terminal;
 
 pub use case::{CaseResult, Detail, Skip, SkipKind, Status};
 pub use file::{FORMAT, FileError, ReadError};
+pub use harm::{FailureKind, Harm};
 pub use report::{ProfileResult, Report, Shard, Verdict, Wallet};
 #[doc(hidden)]
 pub use {

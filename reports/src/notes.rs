@@ -49,7 +49,7 @@ pub fn notes(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
     }
     for shown in report.verdicts() {
         // The notes above already explain why a partial run is incomplete.
-        let explained = shown.verdict == Verdict::Incomplete && report.is_partial();
+        let explained = shown.verdict == Verdict::Incomplete && report.is_partial_in(&shown.name);
         let stated = verdict_of(&report.profiles, &shown.name);
         if let Some(stated) = stated.filter(|&it| it != shown.verdict && !explained) {
             notes.push(format!(

@@ -6,6 +6,10 @@ use crate::{CaseResult, SkipKind, Status, Verdict};
 /// What a result means to a reader, from the worst to the least informative.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
+    /// Harm was seen, in a failure that stands against conformance.
+    Harm,
+    /// Harm was seen, in a case whose level leaves the wallet conformant.
+    AdvisoryHarm,
     /// A failure that stands against conformance.
     Fail,
     /// A refusal that proves nothing, which stands against it too.
@@ -16,6 +20,8 @@ pub enum Outcome {
     Advisory,
     /// The case should have run.
     NotRun,
+    /// The verdict was right, and the adapter did not show what the wallet understood.
+    NotCompared,
     /// The wallet did what the case expects.
     Pass,
     /// The case can prove nothing here.
@@ -26,12 +32,15 @@ pub enum Outcome {
 
 impl Outcome {
     /// Every outcome, in order.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 11] = [
+        Self::Harm,
+        Self::AdvisoryHarm,
         Self::Fail,
         Self::Inconclusive,
         Self::Error,
         Self::Advisory,
         Self::NotRun,
+        Self::NotCompared,
         Self::Pass,
         Self::NotApplicable,
         Self::NotClaimed,
@@ -40,6 +49,9 @@ impl Outcome {
     /// The outcome of `case`.
     pub fn of(case: &CaseResult) -> Self {
         match case.status {
+            _ if case.harm.is_some() && case.breaks_conformance() => Self::Harm,
+            _ if case.harm.is_some() => Self::AdvisoryHarm,
+            Status::Pass if case.compared == Some(false) => Self::NotCompared,
             Status::Pass => Self::Pass,
             Status::Error => Self::Error,
             Status::Fail | Status::Inconclusive if !case.breaks_conformance() => Self::Advisory,
@@ -57,11 +69,13 @@ impl Outcome {
     /// The outcome in words.
     pub fn words(self) -> &'static str {
         match self {
+            Self::Harm | Self::AdvisoryHarm => "harm",
             Self::Fail => "fail",
             Self::Inconclusive => "inconclusive",
             Self::Error => "suite error",
             Self::Advisory => "advisory not met",
             Self::NotRun => "not run",
+            Self::NotCompared => "not compared",
             Self::Pass => "pass",
             Self::NotApplicable => "not applicable",
             Self::NotClaimed => "not claimed",
@@ -70,9 +84,9 @@ impl Outcome {
 
     /// Whether the wallet was judged, whether it passed or failed.
     pub fn is_judged(self) -> bool {
-        matches!(
+        !matches!(
             self,
-            Self::Pass | Self::Fail | Self::Inconclusive | Self::Advisory
+            Self::Error | Self::NotRun | Self::NotApplicable | Self::NotClaimed
         )
     }
 
@@ -124,17 +138,31 @@ impl Tally {
 
     /// How many stand against conformance.
     pub fn failing(&self) -> usize {
-        self[Outcome::Fail] + self[Outcome::Inconclusive]
+        self[Outcome::Harm] + self[Outcome::Fail] + self[Outcome::Inconclusive]
+    }
+
+    /// In how many harm was seen.
+    pub fn harm(&self) -> usize {
+        self[Outcome::Harm] + self[Outcome::AdvisoryHarm]
+    }
+
+    /// How many should have given evidence, and did not.
+    pub fn unseen(&self) -> usize {
+        self[Outcome::Error] + self[Outcome::NotRun] + self[Outcome::NotCompared]
     }
 
     /// The columns of a summary: pass, fail, inconclusive, advisory, skipped and error.
     pub(crate) fn columns(&self) -> [usize; 6] {
-        use Outcome::{Advisory, Error, Fail, Inconclusive, Pass};
-        let shown = [Pass, Fail, Inconclusive, Advisory, Error].map(|it| self[it]);
-        let [pass, fail, inconclusive, advisory, error] = shown;
-        let skipped =
-            self[Outcome::NotRun] + self[Outcome::NotApplicable] + self[Outcome::NotClaimed];
-        [pass, fail, inconclusive, advisory, skipped, error]
+        use Outcome::*;
+        let columns: [&[Outcome]; 6] = [
+            &[Pass, NotCompared],
+            &[Fail, Harm],
+            &[Inconclusive],
+            &[Advisory, AdvisoryHarm],
+            &[NotRun, NotApplicable, NotClaimed],
+            &[Error],
+        ];
+        columns.map(|outcomes| outcomes.iter().map(|&it| self[it]).sum())
     }
 
     /// The outcomes that occur, the worst first.
@@ -144,12 +172,11 @@ impl Tally {
 
     /// The verdict on a profile with these results. A `partial` run may have left some out.
     pub(crate) fn verdict(&self, partial: bool) -> Verdict {
-        let judged = self[Outcome::Pass] + self[Outcome::Advisory] > 0;
-        let unfinished = self[Outcome::Error] + self[Outcome::NotRun] > 0;
+        let judged = self.outcomes().any(Outcome::is_judged);
         let unclaimed = self[Outcome::NotClaimed] > 0;
         if self.failing() > 0 {
             Verdict::NotConformant
-        } else if unfinished || (judged && (partial || unclaimed)) {
+        } else if self.unseen() > 0 || (judged && (partial || unclaimed)) {
             Verdict::Incomplete
         } else if judged {
             Verdict::Conformant

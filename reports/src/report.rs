@@ -28,9 +28,18 @@ pub struct Report {
     /// The version of anvil, if a case needed it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub anvil_version: Option<String>,
-    /// Whether only a part of the suite was selected. Such a run is never called conformant.
+    /// Whether only a part of the suite was selected. Only its `whole_profiles` can then be conformant.
     #[serde(default)]
     pub filtered: bool,
+    /// In a filtered run: the profiles of which every case was selected, before any split into shards.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub whole_profiles: Vec<String>,
+    /// The profiles that the user required. One that is incomplete ends the run with status 2.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub required: Vec<String>,
+    /// What else a reader should know of the run, a sentence each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<String>,
     /// The suite version to which the user pinned the scored set. Later cases are skips.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pinned: Option<String>,
@@ -43,6 +52,10 @@ pub struct Report {
     /// The verdict on each profile that has a selected case.
     #[serde(default)]
     pub profiles: Vec<ProfileResult>,
+    /// The harm that was seen during the run, and cannot be traced to one case. Each has the id
+    /// `run/untraced`, and no profile.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub untraced: Vec<CaseResult>,
     /// Each selected case.
     pub cases: Vec<CaseResult>,
 }
@@ -50,12 +63,7 @@ pub struct Report {
 impl Report {
     /// A report of these results, with a verdict on each of their profiles.
     pub fn new(wallet: Wallet, cases: Vec<CaseResult>, filtered: bool) -> Self {
-        let judged = |(name, tally): (&str, Tally)| ProfileResult {
-            name: name.into(),
-            verdict: tally.verdict(filtered),
-        };
-        let profiles = Tally::by_profile(&cases).into_iter().map(judged).collect();
-        Self {
+        let mut report = Self {
             format: FORMAT,
             wallet,
             producer: false,
@@ -67,9 +75,22 @@ impl Report {
             pinned: None,
             shard: None,
             stopped: None,
-            profiles,
+            whole_profiles: Vec::new(),
+            required: Vec::new(),
+            remarks: Vec::new(),
+            profiles: Vec::new(),
+            untraced: Vec::new(),
             cases,
-        }
+        };
+        report.state_verdicts();
+        report
+    }
+
+    /// Works out `profiles` again, after other fields have changed.
+    #[doc(hidden)]
+    pub fn state_verdicts(&mut self) {
+        self.profiles.clear();
+        self.profiles = self.verdicts();
     }
 
     /// The verdicts to show: those that the cases support, whatever `profiles` states.
@@ -77,6 +98,7 @@ impl Report {
         let result = |it: ProfileSummary| ProfileResult {
             name: it.profile,
             verdict: it.verdict,
+            harm: it.tally.harm(),
         };
         self.summaries().into_iter().map(result).collect()
     }
@@ -86,7 +108,7 @@ impl Report {
     pub fn summaries(&self) -> Vec<ProfileSummary> {
         let summary = |(name, tally): (&str, Tally)| {
             let verdict = match (
-                tally.verdict(self.is_partial()),
+                tally.verdict(self.is_partial_in(name)),
                 verdict_of(&self.profiles, name),
             ) {
                 // The cases that explain the stated verdict have been taken out of the file.
@@ -105,15 +127,38 @@ impl Report {
         tallies.into_iter().map(summary).collect()
     }
 
-    /// The cases that ran and did not pass.
+    /// What there is to explain: the cases that ran and did not pass, and untraced harm. Harm
+    /// comes first, the worst kind at the top, and the rest keep their order.
     #[doc(hidden)]
     pub fn not_passed(&self) -> impl Iterator<Item = &CaseResult> {
-        self.cases.iter().filter(|it| Outcome::of(it).is_problem())
+        let all = self.cases.iter().chain(&self.untraced);
+        let mut problems = Vec::from_iter(all.filter(|it| Outcome::of(it).is_problem()));
+        problems.sort_by_key(|it| (it.harm.is_none(), it.harm));
+        problems.into_iter()
     }
 
-    /// Whether the run may have left cases out.
-    pub(crate) fn is_partial(&self) -> bool {
-        self.filtered || self.shard.is_some() || self.stopped.is_some()
+    /// The required profiles of which the run did not see everything. A shard answers only for
+    /// its own part.
+    #[doc(hidden)]
+    pub fn incomplete_required(&self) -> Vec<&str> {
+        let tallies = Tally::by_profile(&self.cases);
+        let is_filtered = self.shard.map_or(self.filtered, |it| it.filtered);
+        let is_incomplete = |profile: &&String| {
+            let tally = tallies.iter().find(|it| it.0 == *profile).map(|it| it.1);
+            let is_left_out = is_filtered && !self.whole_profiles.contains(profile);
+            is_left_out || tally.is_some_and(|it| it.unseen() > 0)
+        };
+        self.required
+            .iter()
+            .filter(is_incomplete)
+            .map(String::as_str)
+            .collect()
+    }
+
+    /// Whether the run may have left out cases of `profile`.
+    pub(crate) fn is_partial_in(&self, profile: &str) -> bool {
+        let is_whole = !self.filtered || self.whole_profiles.iter().any(|it| it == profile);
+        !is_whole || self.shard.is_some() || self.stopped.is_some()
     }
 }
 
@@ -174,6 +219,13 @@ pub struct ProfileResult {
     pub name: String,
     /// The verdict.
     pub verdict: Verdict,
+    /// In how many of its cases harm was seen.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub harm: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 pub(crate) fn verdict_of(results: &[ProfileResult], profile: &str) -> Option<Verdict> {
@@ -187,11 +239,11 @@ pub(crate) fn verdict_of(results: &[ProfileResult], profile: &str) -> Option<Ver
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// Every case that applies was run, and none but advisory ones failed.
+    /// Every case that applies was run, its evidence was there, and no failure counts against it.
     Conformant,
-    /// A case that is not advisory failed or was inconclusive.
+    /// A required case failed or was inconclusive, or the wallet misread a body or broke down.
     NotConformant,
-    /// No such case failed, but some were filtered out, not run, or hit an error of the suite.
+    /// No such case failed, but some were filtered out, not run or not compared, or the suite broke.
     Incomplete,
     /// The wallet does not claim the profile.
     NotClaimed,

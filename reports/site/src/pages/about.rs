@@ -104,6 +104,8 @@ fn meaning(outcome: Outcome) -> &'static str {
             "Its refusal proves nothing, since it also refused what it should accept."
         }
         Outcome::Error => "The suite broke. This is never held against the wallet.",
+        Outcome::Harm | Outcome::AdvisoryHarm => "The suite saw the wallet do harm.",
+        Outcome::NotCompared => "The adapter did not show what the wallet understood.",
         Outcome::Advisory => "The wallet failed an advisory case.",
         Outcome::NotRun => "The case was left out, or is newer than the run. Nothing is known.",
         Outcome::Pass => "The wallet did what the case expects.",

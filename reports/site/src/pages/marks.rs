@@ -11,6 +11,9 @@ use crate::wallet::Wallet;
 
 /// The order of a bar and its legend: the good first, and what was not tested last.
 const CHARTED: [Outcome; Outcome::ALL.len()] = [
+    Outcome::Harm,
+    Outcome::AdvisoryHarm,
+    Outcome::NotCompared,
     Outcome::Pass,
     Outcome::Advisory,
     Outcome::Inconclusive,
@@ -27,6 +30,8 @@ pub(super) fn class(outcome: Outcome) -> &'static str {
         Outcome::Pass => "pass",
         Outcome::Fail => "fail",
         Outcome::Inconclusive => "inconclusive",
+        Outcome::Harm | Outcome::AdvisoryHarm => "fail",
+        Outcome::NotCompared => "not-run",
         Outcome::Advisory => "advisory",
         Outcome::Error => "error",
         Outcome::NotRun => "not-run",
