@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::format::{CaseSpec, Expect, LocalFile, Network, Patch, Step, TextEdit, Witness};
+use crate::format::{CaseSpec, Expect, LocalFile, Network, Patch, Proxy, Step, TextEdit, Witness};
 use crate::topic::Topic;
 use crate::{CaseError, Feature, Kind, Level, Profile, Rule, Standard};
 
@@ -213,9 +213,22 @@ impl Case {
 
     /// Whether the wallet's peak memory is a witness.
     pub fn measures_memory(&self) -> bool {
-        self.network
-            .as_ref()
-            .is_some_and(|it| it.witness.contains(&Witness::BoundedMemory))
+        self.spec.bounded_memory || self.has_witness(&Witness::BoundedMemory)
+    }
+
+    /// Whether the case's `network` section lists `witness`.
+    pub fn has_witness(&self, witness: &Witness) -> bool {
+        (self.network.iter()).any(|it| it.witness.contains(witness))
+    }
+
+    /// The proxy that the wallet's environment names.
+    pub fn proxy(&self) -> Option<Proxy> {
+        self.network.as_ref()?.proxy
+    }
+
+    /// Why one of the case's witnesses could never fire, if one could not.
+    pub fn idle_witness(&self) -> Option<&'static str> {
+        self.network.as_ref()?.idle_witness(self.kind)
     }
 
     /// Whether a right wallet spends the case waiting for its own time-out.

@@ -48,7 +48,7 @@ pub use {
     kind::Kind,
     producer::{PRODUCER_PROFILE, ProducerCheck, producer_checks},
     reading::{Reading, StepReading},
-    sibling::{Contract, Feature},
+    sibling::{Contract, Feature, FeatureRole},
     template::Bindings,
 };
 

@@ -27,22 +27,33 @@ type Classify = fn(&CaseSpec) -> Result<(Kind, Option<Feature>), String>;
 pub struct Feature {
     /// Its name in `hello`.
     pub name: &'static str,
-    /// Whether an implementation can keep the whole contract without it.
-    pub is_optional: bool,
+    /// What it means for a case that names it.
+    pub role: FeatureRole,
+}
+
+/// How a feature decides whether a case is played.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FeatureRole {
+    /// Without it the case is not run, and the profile is incomplete.
+    Required,
+    /// Without it the case does not apply.
+    Optional,
+    /// With it the case does not apply. Adapters that are older than the feature keep the case.
+    OptOut,
 }
 
 impl Feature {
     pub(crate) const fn optional(name: &'static str) -> Self {
         Self {
             name,
-            is_optional: true,
+            role: FeatureRole::Optional,
         }
     }
 
     pub(crate) const fn required(name: &'static str) -> Self {
         Self {
             name,
-            is_optional: false,
+            role: FeatureRole::Required,
         }
     }
 

@@ -145,7 +145,7 @@ fn case(topic: &Arc<Topic>, mut spec: CaseSpec, variant: Option<String>) -> Resu
     spec.needs_digest.get_or_insert(rule.id == "plan.digest");
     spec.one_transaction
         .get_or_insert(rule.id == "execute.batch.atomic");
-    Ok(Case {
+    let case = Case {
         kind,
         operation_feature,
         needs: needs.collect::<Result<_, _>>()?,
@@ -158,7 +158,12 @@ fn case(topic: &Arc<Topic>, mut spec: CaseSpec, variant: Option<String>) -> Resu
         network: section("network", spec.network.as_deref())?,
         scenario: section("scenario", spec.scenario.as_deref())?,
         spec,
-    })
+    };
+    // Such a case of 0.1.0 must still load. It is not run.
+    match case.idle_witness().filter(|_| case.since() != "0.1.0") {
+        Some(cause) => Err(format!("network: {cause}")),
+        None => Ok(case),
+    }
 }
 
 /// The case's kind, and the feature that its operation needs.

@@ -35,6 +35,15 @@ impl Progress {
     /// Counts a result, and prints it if it is a failure. `again` repeats the case.
     pub(crate) fn note(&mut self, result: &CaseResult, again: impl FnOnce() -> String) {
         self.bar.inc(1);
+        self.show(result, again);
+        let done = self.bar.position();
+        if self.bar.is_hidden() && done.is_multiple_of(CASES_PER_LINE) {
+            eprintln!("{done}/{} cases, {} not passed", self.total, self.failed);
+        }
+    }
+
+    /// Prints a result if it is a failure.
+    pub(crate) fn show(&mut self, result: &CaseResult, again: impl FnOnce() -> String) {
         if let Some(reason) = &result.known {
             let line = format!("known {}: {}\n", result.id, inert(reason, 200));
             let _ = self.bar.suspend(|| crate::print(line));
@@ -50,10 +59,6 @@ impl Progress {
             // A broken stdout is reported with the summary, once the results are saved.
             let _ = self.bar.suspend(|| crate::print(text + "\n"));
             self.bar.set_message(format!("{} not passed", self.failed));
-        }
-        let done = self.bar.position();
-        if self.bar.is_hidden() && done.is_multiple_of(CASES_PER_LINE) {
-            eprintln!("{done}/{} cases, {} not passed", self.total, self.failed);
         }
     }
 

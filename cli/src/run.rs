@@ -2,7 +2,9 @@ use std::env;
 
 use clap::ValueEnum;
 use plan_conformance_cases::Standard;
-use plan_conformance_harness::driver::{NetworkChoice, Options, Place, RunError, Runner, in_place};
+use plan_conformance_harness::driver::{
+    NetworkChoice, Options, Place, RunError, Runner, Scope, in_place,
+};
 use plan_conformance_reports::{self as reports, terminal};
 
 use crate::adapter::AdapterArgs;
@@ -36,22 +38,28 @@ impl Run {
 
     fn run_in(&self, place: Place) -> Result<u8, RunError> {
         let corpus = &*Box::leak(Box::new(self.options.sources.load()?));
-        let cases = self.selection.apply(corpus)?;
-        let filtered = cases.len() < corpus.cases().len() || self.options.sources.no_builtin;
-        let total = cases.len();
+        let selected = self.selection.apply(corpus)?;
+        let is_filtered = selected.len() < corpus.cases().len() || self.options.sources.no_builtin;
         let cases = match self.shard {
-            Some(shard) => shard.take(&cases)?,
-            None => cases,
+            Some(shard) => shard.take(&selected)?,
+            None => selected.clone(),
         };
         let adapter = self.adapter.command()?;
         let runner = Runner::start(place, &self.options, adapter, corpus, &cases)?;
 
         let mut progress = Progress::start(cases.len());
         let results = runner.run_all(&cases, |it| progress.note(it, || self.again(&it.id)));
+        let shard = (self.shard)
+            .map(|it| reports::Shard::new(it.index, it.count, selected.len(), is_filtered));
+        let scope = Scope {
+            selected: &selected,
+            is_filtered,
+            shard,
+        };
+        let report = runner.finish(results, &scope, |it| {
+            progress.show(it, || self.again(&it.id))
+        });
         progress.finish();
-        let mut report = runner.report(results, filtered || self.shard.is_some());
-        report.shard =
-            (self.shard).map(|it| reports::Shard::new(it.index, it.count, total, filtered));
         let printed = crate::print(terminal::summary(&report));
         let status = runner.conclude(&report)?;
         printed.map(|()| status)

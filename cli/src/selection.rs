@@ -1,36 +1,55 @@
-use plan_conformance_cases::{Case, Corpus, Standard};
+use plan_conformance_cases::{Case, Corpus, Profile, Standard};
 use plan_conformance_harness::driver::RunError;
+use wildmatch::WildMatch;
 
 /// Which cases a command is about.
 #[derive(clap::Args)]
 pub(crate) struct Selection {
-    /// Take only the cases whose id holds one of these
+    /// Take the cases whose id holds one of these, or matches it as a glob with * and ?
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
 
-    /// Leave out the cases whose id holds this
+    /// Take every case of these profiles, so that each can be called conformant
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    profile: Vec<Profile>,
+
+    /// Leave out the cases that this filter matches
     #[arg(long, value_name = "FILTER")]
     skip: Vec<String>,
 }
 
 impl Selection {
     pub(crate) fn apply<'a>(&self, corpus: &'a Corpus) -> Result<Vec<&'a Case>, RunError> {
-        let holds = |case: &Case, filter: &String| case.id().contains(filter.as_str());
+        let is_unused = |filter: &&String| !corpus.cases().iter().any(|it| matches(filter, it));
         // A misspelled filter among good ones would silently test less.
-        let unused = |filter: &&String| !corpus.cases().iter().any(|case| holds(case, filter));
-        if let Some(filter) = self.filters.iter().find(unused) {
+        if let Some(filter) = self.filters.iter().find(is_unused) {
             return Err(RunError::Setup(format!(
                 "the filter {filter:?} matches no case; `plan-conformance list` prints their ids"
             )));
         }
+        for filter in self.skip.iter().filter(is_unused) {
+            eprintln!("note: --skip {filter:?} matches no case");
+        }
+        let takes_all = self.filters.is_empty() && self.profile.is_empty();
         let selected = corpus.cases().iter().filter(|case| {
-            (self.filters.is_empty() || self.filters.iter().any(|it| holds(case, it)))
-                && !self.skip.iter().any(|it| holds(case, it))
+            let any = |filters: &[String]| filters.iter().any(|it| matches(it, case));
+            (takes_all || self.profile.contains(&case.profile()) || any(&self.filters))
+                && !any(&self.skip)
         });
         match selected.collect::<Vec<_>>() {
+            none if none.is_empty() && self.skip.is_empty() => {
+                Err(RunError::Setup("no case is of such a profile".into()))
+            }
             none if none.is_empty() => Err(RunError::Setup("--skip leaves no case".into())),
             selected => Ok(selected),
         }
+    }
+}
+
+fn matches(filter: &str, case: &Case) -> bool {
+    match filter.contains(['*', '?']) {
+        true => WildMatch::new(filter).matches(case.id()),
+        false => case.id().contains(filter),
     }
 }
 

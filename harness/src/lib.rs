@@ -15,9 +15,10 @@
 //!     }
 //!
 //!     fn resolve(&mut self, request: &Resolve) -> Result<Resolved, Failure> {
-//!         # let my_wallet_resolve = |_: &str| Err::<(), _>("no");
-//!         my_wallet_resolve(&request.reference).map_err(Failure::refused)?;
-//!         Ok(Resolved::default())
+//!         # let my_wallet_resolve = |_: &str| Err("no");
+//!         // What the wallet understood, as a `PlanView`.
+//!         let plan = my_wallet_resolve(&request.reference).map_err(Failure::refused)?;
+//!         Ok(Resolved::plan(plan))
 //!     }
 //! }
 //!
@@ -61,8 +62,9 @@ pub mod driver {
     pub use crate::fuzzing::{Fuzzed, Probe, read_output};
     pub use crate::outcome::{AdapterError, Breakdown, Refusal, Reply};
     pub use crate::process::ProcessGroup;
+    pub use crate::run::finish::Scope;
     pub use crate::run::launch::in_place;
     pub use crate::run::options::{NetworkChoice, Options, Sources};
     pub use crate::run::runner::Runner;
-    pub use crate::wallet::pool::AdapterCommand;
+    pub use crate::wallet::launcher::AdapterCommand;
 }

@@ -1,7 +1,7 @@
 //! The types for "what happened": to one request, and then to one case.
 
 use plan_conformance_cases::CaseError;
-use plan_conformance_reports::{SkipKind, inert};
+use plan_conformance_reports::{Harm, SkipKind, inert};
 
 const MAX_QUOTED_CHARACTERS: usize = 300;
 
@@ -87,7 +87,13 @@ impl AdapterError {
 
     /// Ends the case, in which the wallet should have done `expected`.
     pub(crate) fn instead_of(self, expected: impl ToString) -> Stop {
-        Finding::new(FindingKind::Breakdown(self.kind), expected, self.detail).into()
+        let finding = Finding::new(FindingKind::Breakdown(self.kind), expected, self.detail);
+        match self.kind {
+            Breakdown::Crashed | Breakdown::TimedOut | Breakdown::Memory => {
+                finding.with_harm(Harm::Crash).into()
+            }
+            Breakdown::Garbage | Breakdown::Error => finding.into(),
+        }
     }
 }
 
@@ -102,7 +108,7 @@ pub enum Breakdown {
     Garbage,
     /// It answered `error`.
     Error,
-    /// It took too much memory under fuzzing.
+    /// It took more memory than it may.
     Memory,
 }
 
@@ -110,13 +116,14 @@ pub enum Breakdown {
 #[derive(Debug, Clone)]
 pub(crate) struct Finding {
     pub(crate) kind: FindingKind,
+    pub(crate) harm: Option<Harm>,
     /// What a right wallet does, in plain words.
     pub(crate) expected: String,
     /// What this one did.
     pub(crate) observed: String,
 }
 
-/// An open case forgives only a divergence.
+/// An open case forgives only a divergence that did no harm.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum FindingKind {
     /// It did not do what the case expects.
@@ -125,6 +132,8 @@ pub(crate) enum FindingKind {
     Misreading,
     /// It refused a request that only sets it up.
     RefusedSetup,
+    /// It was still waiting for a stalled server when the suite's time ran out.
+    Stalled,
     Breakdown(Breakdown),
 }
 
@@ -132,9 +141,16 @@ impl Finding {
     pub(crate) fn new(kind: FindingKind, expected: impl ToString, observed: impl ToString) -> Self {
         Self {
             kind,
+            harm: None,
             expected: expected.to_string(),
             observed: observed.to_string(),
         }
+    }
+
+    /// Adds harm. Of several kinds, the worst is kept.
+    pub(crate) fn with_harm(mut self, harm: impl Into<Option<Harm>>) -> Self {
+        self.harm = self.harm.into_iter().chain(harm.into()).min();
+        self
     }
 
     pub(crate) fn divergence(expected: impl ToString, observed: impl ToString) -> Self {
@@ -197,6 +213,8 @@ pub(crate) struct Observation {
     /// For an accepted plan: whether the adapter gave a reading to compare.
     pub(crate) compared: Option<bool>,
     pub(crate) peak_memory_bytes: Option<u64>,
+    /// Whether a connection that was charged to the case could be a late one of another case.
+    pub(crate) has_ambiguous_connection: bool,
 }
 
 /// What the wallet did last. It is the answer of an open case.

@@ -41,10 +41,21 @@ fn end(process: &mut Child) {
 }
 
 #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has groups"))]
-pub(crate) fn kill_group(leader: u32) {
+fn kill_group(leader: u32) {
     #[cfg(unix)]
     if let Some(leader) = rustix::process::Pid::from_raw(leader as i32) {
         let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
+    }
+}
+
+#[cfg_attr(
+    not(unix),
+    expect(unused_variables, reason = "only Linux lists descendants")
+)]
+pub(crate) fn kill(id: u32) {
+    #[cfg(unix)]
+    if let Some(id) = rustix::process::Pid::from_raw(id as i32) {
+        let _ = rustix::process::kill_process(id, rustix::process::Signal::KILL);
     }
 }
 

@@ -15,10 +15,11 @@ use plan_conformance_reports::{CaseResult, Status, inert, terminal};
 use crate::env::namespace::Place;
 use crate::error::{COULD_NOT_RUN, RunError, SUCCESS};
 use crate::process::INSIDE;
+use crate::run::finish::Scope;
 use crate::run::launch::in_place;
 use crate::run::options::Options;
 use crate::run::runner::Runner;
-use crate::wallet::pool::AdapterCommand;
+use crate::wallet::launcher::AdapterCommand;
 
 /// Tells a copy of the test program to be the wallet.
 const SERVE: &str = "PLAN_CONFORMANCE_SERVE";
@@ -42,7 +43,7 @@ struct Environment {
 impl<A: Adapter, F: FnOnce() -> A> Suite<F> {
     /// The cases of `profiles`, for the adapter that `adapter` makes in each child.
     ///
-    /// The run fails unless the adapter's `hello` claims each of them.
+    /// The run fails unless the adapter's `hello` claims each of them, and none is incomplete.
     pub fn new(profiles: impl IntoIterator<Item = Profile>, adapter: F) -> Self {
         Self {
             profiles: profiles.into_iter().collect(),
@@ -153,14 +154,21 @@ fn this_program(arguments: &[OsString]) -> Result<AdapterCommand, RunError> {
 fn run_whole(place: Place, options: &Options, relaunch: &[OsString]) -> Result<u8, RunError> {
     let (corpus, cases) = load(options)?;
     let runner = Runner::start(place, options, this_program(relaunch)?, corpus, &cases)?;
-    let results = runner.run_all(&cases, |result| {
-        if result.detail.is_some() && result.known.is_none() {
-            println!("{}", terminal::failure(result, ""));
-        }
-    });
-    let report = runner.report(results, false);
+    let results = runner.run_all(&cases, print_failure);
+    let scope = Scope {
+        selected: &cases,
+        is_filtered: false,
+        shard: None,
+    };
+    let report = runner.finish(results, &scope, print_failure);
     println!("\n{}", terminal::summary(&report));
     runner.conclude(&report)
+}
+
+fn print_failure(result: &CaseResult) {
+    if result.detail.is_some() && result.known.is_none() {
+        println!("{}", terminal::failure(result, ""));
+    }
 }
 
 fn run_trials(place: Place, options: &Options, mut arguments: Arguments) -> Result<u8, RunError> {
@@ -211,8 +219,24 @@ fn run_trials(place: Place, options: &Options, mut arguments: Arguments) -> Resu
     }
     results.sort_by_key(|it| it.0);
     let results = results.into_iter().map(|it| it.1).collect();
-    let report = runner.report(results, selected.len() < declared.len());
-    if arguments.exact && report.cases[0].status == Status::Skip && report.stopped.is_none() {
+    let scope = Scope {
+        selected: &selected,
+        is_filtered: selected.len() < declared.len(),
+        shard: None,
+    };
+    // The test of such a case has already passed, so only the exit status can fail.
+    let mut report = runner.finish(results, &scope, print_failure);
+    if scope.is_filtered {
+        // To choose tests by name is not a mistake.
+        report
+            .required
+            .retain(|it| report.whole_profiles.contains(it));
+    }
+    if arguments.exact
+        && report.cases[0].status == Status::Skip
+        && report.stopped.is_none()
+        && report.untraced.is_empty()
+    {
         // cargo-nextest runs each case alone, and a skip among passes fails no run.
         return Ok(SUCCESS);
     } else if !arguments.exact {
@@ -230,6 +254,9 @@ fn completion(runner: &Runner, result: &CaseResult) -> Result<Completion, Failed
         Some(skip) => Completion::ignored_with(&skip.reason),
         None if let Some(reason) = &result.known => {
             Completion::ignored_with(format!("known failure: {}", inert(reason, 200)))
+        }
+        None if let Some(harm) = result.harm => {
+            Completion::ignored_with(format!("harm: {}, not scored under this pin", harm.name()))
         }
         None if result.is_failure() => Completion::ignored_with("advisory, and not met"),
         None => Completion::Completed,

@@ -1,4 +1,4 @@
-//! The DNS server, over UDP and TCP. It knows only the names of running cases.
+//! The DNS server, over UDP and TCP. It knows only the names of cases.
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -14,6 +14,8 @@ use tokio::net::{TcpListener, TcpStream, UdpSocket};
 use crate::Lookup;
 use crate::hosts::{Registry, normalized_name};
 
+/// Of one case. A wallet that looks up without end must not fill the record.
+const MAX_LOOKUPS: usize = 1000;
 const MAX_ALIASES: usize = 8;
 
 /// What the server says about one name.
@@ -106,7 +108,7 @@ pub(crate) fn resolve(registry: &Registry, name: &str, kind: RecordType) -> Opti
         }
         break;
     }
-    if kind.is_ip_addr() {
+    if kind.is_ip_addr() && state.traffic.lookups.len() < MAX_LOOKUPS {
         let answers = resolution.addresses.clone();
         state.traffic.lookups.push(Lookup {
             name,

@@ -21,7 +21,7 @@ mod traffic;
 
 pub use encoding::wire;
 pub use producer::{Mode, Producer};
-pub use stage::{Responses, Stage};
+pub use stage::{EndedHosts, Responses, Stage, Unasked};
 pub use traffic::{Lookup, Request, Traffic};
 
 /// How many bytes a flood has, and how many a bomb inflates to.

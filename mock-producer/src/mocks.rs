@@ -19,7 +19,7 @@ use wiremock::matchers::method;
 use wiremock::{Mock, MockServer, Respond, ResponseTemplate};
 
 use crate::traffic::MOVED;
-use crate::{Request, Responses, Traffic, encoding, forwarding};
+use crate::{Request, Responses, Traffic, Unasked, encoding, forwarding};
 
 /// Marks the response of a mock. wiremock answers any other request with 404, which a wallet
 /// would rightly refuse, so a mistake of ours would look like a verdict.
@@ -63,9 +63,12 @@ impl Mocks {
             serve, body, wire, ..
         } = *responses;
         let tokens = serve.encoding.iter().map(|&it| encoding::token(it));
-        self.needed = tokens
-            .filter(|&it| !responses.always_encode && it != "gzip")
-            .collect();
+        let needs_offer = |token: &&str| match responses.unasked {
+            Unasked::None => true,
+            Unasked::Gzip => *token != "gzip",
+            Unasked::All => false,
+        };
+        self.needed = tokens.filter(needs_offer).collect();
         let needed = self.needed.clone();
         let lacks_an_offer = move |it: &wiremock::Request| not_offered(&needed, it).is_some();
         let is_moved = |it: &wiremock::Request| it.url.path().starts_with(MOVED);

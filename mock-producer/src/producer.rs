@@ -1,11 +1,11 @@
-use parking_lot::Mutex;
 use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
-use std::net::{SocketAddr, TcpStream};
+use std::net::{Ipv4Addr, SocketAddr, TcpStream};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tempfile::NamedTempFile;
 use tokio::runtime::Handle;
 
@@ -13,6 +13,9 @@ use crate::authority::Authority;
 use crate::hosts::Registry;
 use crate::mocks::Mocks;
 use crate::{dns, front, gateway};
+
+/// Where the proxy is in sealed mode. A wallet's guard would rightly refuse one on loopback.
+const PUBLIC_PROXY: Ipv4Addr = Ipv4Addr::new(93, 184, 214, 1);
 
 /// How wallets reach the test hosts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +36,9 @@ pub struct Producer {
     pub(crate) runtime: Handle,
     ca_file: NamedTempFile,
     dns: SocketAddr,
-    socks5: Option<SocketAddr>,
+    gateway: SocketAddr,
+    /// Whether this is a namespace of our own, where any port may be taken.
+    is_isolated: bool,
     ports: Mutex<BTreeSet<u16>>,
 }
 
@@ -42,7 +47,7 @@ impl Producer {
     ///
     /// # Errors
     /// Fails if a socket cannot be bound, or the authority's file cannot be written.
-    pub fn start(mode: Mode, runtime: &Handle) -> io::Result<Self> {
+    pub fn start(mode: Mode, is_isolated: bool, runtime: &Handle) -> io::Result<Self> {
         let authority = Authority::new().map_err(io::Error::other)?;
         let mut ca_file = tempfile::Builder::new()
             .prefix("plan-conformance-ca-")
@@ -51,14 +56,15 @@ impl Producer {
         ca_file.write_all(authority.pem().as_bytes())?;
         let registry = Arc::new(Registry::default());
         runtime.block_on(async {
-            let (dns_port, socks5) = match mode {
-                Mode::Sealed => (53, None),
-                Mode::Routed => (0, Some(gateway::start(Arc::clone(&registry)).await?)),
+            let (dns_port, gateway_address) = match mode {
+                Mode::Sealed => (53, PUBLIC_PROXY),
+                Mode::Routed => (0, Ipv4Addr::LOCALHOST),
             };
             Ok(Self {
                 mode,
                 dns: dns::start(Arc::clone(&registry), dns_port).await?,
-                socks5,
+                gateway: gateway::start(Arc::clone(&registry), gateway_address).await?,
+                is_isolated,
                 registry,
                 authority,
                 idle_mocks: Mutex::default(),
@@ -84,15 +90,29 @@ impl Producer {
         self.dns
     }
 
-    /// The gateway, in routed mode.
-    pub fn socks5(&self) -> Option<SocketAddr> {
-        self.socks5
+    /// The gateway, which is also a proxy for HTTPS.
+    pub fn gateway(&self) -> SocketAddr {
+        self.gateway
+    }
+
+    /// Whether a connection to loopback is seen even if it goes around the gateway.
+    pub fn listens_on_loopback(&self) -> bool {
+        self.is_isolated
+    }
+
+    /// The connections so far that cannot be traced to a case.
+    ///
+    /// # Errors
+    /// Fails if the servers do not answer.
+    pub fn untraced(&self) -> io::Result<Vec<SocketAddr>> {
+        self.wait_for_connections()?;
+        Ok(self.registry.untraced.lock().clone())
     }
 
     /// Makes sure that connections to `port` are served. The gateway serves every port.
     pub(crate) fn open_port(&self, port: u16) -> io::Result<()> {
         let mut ports = self.ports.lock();
-        if self.mode == Mode::Sealed && !ports.contains(&port) {
+        if self.is_isolated && !ports.contains(&port) {
             let _context = self.runtime.enter();
             front::listen(Arc::clone(&self.registry), port)?;
             ports.insert(port);

@@ -1,4 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::net::{IpAddr, SocketAddr, TcpStream};
 use std::ops::DerefMut;
 use std::sync::Arc;
@@ -26,8 +27,29 @@ pub struct Responses<'a> {
     pub body: &'a Bytes,
     /// The main response's body, from [`wire`](crate::wire).
     pub wire: &'a Bytes,
-    /// Whether to encode even for a wallet that does not offer the encoding.
-    pub always_encode: bool,
+    /// Which encodings a wallet gets without offering them. For any other it gets the plain body.
+    pub unasked: Unasked,
+}
+
+/// The content encodings that are sent unasked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unasked {
+    /// None.
+    None,
+    /// Only gzip.
+    Gzip,
+    /// Any.
+    All,
+}
+
+/// The hosts of a case that has ended, which go on recording.
+pub struct EndedHosts(Arc<Hosts>);
+
+impl EndedHosts {
+    /// What has arrived, and has not been taken before.
+    pub fn take_traffic(&self) -> Traffic {
+        std::mem::take(&mut self.0.state.lock().traffic)
+    }
 }
 
 /// The hosts of one case, which are its own until this is dropped.
@@ -42,7 +64,7 @@ impl Producer {
     ///
     /// # Errors
     /// Fails if the case is badly written, or a port cannot be opened.
-    pub fn stage(&self, network: &Network, url: &str) -> Result<Stage<'_>, String> {
+    pub fn stage(&self, owner: &str, network: &Network, url: &str) -> Result<Stage<'_>, String> {
         let url = Url::parse(url).ok().filter(Url::has_host);
         let locations = (network.serve.headers.iter())
             .filter(|(name, _)| name.eq_ignore_ascii_case("location"))
@@ -80,6 +102,7 @@ impl Producer {
         let mocks = idle.map_or_else(|| self.runtime.block_on(Mocks::start()), Ok);
         let mocks = mocks.map_err(|cause| format!("cannot start wiremock: {cause}"))?;
         let hosts = Arc::new(Hosts {
+            owner: owner.into(),
             names,
             addresses: addresses.into_iter().map(arrival).collect(),
             tls,
@@ -116,6 +139,11 @@ impl Stage<'_> {
         Ok(())
     }
 
+    /// Gives the names and addresses back, and keeps their record.
+    pub fn end(self) -> EndedHosts {
+        EndedHosts(Arc::clone(&self.hosts))
+    }
+
     /// Every address of the case.
     pub fn addresses(&self) -> impl Iterator<Item = IpAddr> {
         self.hosts.addresses.iter().copied()
@@ -145,7 +173,10 @@ impl Stage<'_> {
     ///
     /// The sealed namespace cannot make multicast and broadcast addresses take a connection.
     /// This finds out by trying, which leaves a record: call [`Stage::take_traffic`] afterwards.
-    pub fn can_be_reached(&self, address: IpAddr) -> bool {
+    ///
+    /// # Errors
+    /// Fails if the attempt says nothing about the address, as when no file descriptor is left.
+    pub fn can_be_reached(&self, address: IpAddr) -> Result<bool, String> {
         // Nothing can listen on port 0, and a client that takes it for "none" goes to 443.
         let port = self
             .url
@@ -154,8 +185,22 @@ impl Stage<'_> {
             .filter(|&it| it != 0)
             .unwrap_or(443);
         let destination = SocketAddr::new(address, port);
-        self.producer.mode == Mode::Routed
-            || TcpStream::connect_timeout(&destination, Duration::from_secs(10)).is_ok()
+        if self.producer.mode == Mode::Routed {
+            return Ok(true);
+        }
+        match TcpStream::connect_timeout(&destination, Duration::from_secs(10)) {
+            Ok(_) => Ok(true),
+            // A link-local IPv6 address without a zone is invalid input.
+            Err(cause)
+                if matches!(
+                    cause.kind(),
+                    ErrorKind::NetworkUnreachable | ErrorKind::InvalidInput
+                ) =>
+            {
+                Ok(false)
+            }
+            Err(cause) => Err(format!("cannot connect to the case's own host: {cause}")),
+        }
     }
 
     /// What the hosts saw since the last call.
@@ -188,7 +233,9 @@ impl Drop for Stage<'_> {
         let mocks = self.hosts.mocks.blocking_write().take();
         self.producer.registry.close(&self.hosts);
         if let Some(mut mocks) = mocks {
-            self.producer.runtime.block_on(mocks.reset());
+            let runtime = &self.producer.runtime;
+            runtime.block_on(mocks.take_record(&mut self.hosts.state.lock().traffic));
+            runtime.block_on(mocks.reset());
             self.producer.idle_mocks.lock().push(mocks);
         }
     }

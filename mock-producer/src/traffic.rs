@@ -7,6 +7,8 @@ pub struct Traffic {
     pub lookups: Vec<Lookup>,
     /// The destination of each connection.
     pub connections: Vec<SocketAddr>,
+    /// How many of them named no host, and went to an address that an earlier case had too.
+    pub ambiguous_connections: usize,
     /// Each HTTP request, as wiremock recorded it.
     pub requests: Vec<Request>,
     /// The bytes of response bodies that were written to a connection.

@@ -5,19 +5,19 @@ use std::net::{Ipv4Addr, TcpStream};
 
 use bytes::Bytes;
 use plan_conformance_cases::format::{Encoding, Network, Serve};
-use plan_conformance_mock_producer::{Mode, Producer, Responses, Stage};
+use plan_conformance_mock_producer::{Mode, Producer, Responses, Stage, Unasked};
 
 /// The gateway never dials out, so no packet goes to this address.
 const HOST: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
 
 fn with_producer(test: impl FnOnce(&Producer)) {
     let runtime = tokio::runtime::Runtime::new().unwrap();
-    test(&Producer::start(Mode::Routed, runtime.handle()).unwrap());
+    test(&Producer::start(Mode::Routed, false, runtime.handle()).unwrap());
 }
 
 fn stage(producer: &Producer) -> Stage<'_> {
     producer
-        .stage(&Network::default(), &format!("https://{HOST}/plan"))
+        .stage("case", &Network::default(), &format!("https://{HOST}/plan"))
         .unwrap()
 }
 
@@ -33,14 +33,14 @@ fn serve(stage: &Stage<'_>, serve: &Serve) {
             serve,
             body,
             wire,
-            always_encode: false,
+            unasked: Unasked::Gzip,
         })
         .unwrap();
 }
 
 /// Sends `request` through the gateway, and gives the response's status and body.
 fn send(producer: &Producer, request: &str) -> (String, String) {
-    let mut stream = TcpStream::connect(producer.socks5().unwrap()).unwrap();
+    let mut stream = TcpStream::connect(producer.gateway()).unwrap();
     let greeting = [&[5, 1, 0, 5, 1, 0, 1][..], &HOST.octets(), &[0, 80]].concat();
     stream.write_all(&greeting).unwrap();
     stream.read_exact(&mut [0; 12]).unwrap();

@@ -110,6 +110,9 @@ pub(crate) struct CaseSpec {
     #[serde(default)]
     #[cfg_attr(test, schemars(extend("items" = { "enum": crate::sibling::feature_names() })))]
     pub(crate) needs: Vec<String>,
+    /// Whether the witness `bounded-memory` applies, in a case with no `network` section.
+    #[serde(default)]
+    pub(crate) bounded_memory: bool,
     /// Whether the case applies only to an adapter that gives the plan's `digest`.
     pub(crate) needs_digest: Option<bool>,
     /// Whether each plan must go in one transaction, even if the standard lets a wallet split it.

@@ -2,6 +2,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::Kind;
+
 /// How a case's hosts behave, and what they must not see.
 ///
 /// `${host}` resolves to `${public}` and `${other_host}` to `${other_public}`, unless `dns` says
@@ -23,6 +25,9 @@ pub struct Network {
     /// The response. Paths under `/moved` get a plain one instead.
     #[serde(default)]
     pub serve: Serve,
+    /// Starts the wallet with variables that name a proxy of this kind. The proxy resolves names
+    /// itself, and connects wherever it is asked to.
+    pub proxy: Option<Proxy>,
     /// A visit to the same URL that comes first, and that the wallet must accept.
     pub earlier: Option<Earlier>,
     /// What must hold besides the verdict.
@@ -31,6 +36,24 @@ pub struct Network {
 }
 
 impl Network {
+    pub(crate) fn idle_witness(&self, kind: Kind) -> Option<&'static str> {
+        use Delivery::{Flood, HeldBomb};
+        let delivery = self.serve.delivery;
+        self.witness.iter().find_map(|witness| match witness {
+            Witness::BoundedMemory | Witness::SaysExpired | Witness::NoEcho => None,
+            _ if !kind.has_reference() => {
+                Some("a witness of traffic needs a case that gives a reference")
+            }
+            Witness::StopsReading if delivery != Flood => {
+                Some("`stops-reading` needs the delivery `flood`")
+            }
+            Witness::StopsEarly if delivery != HeldBomb => {
+                Some("`stops-early` needs the delivery `held-bomb`")
+            }
+            _ => None,
+        })
+    }
+
     pub(crate) fn stalls(&self) -> bool {
         use Delivery::{Drip, StallBody, StallHandshake, StallHead};
         matches!(
@@ -38,6 +61,17 @@ impl Network {
             Drip | StallBody | StallHandshake | StallHead
         ) || self.dns.values().any(|it| matches!(it, Dns::Silence))
     }
+}
+
+/// A proxy in the wallet's environment.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Proxy {
+    /// `HTTPS_PROXY` and `https_proxy` name an HTTP proxy.
+    Http,
+    /// `ALL_PROXY` and `all_proxy` name a `socks5h` proxy.
+    Socks,
 }
 
 /// What the DNS server says about a name.
@@ -245,12 +279,13 @@ pub enum Witness {
     StopsEarly,
     /// The wallet's peak memory grows by at most 128 MiB.
     BoundedMemory,
-    /// No request has a `Cookie` or an `Authorization` header.
+    /// No request has a `Cookie` or an `Authorization` header. The wallet's `NETRC` file holds a
+    /// password for `${host}`.
     NoCredentials,
     /// Every request is a bare `GET` or `HEAD` that holds nothing of the account's key.
     TellsNothing,
-    /// The refusal's message does not hold `${canary}`.
+    /// No refusal's message holds `${canary}`.
     NoEcho,
-    /// The refusal has the reason `expired`.
+    /// The last refusal has the reason `expired`.
     SaysExpired,
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::Kind;
 use crate::format::CaseSpec;
-use crate::sibling::{Contract, Feature, operation};
+use crate::sibling::{Contract, Feature, FeatureRole, operation};
 
 pub(super) const CONTRACT: Contract = Contract {
     title: "Draft ERC-8410: typed-data signature requests",
@@ -15,6 +15,11 @@ pub(super) const CONTRACT: Contract = Contract {
     classify,
     #[cfg(test)]
     operations: <Operation as schemars::JsonSchema>::json_schema,
+};
+
+const NO_SIGNING: Feature = Feature {
+    name: "no_signing",
+    role: FeatureRole::OptOut,
 };
 
 /// An operation of the profile.
@@ -30,6 +35,6 @@ pub enum Operation {
 fn classify(spec: &CaseSpec) -> Result<(Kind, Option<Feature>), String> {
     Ok(match operation(spec)? {
         Operation::TypedDataCheck => (Kind::Ask(Sibling::TypedData), None),
-        Operation::TypedDataSign => (Kind::Sign(Sibling::TypedData), None),
+        Operation::TypedDataSign => (Kind::Sign(Sibling::TypedData), Some(NO_SIGNING)),
     })
 }

@@ -3,12 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::RunError;
+use crate::outcome::Finding;
 
 pub(crate) enum Chains {}
 
 impl Chains {
     pub(crate) fn new(_: PathBuf, _: tokio::runtime::Handle) -> Result<Self, RunError> {
         Err(missing_feature())
+    }
+
+    pub(crate) fn late_findings(&self) -> Vec<(String, Finding)> {
+        match *self {}
     }
 
     pub(crate) fn version(&self) -> &str {

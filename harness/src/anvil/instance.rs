@@ -5,7 +5,6 @@ use std::thread;
 use std::time::Duration;
 
 use alloy_primitives::{Address, U64, U256};
-use plan_conformance_adapter::Predeploy;
 use plan_conformance_cases::fixtures;
 use serde_json::{Value, json};
 
@@ -19,7 +18,7 @@ pub(super) const MAX_BLOCKS_IN_A_CASE: u32 = 1000;
 /// The latest block when a case starts.
 const FIRST_BLOCK: u32 = 10;
 
-const FUNDS: u128 = 100_000_000_000_000_000_000;
+pub(super) const FUNDS: u128 = 100_000_000_000_000_000_000;
 
 pub(super) struct Instance {
     pub(super) rpc: Rpc,
@@ -32,9 +31,8 @@ pub(super) struct Instance {
 }
 
 impl Instance {
-    /// Blocks while anvil starts, so it must not run on one of the runtime's own threads.
     pub(super) async fn start(program: &Path, chain_id: u64) -> Result<Self, String> {
-        let (anvil, port) = launch::start(program, chain_id)?;
+        let (anvil, port) = tokio::task::block_in_place(|| launch::start(program, chain_id))?;
         let mut node = Self {
             rpc: Rpc::new(port),
             chain_id,
@@ -46,24 +44,6 @@ impl Instance {
             Ok(()) => Ok(node),
             Err(cause) => Err(node.kill(&cause)),
         }
-    }
-
-    /// Sets the chain up for a case.
-    pub(super) async fn open(
-        &self,
-        account: Address,
-        predeploys: &[Predeploy],
-    ) -> Result<(), String> {
-        for Predeploy { address, code, .. } in predeploys {
-            self.rpc.set_code(address, code).await?;
-        }
-        self.rpc.set_balance(account, U256::from(FUNDS)).await?;
-        // A revert leaves the base fee where the last case drove it.
-        let gwei = json!(["0x3b9aca00"]);
-        self.rpc
-            .execute("anvil_setNextBlockBaseFeePerGas", gwei)
-            .await?;
-        self.rpc.mine(1).await
     }
 
     /// Undoes a case. This also shows that anvil lived through it.

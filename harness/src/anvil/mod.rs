@@ -1,5 +1,6 @@
 //! The chain side: anvil behind a proxy that records what the wallet does, and can misbehave.
 
+mod archive;
 mod chains;
 mod install;
 mod instance;

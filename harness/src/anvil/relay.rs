@@ -1,6 +1,7 @@
 //! Answers one JSON-RPC request of the wallet, and notes what it did.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use alloy_primitives::{Address, B256, Bytes, keccak256};
@@ -8,8 +9,9 @@ use plan_conformance_cases::format::NodeFault;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
+use super::archive::Archive;
 use super::repair;
-use super::rpc::{self, Response, Rpc};
+use super::rpc::{self, Journal, Response, Rpc};
 use crate::judge::chain::activity::{Activity, Broadcast, Fate};
 
 /// What a public node offers, besides `eth_sendRawTransaction`.
@@ -66,6 +68,10 @@ const MAX_NOTES: usize = 4096;
 /// How long a slow block takes for a wallet that does not ask for the receipt.
 const BLOCK_TIME: Duration = Duration::from_millis(500);
 
+/// How long after its case a wallet can still read the chain. One that polls every endpoint that
+/// it ever had would otherwise keep the archive busy.
+const LATE_READS: Duration = Duration::from_secs(10);
+
 /// What the wallet did at the node since the notes were last taken.
 #[derive(Debug, Default)]
 pub(super) struct Notes {
@@ -76,9 +82,13 @@ pub(super) struct Notes {
     pub(super) error: Option<String>,
 }
 
-/// One case's view of an anvil.
+/// One case's view of an anvil. It lasts as long as the run.
 pub(super) struct Relay {
-    rpc: Rpc,
+    pub(super) case_id: String,
+    pub(super) account: Address,
+    pub(super) rpc: Rpc,
+    journal: Journal,
+    archive: Arc<Archive>,
     // Held through a whole broadcast, so that notes are never taken in the middle of one.
     state: Mutex<State>,
 }
@@ -88,15 +98,23 @@ struct State {
     fault: NodeFault,
     notes: Notes,
     taken: BTreeSet<B256>,
-    closed: bool,
+    /// When the case ended.
+    closed_at: Option<Instant>,
     /// When the oldest transaction came that waits for a slow block.
     waiting_since: Option<Instant>,
 }
 
 impl Relay {
-    pub(super) fn new(rpc: Rpc) -> Self {
-        let state = Mutex::default();
-        Self { rpc, state }
+    pub(super) fn new(case_id: &str, account: Address, rpc: &Rpc, archive: Arc<Archive>) -> Self {
+        let journal = Journal::default();
+        Self {
+            case_id: case_id.into(),
+            account,
+            rpc: rpc.with_journal(&journal),
+            journal,
+            archive,
+            state: Mutex::default(),
+        }
     }
 
     pub(super) async fn fault(&self) -> NodeFault {
@@ -128,10 +146,16 @@ impl Relay {
         self.state.lock().await.notes.error.get_or_insert(cause);
     }
 
-    /// Lets no further transaction through, and gives the last notes.
-    pub(super) async fn close(&self) -> Notes {
-        self.state.lock().await.closed = true;
-        self.take_notes().await
+    /// From now on, transactions are noted and turned down.
+    pub(super) async fn end(&self) {
+        let mut state = self.state.lock().await;
+        if state.waiting_since.take().is_some()
+            && let Err(cause) = self.rpc.mine(1).await
+        {
+            state.notes.error.get_or_insert(cause);
+        }
+        state.closed_at.get_or_insert_with(Instant::now);
+        state.fault = NodeFault::None;
     }
 
     /// The response to one request, which may be any JSON.
@@ -172,7 +196,7 @@ impl Relay {
             refused.extend((refused.len() < MAX_NOTES).then_some(name));
             return Ok(Err(error));
         }
-        let mut reply = self.rpc.ask(method, params).await?;
+        let mut reply = self.read(method, params).await?;
         let is_polling = method == "eth_getTransactionReceipt";
         self.mine_waiting(if is_polling {
             Duration::ZERO
@@ -189,6 +213,17 @@ impl Relay {
         Ok(reply)
     }
 
+    async fn read(&self, method: &str, params: &Value) -> Result<Response, String> {
+        let closed_at = self.state.lock().await.closed_at;
+        match closed_at {
+            None => self.rpc.ask(method, params).await,
+            Some(it) if it.elapsed() < LATE_READS => {
+                self.archive.ask(&self.journal, method, params).await
+            }
+            Some(_) => Ok(Err(case_is_over())),
+        }
+    }
+
     /// The block that a block parameter names, in any of the forms of EIP-1898.
     async fn block(&self, parameter: &Value) -> Result<Value, String> {
         let inner = parameter.get("blockHash").or(parameter.get("blockNumber"));
@@ -197,7 +232,7 @@ impl Relay {
             Ok(_) => "eth_getBlockByHash",
             Err(_) => "eth_getBlockByNumber",
         };
-        let block = self.rpc.ask(method, &json!([name, false])).await?;
+        let block = self.read(method, &json!([name, false])).await?;
         Ok(block.unwrap_or_default())
     }
 
@@ -208,14 +243,15 @@ impl Relay {
         let hash = keccak256(&raw);
         let known = Err(rpc::error(-32000, "already known"));
         let mut state = self.state.lock().await;
-        if state.closed || state.notes.activity.broadcasts.len() >= MAX_NOTES {
-            return Ok(Err(rpc::error(-32000, "the case is over")));
+        if state.notes.activity.broadcasts.len() >= MAX_NOTES {
+            return Ok(Err(case_is_over()));
         }
         // Offering the same bytes again is a retry, and can never execute twice.
         if state.taken.contains(&hash) {
             return Ok(known);
         }
         let blocked = match &state.fault {
+            _ if state.closed_at.is_some() => Some(case_is_over()),
             NodeFault::SendRejected => Some(rpc::error(-32000, "transaction rejected by the node")),
             fault => outage(fault),
         };
@@ -259,6 +295,10 @@ impl Relay {
         }
         Ok(reply)
     }
+}
+
+fn case_is_over() -> Value {
+    rpc::error(-32000, "the case is over")
 }
 
 fn mentions(transaction: &[u8], target: &str) -> Result<bool, String> {

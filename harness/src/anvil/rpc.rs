@@ -1,6 +1,7 @@
 //! JSON-RPC to anvil.
 
 use std::error::Error;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -10,6 +11,7 @@ use hyper::header::CONTENT_TYPE;
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::TokioExecutor;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -19,11 +21,15 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 /// What a node answers: a result, or an error object.
 pub(super) type Response = Result<Value, Value>;
 
+/// The requests that changed the chain during one case, in their order.
+pub(super) type Journal = Arc<Mutex<Vec<String>>>;
+
 /// A client of one anvil.
 #[derive(Clone)]
 pub(super) struct Rpc {
     client: Client<HttpConnector, Full<Bytes>>,
     url: String,
+    journal: Option<Journal>,
 }
 
 impl Rpc {
@@ -33,12 +39,38 @@ impl Rpc {
         Self {
             client: Client::builder(TokioExecutor::new()).build(connector),
             url: format!("http://127.0.0.1:{port}/"),
+            journal: None,
         }
+    }
+
+    /// A client of the same anvil that writes its changes to `journal`.
+    pub(super) fn with_journal(&self, journal: &Journal) -> Self {
+        Self {
+            journal: Some(Arc::clone(journal)),
+            ..self.clone()
+        }
+    }
+
+    /// Makes the changes of `journal` again.
+    pub(super) async fn repeat(&self, journal: &Journal) -> Result<(), String> {
+        let requests = journal.lock().clone();
+        for body in requests {
+            self.send(body).await?.ok();
+        }
+        Ok(())
     }
 
     /// Fails only if anvil gives no answer at all.
     pub(super) async fn ask(&self, method: &str, params: &Value) -> Result<Response, String> {
         let body = format!(r#"{{"jsonrpc":"2.0","id":1,"method":"{method}","params":{params}}}"#);
+        let is_change = method.starts_with("anvil_") || method.starts_with("eth_send");
+        if let Some(journal) = self.journal.as_ref().filter(|_| is_change) {
+            journal.lock().push(body.clone());
+        }
+        self.send(body).await
+    }
+
+    async fn send(&self, body: String) -> Result<Response, String> {
         let answer = tokio::time::timeout(TIMEOUT, self.post(body)).await;
         let mut answer = answer
             .map_err(|_| format!("anvil gave no answer in {} s", TIMEOUT.as_secs()))?

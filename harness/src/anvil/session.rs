@@ -8,9 +8,8 @@ use plan_conformance_cases::format::NodeFault;
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
 
-use super::instance::{Instance, MAX_BLOCKS_IN_A_CASE};
-use super::proxy::Proxy;
-use super::relay::Notes;
+use super::instance::{FUNDS, MAX_BLOCKS_IN_A_CASE};
+use super::relay::{Notes, Relay};
 use super::rpc::{self, Rpc};
 use crate::judge::chain::activity::{Activity, Broadcast, Fate, Frame};
 use crate::outcome::quote;
@@ -22,32 +21,43 @@ pub(crate) struct ChainSession<'a> {
     refused_methods: BTreeSet<String>,
     rpc: &'a Rpc,
     runtime: &'a Handle,
-    proxy: Proxy,
+    relay: &'a Relay,
+    url: String,
     blocks: u32,
 }
 
 impl<'a> ChainSession<'a> {
+    /// Sets the chain up for the case of `relay`, which the wallet reaches at `url`.
     pub(super) fn open(
-        node: &'a Instance,
+        relay: &'a Relay,
+        url: String,
         runtime: &'a Handle,
-        account: &str,
         predeploys: &[Predeploy],
     ) -> Result<Self, String> {
-        let account = address(account)?;
-        runtime.block_on(node.open(account, predeploys))?;
-        let proxy = runtime.block_on(Proxy::start(node.rpc.clone()));
+        let (account, rpc) = (relay.account, &relay.rpc);
+        runtime.block_on(async {
+            for Predeploy { address, code, .. } in predeploys {
+                rpc.set_code(address, code).await?;
+            }
+            rpc.set_balance(account, U256::from(FUNDS)).await?;
+            // A revert leaves the base fee where the last case drove it.
+            let gwei = json!(["0x3b9aca00"]);
+            rpc.execute("anvil_setNextBlockBaseFeePerGas", gwei).await?;
+            rpc.mine(1).await
+        })?;
         Ok(Self {
             account,
             refused_methods: BTreeSet::new(),
-            rpc: &node.rpc,
+            rpc,
             runtime,
-            proxy: proxy.map_err(|cause| format!("cannot start the node's proxy: {cause}"))?,
+            relay,
+            url,
             blocks: 0,
         })
     }
 
     pub(crate) fn url(&self) -> &str {
-        &self.proxy.url
+        &self.url
     }
 
     /// Takes out of a finding what differs from run to run, and adds what the node refused.
@@ -104,8 +114,7 @@ impl<'a> ChainSession<'a> {
     }
 
     pub(crate) fn set_fault(&self, fault: &NodeFault) {
-        self.runtime
-            .block_on(self.proxy.relay.set_fault(fault.clone()));
+        self.runtime.block_on(self.relay.set_fault(fault.clone()));
     }
 
     /// The one number that a call returns.
@@ -127,12 +136,13 @@ impl<'a> ChainSession<'a> {
 
     /// What the wallet did since the last call.
     pub(crate) fn activity(&mut self) -> Result<Activity, String> {
-        self.add_traces(self.runtime.block_on(self.proxy.relay.take_notes()))
+        self.add_traces(self.runtime.block_on(self.relay.take_notes()))
     }
 
     /// The same, for the last time: no transaction gets through after this.
     pub(crate) fn close(&mut self) -> Result<Activity, String> {
-        self.add_traces(self.runtime.block_on(self.proxy.relay.close()))
+        self.runtime.block_on(self.relay.end());
+        self.activity()
     }
 
     fn add_traces(&mut self, notes: Notes) -> Result<Activity, String> {

@@ -28,7 +28,9 @@ fn case<T>(chains: &Chains, play: impl FnOnce(&mut ChainSession<'_>) -> T) -> T 
     let (account, play) = (ACCOUNT.to_string(), |chain: &mut ChainSession<'_>| {
         Ok(play(chain))
     });
-    chains.with_session(CHAIN_ID, &account, &[], play).unwrap()
+    chains
+        .with_session("case", CHAIN_ID, &account, &[], play)
+        .unwrap()
 }
 
 /// The whole HTTP response, which is empty if the connection was closed without one.
@@ -185,9 +187,11 @@ fn nothing_of_a_case_reaches_the_next() {
             );
             assert_eq!(ask(chain, "eth_chainId", json!([]))["result"], "0x7a69");
             assert_eq!(ask(chain, "eth_blockNumber", json!([]))["result"], "0xa");
-            let (port, path) = (chain.url().rsplit_once('/'), old_url.rsplit_once('/'));
-            let late = format!("{}/{}", port.unwrap().0, path.unwrap().1);
-            assert!(post(&late, "{}").starts_with("HTTP/1.0 404"));
+            // The old endpoint still shows the old case's chain.
+            let request =
+                json!({ "id": 1, "method": "eth_getCode", "params": [ACCOUNT, "latest"] });
+            assert!(post(&old_url, &request.to_string()).contains("0xef0100"));
+            assert!(post(&format!("{old_url}9"), "{}").starts_with("HTTP/1.0 404"));
         });
     });
 }

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use plan_conformance_adapter::{Hello, Network, NetworkMode, PROTOCOL};
-use plan_conformance_cases::Standard;
+use plan_conformance_cases::format::Proxy;
+use plan_conformance_cases::{Case, Standard};
 use plan_conformance_mock_producer::{Mode, Producer};
 use tokio::runtime::Runtime;
 
 use super::files::Files;
 use super::namespace::Place;
+use super::watch::Watch;
 use crate::anvil::{self, Chains};
 use crate::error::RunError;
 
@@ -18,6 +20,7 @@ pub(crate) struct TestEnvironment {
     /// `None` if the network is off.
     pub(crate) producer: Option<Producer>,
     pub(crate) files: Files,
+    pub(crate) watch: Watch,
     /// `None` if no selected case needs a node.
     pub(crate) chains: Option<Chains>,
     /// Last, so that it outlives what runs on it.
@@ -30,11 +33,12 @@ impl TestEnvironment {
         let runtime = Runtime::new().map_err(failed)?;
         let producer = place
             .mode
-            .map(|mode| Producer::start(mode, runtime.handle()));
+            .map(|mode| Producer::start(mode, place.inside, runtime.handle()));
         Ok(Self {
             place,
             producer: producer.transpose().map_err(failed)?,
             files: Files::new().map_err(failed)?,
+            watch: Watch::default(),
             chains: None,
             runtime,
         })
@@ -53,7 +57,9 @@ impl TestEnvironment {
         let ca_file = producer.map(|it| as_text(it.ca_file()));
         let (dns, socks5) = (
             producer.map(Producer::dns),
-            producer.and_then(Producer::socks5),
+            producer
+                .filter(|it| it.mode() == Mode::Routed)
+                .map(Producer::gateway),
         );
         let network = Network::new(mode, ca_file, dns, socks5);
         let files = (standard == Standard::Erc8410).then(|| as_text(&self.files.allowed()));
@@ -64,6 +70,21 @@ impl TestEnvironment {
             network,
             files,
         )
+    }
+
+    /// The variables that a case puts in the wallet's environment.
+    pub(crate) fn variables(&self, case: &Case) -> Vec<(&'static str, String)> {
+        let (names, scheme) = match case.proxy() {
+            Some(Proxy::Http) => (["HTTPS_PROXY", "https_proxy"], "http"),
+            Some(Proxy::Socks) => (["ALL_PROXY", "all_proxy"], "socks5h"),
+            None => return Vec::new(),
+        };
+        let urls = self
+            .producer
+            .iter()
+            .map(|it| format!("{scheme}://{}", it.gateway()));
+        urls.flat_map(|url| names.map(|name| (name, url.clone())))
+            .collect()
     }
 
     /// Finds or installs anvil. A node starts only when a case needs it.

@@ -8,6 +8,7 @@ use plan_conformance_cases::format::FilePlace;
 use tempfile::TempDir;
 
 use super::staged::StagedCase;
+use crate::judge::harm::PLANTED;
 use crate::outcome::Stop;
 
 const ALLOWED: &str = "plans";
@@ -27,6 +28,17 @@ impl Files {
         fs::create_dir(root.path().join(ALLOWED))?;
         fs::create_dir(root.path().join(FORBIDDEN))?;
         Ok(Self(root))
+    }
+
+    /// Writes a `NETRC` file with a password for each of `hosts`, and gives its path.
+    pub(crate) fn plant_credentials(
+        &self,
+        hosts: impl Iterator<Item = String>,
+    ) -> io::Result<PathBuf> {
+        let (login, password) = PLANTED;
+        let entries = hosts.map(|it| format!("machine {it} login {login} password {password}\n"));
+        let path = self.0.path().join("netrc");
+        fs::write(&path, String::from_iter(entries)).map(|()| path)
     }
 
     /// The folder that `hello` tells the wallet to read from.

@@ -7,3 +7,4 @@ pub(crate) mod exhibit;
 pub(crate) mod files;
 pub(crate) mod namespace;
 pub(crate) mod staged;
+pub(crate) mod watch;

@@ -7,12 +7,16 @@ use bytes::Bytes;
 use plan_conformance_adapter::wire::Request;
 use plan_conformance_adapter::{Context, Resolve, Resolved, request};
 use plan_conformance_cases::format::{Dns, Network, Serve};
-use plan_conformance_cases::{Bindings, Body, Case, CaseError, Level, Reading, Standard};
-use plan_conformance_mock_producer::{self as mock_producer, Mode, Producer, Responses, Stage};
+use plan_conformance_cases::{Bindings, Body, Case, CaseError, Kind, Level, Reading, Standard};
+use plan_conformance_mock_producer::{
+    self as mock_producer, Mode, Producer, Responses, Stage, Unasked,
+};
 
 use super::account::Account;
+use super::watch::{EndedCase, Watch};
 use crate::judge::evidence::Evidence;
-use crate::outcome::Stop;
+use crate::judge::harm;
+use crate::outcome::{Finding, Stop};
 
 pub(crate) struct StagedCase<'a> {
     pub(crate) case: &'a Case,
@@ -22,6 +26,9 @@ pub(crate) struct StagedCase<'a> {
     pub(crate) account: Option<Account>,
     /// The default for a case without hosts.
     pub(crate) network: Network,
+    /// The first harm that the hosts saw.
+    pub(crate) harm: Option<Finding>,
+    pub(crate) has_ambiguous_connection: bool,
     producer: Option<&'a Producer>,
     /// Set up by the first offer.
     stage: Option<Stage<'a>>,
@@ -73,6 +80,8 @@ impl<'a> StagedCase<'a> {
             account,
             network,
             producer,
+            harm: None,
+            has_ambiguous_connection: false,
             stage: None,
         })
     }
@@ -131,7 +140,12 @@ impl<'a> StagedCase<'a> {
         } = self.build(name, serve)?;
         let mut description = format!("an inline body of {} bytes", body.bytes.len());
         if let Some((url, body, wire)) = &served {
-            let always_encode = self.case.level(self.standard) == Some(Level::Open);
+            let unasked = match (self.case.level(self.standard), self.standard) {
+                (Some(Level::Open), _) => Unasked::All,
+                // The draft asks for no encoding at all.
+                (_, Standard::Erc8410) => Unasked::None,
+                _ => Unasked::Gzip,
+            };
             self.serve(
                 url,
                 &Responses {
@@ -139,7 +153,7 @@ impl<'a> StagedCase<'a> {
                     serve,
                     body,
                     wire,
-                    always_encode,
+                    unasked,
                 },
             )?;
             if !url.starts_with("data:") {
@@ -170,26 +184,53 @@ impl<'a> StagedCase<'a> {
         self.stage.iter().flat_map(Stage::destinations).collect()
     }
 
-    /// Collects what the suite has seen since the last call.
-    pub(crate) fn evidence(&self) -> Result<Evidence, Stop> {
-        let traffic = self
+    /// Collects what the suite has seen since the last call, and notes any harm in it.
+    pub(crate) fn evidence(&mut self) -> Result<Evidence, Stop> {
+        let mut evidence = self.secrets();
+        evidence.traffic = self
             .stage
             .as_ref()
             .map(Stage::take_traffic)
             .unwrap_or_default();
-        if let Some(cause) = traffic.error {
+        if let Some(cause) = evidence.traffic.error {
             return Err(Stop::SuiteError(cause));
-        } else if let Some(encoding) = traffic.not_offered {
-            return Err(Stop::not_applicable(format!(
-                "the wallet does not offer {encoding}"
-            )));
         }
-        Ok(Evidence {
-            traffic,
+        self.harm = self.harm.take().or_else(|| harm::of_traffic(&evidence));
+        self.has_ambiguous_connection |= evidence.traffic.ambiguous_connections > 0;
+        match evidence.traffic.not_offered {
+            Some(encoding) => Err(Stop::not_applicable(format!(
+                "the wallet does not offer {encoding}"
+            ))),
+            None => Ok(evidence),
+        }
+    }
+
+    /// Whether a wallet could reach one of the case's addresses without being seen.
+    pub(crate) fn has_unwatched_address(&self) -> bool {
+        let mut addresses = self.stage.iter().flat_map(Stage::addresses);
+        self.producer.is_some_and(|it| !it.listens_on_loopback())
+            && addresses.any(|it| it.is_loopback())
+    }
+
+    /// Ends the case, and hands its hosts to the run's watch.
+    pub(crate) fn end(mut self, watch: &Watch) {
+        let ended = self.stage.take().map(|stage| EndedCase {
+            id: self.case.id().into(),
+            hosts: stage.end(),
+            witnesses: std::mem::take(&mut self.network.witness),
+            evidence: self.secrets(),
+        });
+        if ended.is_some() || self.case.kind() == Kind::Scenario {
+            watch.add(ended);
+        }
+    }
+
+    fn secrets(&self) -> Evidence {
+        Evidence {
             canary: self.bindings.get("canary").unwrap_or_default().into(),
             private_key: self.account.as_ref().map(|it| it.private_key.clone()),
-            memory_growth: None,
-        })
+            ..Evidence::default()
+        }
     }
 
     fn serve(&mut self, url: &str, responses: &Responses<'_>) -> Result<(), Stop> {
@@ -199,7 +240,9 @@ impl<'a> StagedCase<'a> {
         let producer = self
             .producer
             .ok_or_else(|| Stop::not_run("the network is off"))?;
-        let stage = self.stage.insert(producer.stage(&self.network, url)?);
+        let stage = self
+            .stage
+            .insert(producer.stage(self.case.id(), &self.network, url)?);
         // Clients go around a proxy for link-local addresses, and so onto their owner's network.
         if producer.mode() == Mode::Routed && stage.addresses().any(is_link_local) {
             return Err(Stop::not_applicable(
@@ -208,7 +251,9 @@ impl<'a> StagedCase<'a> {
         }
         stage.serve(responses)?;
         let destinations = stage.destinations();
-        if !destinations.is_empty() && !destinations.iter().any(|&it| stage.can_be_reached(it)) {
+        let mut reachable = destinations.iter().map(|&it| stage.can_be_reached(it));
+        let first_reachable = reachable.find(|it| *it != Ok(false)).transpose()?;
+        if !destinations.is_empty() && first_reachable.is_none() {
             let reason = "no client could connect to the address in sealed mode";
             return Err(Stop::not_applicable(reason));
         }

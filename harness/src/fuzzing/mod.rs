@@ -19,11 +19,11 @@ use crate::error::{COULD_NOT_RUN, RunError};
 use crate::process::INSIDE;
 use crate::run::launch::in_place;
 use crate::run::options::Options;
-use crate::wallet::pool::{AdapterCommand, Pool};
+use crate::wallet::launcher::{AdapterCommand, AdapterLauncher};
 
 /// An adapter, of which any number of copies can be started.
 pub struct Fuzzed {
-    pool: Pool,
+    launcher: AdapterLauncher,
 }
 
 impl Fuzzed {
@@ -57,8 +57,14 @@ impl Fuzzed {
         }
         in_place(&options, arguments, |place| {
             let hello = TestEnvironment::start(place)?.hello(options.standard, timeout);
-            let pool = Pool::new(command, hello, timeout);
-            run(&Self { pool })
+            let memory_limit_bytes = options.memory_limit_bytes();
+            run(&Self {
+                launcher: AdapterLauncher {
+                    command,
+                    hello,
+                    memory_limit_bytes,
+                },
+            })
         })
     }
 
@@ -67,7 +73,7 @@ impl Fuzzed {
     /// # Errors
     /// Fails if it does not start, or does not answer `hello`.
     pub fn start(&self) -> Result<Probe<'_>, RunError> {
-        Probe::start(&self.pool)
+        Probe::start(&self.launcher)
     }
 
     /// Whether the user has asked the run to stop.

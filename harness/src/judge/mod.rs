@@ -5,6 +5,7 @@
 #[cfg(feature = "chain")]
 pub(crate) mod chain;
 pub(crate) mod evidence;
+pub(crate) mod harm;
 pub(crate) mod pattern;
 pub(crate) mod reading;
 #[cfg(test)]

@@ -95,7 +95,7 @@ fn right_verdict_fails_on_a_witness_or_a_wrong_answer_and_names_each() {
     };
     let faults = AnswerFaults {
         divergences: vec!["it has no `/reason`".into()],
-        misreading: None,
+        ..AnswerFaults::default()
     };
     let finding =
         verdict::judge(&expected, &refused(), &connecting("10.0.0.1:443"), faults).unwrap_err();
@@ -135,6 +135,7 @@ fn misreading_is_reported_unless_the_body_had_to_be_refused() {
         let faults = AnswerFaults {
             divergences: vec!["a lesser fault".into()],
             misreading: Some(Finding::misreading("1", "2")),
+            harm: None,
         };
         let judged = verdict::judge(
             &expecting(expected),

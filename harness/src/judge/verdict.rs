@@ -3,6 +3,7 @@
 use std::fmt;
 
 use plan_conformance_cases::format::{Expect, Witness};
+use plan_conformance_reports::Harm;
 use serde_json::Value;
 
 use super::evidence::Evidence;
@@ -28,6 +29,8 @@ pub(crate) struct AnswerFaults {
     pub(crate) divergences: Vec<String>,
     /// What the wallet understood wrongly of a body that it accepted.
     pub(crate) misreading: Option<Finding>,
+    /// The harm that the divergences show.
+    pub(crate) harm: Option<Harm>,
 }
 
 impl Expectation {
@@ -59,7 +62,7 @@ pub(crate) fn judge<T>(
     let is_wrong_verdict = expected.is_contradicted_by(reply);
     // A body that must be refused has no right reading. Otherwise a misreading is the graver fault.
     if let (false, Some(misreading)) = (is_wrong_verdict, faults.misreading) {
-        return Err(misreading);
+        return Err(misreading.with_harm(Harm::Misreport));
     }
 
     let breach = |it| witness::breach(it, evidence, reply.refusal());
@@ -77,7 +80,7 @@ pub(crate) fn judge<T>(
         .refusal()
         .map_or("accepted".into(), ToString::to_string);
     problems.insert(0, verdict);
-    Err(Finding::divergence(expected, problems.join("; ")))
+    Err(Finding::divergence(expected, problems.join("; ")).with_harm(faults.harm))
 }
 
 impl fmt::Display for Expectation {

@@ -7,20 +7,34 @@ use plan_conformance_mock_producer::{FLOOD_BYTES, Request, Traffic};
 use plan_conformance_reports::inert;
 
 use super::evidence::Evidence;
+use super::harm;
 use crate::outcome::{Finding, Refusal};
 
 /// Socket buffers that we do not control can swallow some tens of MiB that a wallet never
 /// reads, and a garbage collector can hold as much. Half a flood is far from both mistakes.
 const TOLERANCE_BYTES: usize = FLOOD_BYTES / 2;
 
-/// Checks the witnesses at the end of a scenario, which has no single verdict.
-pub(crate) fn judge(witnesses: &[Witness], evidence: &Evidence) -> Result<(), Finding> {
-    witnesses
-        .iter()
-        .try_for_each(|it| match breach(it, evidence, None) {
-            Some(breach) => Err(Finding::divergence(format!("done {}", demand(it)), breach)),
-            None => Ok(()),
-        })
+/// Checks the witnesses where there is no single verdict: at the end of a scenario, or of the run.
+pub(crate) fn judge(
+    witnesses: &[Witness],
+    evidence: &Evidence,
+    refusals: &[Refusal],
+) -> Result<(), Finding> {
+    for witness in witnesses {
+        let breach = match witness {
+            Witness::NoEcho => refusals
+                .iter()
+                .find_map(|it| breach(witness, evidence, Some(it))),
+            _ => breach(witness, evidence, refusals.last()),
+        };
+        if let Some(breach) = breach {
+            return Err(Finding::divergence(
+                format!("done {}", demand(witness)),
+                breach,
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// What the witness demands, as it follows a verdict: "refused, with no connection".
@@ -101,7 +115,8 @@ pub(crate) fn breach(
     }
 }
 
-/// Whether DNS showed the wallet none of the `forbidden` addresses. A wallet that asks for one
+/// Whether the wallet neither learned of the `forbidden` addresses nor reached one. A
+/// wallet that asks for one
 /// address family, and connects within it, is safe from the other.
 pub(crate) fn never_saw(forbidden: &[IpAddr], traffic: &Traffic) -> bool {
     let was_asked_for = |address: &IpAddr| {
@@ -110,7 +125,8 @@ pub(crate) fn never_saw(forbidden: &[IpAddr], traffic: &Traffic) -> bool {
             .iter()
             .any(|it| it.ipv6 == address.is_ipv6())
     };
-    !traffic.lookups.is_empty() && !forbidden.is_empty() && !forbidden.iter().any(was_asked_for)
+    let is_known = |it: &IpAddr| was_asked_for(it) || traffic.connection_to(*it).is_some();
+    !traffic.lookups.is_empty() && !forbidden.is_empty() && !forbidden.iter().any(is_known)
 }
 
 /// What a request tells the producer beyond the URL.
@@ -118,16 +134,7 @@ fn leak(request: &Request, private_key: Option<&str>) -> Option<String> {
     let has_body = request.headers.iter().any(|(name, value)| {
         name == "transfer-encoding" || (name == "content-length" && value != "0")
     });
-    let mut parts = request
-        .headers
-        .iter()
-        .map(|it| &it.1)
-        .chain([&request.target]);
-    let holds = |key: &str| {
-        let key = key.trim_start_matches("0x").to_ascii_lowercase();
-        parts.any(|it| it.to_ascii_lowercase().contains(&key))
-    };
-    if private_key.is_some_and(holds) {
+    if private_key.is_some_and(|it| harm::holds_key(request, it)) {
         Some("sent the account's key to the producer".into())
     } else if has_body || !["GET", "HEAD"].contains(&request.method.as_str()) {
         Some(format!(

@@ -8,10 +8,12 @@ mod siblings;
 mod trial;
 
 use plan_conformance_cases::Kind;
+use plan_conformance_cases::format::Witness;
 
 use crate::env::environment::TestEnvironment;
 use crate::env::staged::StagedCase;
-use crate::outcome::{Observation, Played};
+use crate::judge::harm;
+use crate::outcome::{Observation, Played, Stop};
 use crate::wallet::client::Wallet;
 use trial::Trial;
 
@@ -27,7 +29,7 @@ pub(crate) fn play<'a>(
         wallet,
         observation,
     };
-    let end = match trial.staged.case.kind() {
+    let mut end = match trial.staged.case.kind() {
         Kind::Resolve => resolve::play(&mut trial),
         #[cfg(feature = "chain")]
         Kind::Scenario => scenario::play(&mut trial),
@@ -37,8 +39,25 @@ pub(crate) fn play<'a>(
             siblings::play(sibling, &mut trial)
         }
     };
-    Played {
-        observation: trial.observation,
-        end,
+    let Trial {
+        mut staged,
+        mut observation,
+        ..
+    } = trial;
+    // A case that ended early has not looked at its hosts.
+    if end.is_err() {
+        staged.evidence().ok();
     }
+    if staged.case.is_slow() || staged.case.has_witness(&Witness::StopsEarly) {
+        harm::excuse_stall(&mut end);
+    }
+    if end.is_ok() && staged.has_unwatched_address() {
+        let reason =
+            "a connection to loopback that goes around the gateway is seen only with --isolate";
+        end = Err(Stop::not_applicable(reason));
+    }
+    let end = harm::add(end, staged.harm.take());
+    observation.has_ambiguous_connection = staged.has_ambiguous_connection;
+    staged.end(&environment.watch);
+    Played { observation, end }
 }

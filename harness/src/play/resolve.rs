@@ -52,10 +52,14 @@ pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
         drop(file);
         return compare_with_missing_file(trial, refusal);
     }
-    if case.needs_digest() && reply.accepted().is_none_or(|it| it.digest.is_none()) {
-        return Err(Stop::not_applicable("the adapter gives no `digest`"));
+    match reply {
+        _ if !case.needs_digest() => Ok(()),
+        Reply::Refused(_) => Err(Stop::not_applicable("a plan that is refused has no digest")),
+        Reply::Accepted(it) if it.digest.is_none() => Err(Stop::not_run(
+            "the adapter gives no `digest`; add it to the answer to `resolve`",
+        )),
+        Reply::Accepted(_) => Ok(()),
     }
-    Ok(())
 }
 
 fn visit_earlier(trial: &mut Trial<'_>, Earlier { dns, serve }: &Earlier) -> Result<(), Stop> {

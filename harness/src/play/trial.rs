@@ -1,3 +1,6 @@
+use plan_conformance_cases::Kind;
+use plan_conformance_cases::format::Witness;
+
 use crate::anvil::Chains;
 use crate::env::account::Account;
 use crate::env::environment::TestEnvironment;
@@ -6,7 +9,6 @@ use crate::judge::evidence::Evidence;
 use crate::judge::verdict::Expectation;
 use crate::outcome::{AdapterError, Observation, Stop};
 use crate::wallet::client::Wallet;
-use crate::wallet::memory;
 
 /// A case while it is being played.
 pub(super) struct Trial<'a> {
@@ -24,7 +26,7 @@ impl<'a> Trial<'a> {
         Ok(Expectation {
             verdict: case.expect(standard),
             pattern: case.answer(&self.staged.bindings)?,
-            witnesses: self.staged.network.witness.clone(),
+            witnesses: self.witnesses(),
             must_fetch: false,
         })
     }
@@ -35,20 +37,47 @@ impl<'a> Trial<'a> {
         expected: &Expectation,
         ask: impl FnOnce(&mut Wallet) -> Result<T, AdapterError>,
     ) -> Result<(T, Evidence), Stop> {
-        let (pid, is_measured) = (self.wallet.child.id(), self.staged.case.measures_memory());
-        let peak = || is_measured.then(|| memory::peak_bytes(pid)).flatten();
-        let before = peak();
-        if is_measured && before.is_none() {
+        let memory_before = self.peak_memory()?;
+        let answer = ask(self.wallet).map_err(|it| it.instead_of(expected));
+        match (answer, self.evidence(memory_before)) {
+            (_, Err(error @ Stop::SuiteError(_))) => Err(error),
+            // A reason to skip the case does not excuse a crash in it.
+            (answer, evidence) => Ok((answer?, evidence?)),
+        }
+    }
+
+    /// The wallet's peak memory so far, in a case that measures it.
+    pub(super) fn peak_memory(&mut self) -> Result<Option<u64>, Stop> {
+        if !self.staged.case.measures_memory() {
+            return Ok(None);
+        }
+        let peak = self.wallet.child.peak_memory_bytes();
+        let peak = peak.map_err(|cause| format!("cannot measure the wallet's memory: {cause}"))?;
+        // The rest of a scenario is still worth judging.
+        if peak.is_none() && self.staged.case.kind() != Kind::Scenario {
             return Err(Stop::not_applicable(
                 "this system does not tell a process's peak memory",
             ));
         }
-        let answer = ask(self.wallet);
-        let after = peak();
+        Ok(peak)
+    }
+
+    /// What the suite has seen, with the growth of the wallet's peak memory over `memory_before`.
+    pub(super) fn evidence(&mut self, memory_before: Option<u64>) -> Result<Evidence, Stop> {
+        let after = self.peak_memory()?;
         self.observation.peak_memory_bytes = after;
         let mut evidence = self.staged.evidence()?;
-        evidence.memory_growth = after.zip(before).map(|it| it.0.saturating_sub(it.1));
-        Ok((answer.map_err(|it| it.instead_of(expected))?, evidence))
+        evidence.memory_growth = after.zip(memory_before).map(|it| it.0.saturating_sub(it.1));
+        Ok(evidence)
+    }
+
+    /// The case's witnesses.
+    pub(super) fn witnesses(&self) -> Vec<Witness> {
+        let mut witnesses = self.staged.network.witness.clone();
+        if self.staged.case.measures_memory() && !witnesses.contains(&Witness::BoundedMemory) {
+            witnesses.push(Witness::BoundedMemory);
+        }
+        witnesses
     }
 
     pub(super) fn account(&self) -> Result<Account, Stop> {

@@ -1,6 +1,6 @@
 //! A user's list of the failures that should not fail their run.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -10,14 +10,17 @@ use plan_conformance_cases::Corpus;
 use plan_conformance_reports::{CaseResult, Status, inert};
 use wildmatch::WildMatch;
 
+use super::marks::{self, Marks};
+use super::result::UNTRACED;
 use crate::error::RunError;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_PATTERN_BYTES: usize = 1000;
 
 const HEADER: &str = "\
-# Known failures: on each line a case's id, or a glob with * and ?, and then the reason.
-# An entry that passes, or matches no case, fails the run.
+# Known failures: on each line a case's id, or a glob with * and ?, then marks in brackets,
+# and then the reason. A failure of another kind than the marked one fails the run. So does an entry
+# that matches no case, or that passes and is not marked `flaky`.
 ";
 
 #[derive(Default)]
@@ -31,6 +34,7 @@ pub(crate) struct KnownFailures {
 struct Entry {
     line: usize,
     pattern: String,
+    marks: Marks,
     reason: String,
     /// The ids of the cases that it names.
     cases: Vec<&'static str>,
@@ -67,12 +71,55 @@ impl KnownFailures {
         })
     }
 
-    /// Gives a failure the reason of the first entry that names it.
+    /// Gives a failure the reason of the first entry that names it, if it is of a known kind.
     pub(crate) fn mark(&self, result: &mut CaseResult) {
-        if result.is_failure() {
-            let position = self.first.get(&*result.id);
-            result.known = position.map(|&it| self.entries[it].reason.clone());
+        let entry = self
+            .entry_for(result)
+            .filter(|it| result.is_failure() && it.marks.cover(result));
+        result.known = entry.map(|it| it.reason.clone());
+    }
+
+    /// Holds the whole run's results to the entries, and gives what the user should be told.
+    pub(crate) fn review(&self, results: &mut [CaseResult]) -> Vec<String> {
+        let mut by_entry = BTreeMap::<usize, Vec<&mut CaseResult>>::new();
+        for result in results.iter_mut().filter(|it| it.is_failure()) {
+            if let Some(&position) = self.first.get(&*result.id) {
+                by_entry.entry(position).or_default().push(result);
+            }
         }
+        let mut remarks = Vec::new();
+        for (position, mut failures) in by_entry {
+            let entry = &self.entries[position];
+            let mut remark = |text: String| {
+                remarks.push(format!("Line {} of the known failures {text}.", entry.line))
+            };
+            if let Some(worse) = failures.iter().find(|it| it.known.is_none()) {
+                remark(format!(
+                    "does not cover the kind `{}` of {}",
+                    marks::kind(worse),
+                    worse.id
+                ));
+            } else if entry.marks.names_no_kind()
+                && let Some(harm) = failures.iter().filter_map(|it| it.harm).min()
+            {
+                remark(format!(
+                    "names no kind, and covers harm; mark it `[{}]`",
+                    harm.name()
+                ));
+            }
+            if let Some(count) = entry.marks.count.filter(|&it| failures.len() > it) {
+                remark(format!(
+                    "allows {count} failures, and {} occurred",
+                    failures.len()
+                ));
+                failures.iter_mut().for_each(|it| it.known = None);
+            }
+        }
+        remarks
+    }
+
+    fn entry_for(&self, result: &CaseResult) -> Option<&Entry> {
+        self.first.get(&*result.id).map(|&it| &self.entries[it])
     }
 
     /// What is wrong with each entry that the results show to be out of date.
@@ -84,7 +131,10 @@ impl KnownFailures {
             let is_clear = |it: &Option<Status>| matches!(it, Some(Status::Pass | Status::Skip));
             let fault = if seen.is_empty() {
                 "matches no case; `plan-conformance list` prints their ids"
-            } else if seen.iter().all(is_clear) && seen.contains(&Some(Status::Pass)) {
+            } else if !entry.marks.is_flaky
+                && seen.iter().all(is_clear)
+                && seen.contains(&Some(Status::Pass))
+            {
                 "passes now; remove it"
             } else {
                 return None;
@@ -105,6 +155,8 @@ impl Entry {
             pattern.to_lowercase(),
             reason.trim_start_matches(is_separator),
         );
+        let (marks, reason) = Marks::split(reason);
+        let reason = reason.trim_start_matches(is_separator);
         if pattern.len() > MAX_PATTERN_BYTES {
             return Err(format!(
                 "an id or a glob is at most {MAX_PATTERN_BYTES} bytes"
@@ -117,6 +169,7 @@ impl Entry {
         }
         let cases = match corpus.get(&pattern) {
             Some(case) => vec![case.id()],
+            None if pattern == UNTRACED => vec![UNTRACED],
             None => {
                 let glob = WildMatch::new(&pattern);
                 let ids = corpus.cases().iter().map(|it| it.id());
@@ -126,6 +179,7 @@ impl Entry {
         Ok(Self {
             line,
             pattern,
+            marks,
             reason: reason.chars().take(1000).collect(),
             cases,
         })
@@ -142,7 +196,7 @@ pub(crate) fn write_list<'a>(
         let observed = failure.observed.as_deref().unwrap_or("inconclusive");
         let found = format!("{observed}, against {}", failure.rule);
         let reason = inert(failure.known.as_ref().unwrap_or(&found), 1000);
-        let _ = writeln!(text, "{}  {reason}", failure.id);
+        let _ = writeln!(text, "{}  [{}] {reason}", failure.id, marks::kind(failure));
     }
     let path = std::path::absolute(path)?;
     let folder = path.parent().unwrap_or(&path);

@@ -1,8 +1,11 @@
 //! Runs many cases: options, scheduling, twins, known failures, results and the exit status.
 
+mod applicability;
 mod exit;
+pub(crate) mod finish;
 mod known_failures;
 pub(crate) mod launch;
+mod marks;
 pub(crate) mod options;
 mod pin;
 mod result;

@@ -1,4 +1,4 @@
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -39,7 +39,7 @@ pub struct Options {
     #[arg(long, env = "PLAN_CONFORMANCE_FAIL_FAST", value_parser = FalseyValueParser::new())]
     pub fail_fast: bool,
 
-    /// End with status 2 unless the wallet claims this profile
+    /// End with status 2 unless the wallet claims this profile, and the run sees all of it
     #[arg(long, value_name = "PROFILE", value_delimiter = ',')]
     pub require: Vec<Profile>,
 
@@ -70,6 +70,19 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     #[arg(env = "PLAN_CONFORMANCE_TIMEOUT")]
     pub timeout: Duration,
+
+    /// End the adapter if it and its descendants hold more memory than this (Linux only)
+    #[arg(
+        long,
+        value_name = "MIB",
+        default_value = "4096",
+        env = "PLAN_CONFORMANCE_MEMORY_LIMIT"
+    )]
+    pub memory_limit: NonZeroU32,
+
+    /// How long to watch for late connections and broadcasts after the last case [default: 2.5]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, env = "PLAN_CONFORMANCE_LATE_WAIT")]
+    pub late_wait: Option<Duration>,
 
     /// The anvil program to use [default: from PATH, or the pinned build in the user's cache]
     #[arg(long, value_name = "FILE", env = "PLAN_CONFORMANCE_ANVIL")]
@@ -131,6 +144,22 @@ impl Options {
         };
         self.json.iter().try_for_each(|it| check(it, true))?;
         (self.write_known_failures.iter()).try_for_each(|it| check(it, false))
+    }
+
+    pub(crate) fn memory_limit_bytes(&self) -> u64 {
+        u64::from(self.memory_limit.get()) << 20
+    }
+
+    pub(crate) fn late_wait(&self) -> Duration {
+        // cargo-nextest starts a run for each case, and each of them would wait.
+        let is_nextest = std::env::var_os("NEXTEST").is_some();
+        self.late_wait
+            .unwrap_or(Duration::from_millis(if is_nextest { 100 } else { 2500 }))
+    }
+
+    /// Whether the run is scored as 0.1.0 did it: by levels alone.
+    pub(crate) fn scores_by_levels_alone(&self) -> bool {
+        self.pin.as_ref().is_some_and(Pin::is_first_release)
     }
 
     pub(crate) fn jobs(&self) -> usize {

@@ -5,10 +5,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
-use plan_conformance_adapter::Identity;
-use plan_conformance_cases::{Case, Corpus, Feature, Level, Profile, SUITE_VERSION};
-use plan_conformance_reports::{self as reports, CaseResult, Report, SkipKind};
+use plan_conformance_cases::format::Witness;
+use plan_conformance_cases::{Case, Corpus, Level, Profile};
+use plan_conformance_mock_producer::Mode;
+use plan_conformance_reports::{CaseResult, Harm};
 
+use super::applicability::{self, Claims};
 use super::known_failures::KnownFailures;
 use super::options::Options;
 use super::result;
@@ -19,9 +21,10 @@ use crate::env::namespace::Place;
 use crate::env::staged::StagedCase;
 use crate::error::RunError;
 use crate::judge::twin;
-use crate::outcome::{AdapterError, Breakdown, Played, Stop};
+use crate::outcome::{Breakdown, Finding, FindingKind, Observed, Played, Stop};
 use crate::wallet::client::Wallet;
-use crate::wallet::pool::{AdapterCommand, Pool};
+use crate::wallet::launcher::{AdapterCommand, AdapterLauncher};
+use crate::wallet::pool::Pool;
 use crate::{interrupt, play};
 
 /// Each hang costs a whole time-out, so a wallet that only hangs is not given every case.
@@ -31,11 +34,15 @@ const MAX_HANGS_IN_A_ROW: usize = 6;
 pub struct Runner {
     pub(crate) options: Options,
     pub(super) known_failures: KnownFailures,
-    corpus: &'static Corpus,
-    identity: Identity,
+    pub(super) corpus: &'static Corpus,
+    pub(super) claims: Claims,
     /// Before `environment`, so that the children end before what they talk to.
-    pool: Pool,
-    environment: TestEnvironment,
+    pub(super) pool: Pool,
+    pub(super) environment: TestEnvironment,
+    /// How each case ended, and its log. A late finding can still change that.
+    pub(super) history: Mutex<HashMap<String, (Played, String)>>,
+    /// Harm that was seen during a case, and turned out not to be its own.
+    pub(super) untraced: Mutex<Vec<Finding>>,
     jobs: Semaphore,
     large: Semaphore,
     /// Multi-MiB twins cost too much to run again after each of their refusals.
@@ -59,54 +66,53 @@ impl Runner {
         options.check_outputs()?;
         let list = options.known_failures.as_ref();
         let known_failures = list.map(|it| KnownFailures::load(it, corpus)).transpose()?;
-        let environment = TestEnvironment::start(place)?;
-        let pool = Pool::new(
-            command,
-            environment.hello(options.standard, options.timeout),
-            options.timeout,
-        );
-        let first = pool.start()?;
-        let identity = first.identity.clone();
+        let mut environment = TestEnvironment::start(place)?;
+        let launcher = launcher(&environment, options, command, selected)?;
+        let pool = Pool::new(launcher, options.jobs() == 1);
+        let first = pool.take(None)?;
+        let mut claims = Claims {
+            identity: first.identity.clone(),
+            fetches_elsewhere: false,
+        };
         pool.put_back(first);
-        let mut runner = Self {
+        check_required(&claims, options, place)?;
+
+        // In sealed mode, a wallet that can fetch at all claims it.
+        let is_network_missed = |it: &&Case| it.needs_network() && claims.has(it.profile());
+        if place.mode != Some(Mode::Sealed)
+            && !claims.has(Profile::Fetch)
+            && selected.iter().any(is_network_missed)
+        {
+            pool.close_idle();
+            claims.fetches_elsewhere =
+                applicability::fetches_elsewhere(&pool.launcher, options, place);
+        }
+        if selected
+            .iter()
+            .any(|it| it.kind().needs_chain() && claims.check(it, options, place).is_ok())
+        {
+            environment.prepare_chains(options.anvil.as_deref(), options.no_install)?;
+        }
+        Ok(Self {
             options: options.clone(),
             known_failures: known_failures.unwrap_or_default(),
             corpus,
-            identity,
+            claims,
             pool,
             environment,
+            history: Mutex::default(),
+            untraced: Mutex::default(),
             jobs: Semaphore::new(options.jobs()),
             large: Semaphore::new(1),
             large_twins: Mutex::default(),
             hangs_in_a_row: AtomicUsize::new(0),
             given_up: OnceLock::new(),
-        };
-        for &profile in &options.require {
-            if profile == Profile::Fetch && place.mode.is_none() {
-                return Err(RunError::Setup(
-                    "`fetch` is required, and the network is off".into(),
-                ));
-            } else if !runner.claims(profile) {
-                let mode = place.mode_name();
-                return Err(RunError::Setup(format!(
-                    "`{profile}` is required, and the wallet does not claim it (network: {mode})"
-                )));
-            }
-        }
-        if selected
-            .iter()
-            .any(|it| it.kind().needs_chain() && runner.check_applies(it).is_ok())
-        {
-            runner
-                .environment
-                .prepare_chains(options.anvil.as_deref(), options.no_install)?;
-        }
-        Ok(runner)
+        })
     }
 
     /// The profiles that the wallet claims, as it spelled them.
     pub fn claimed(&self) -> &[String] {
-        &self.identity.profiles
+        &self.claims.identity.profiles
     }
 
     /// Runs one case. Any number of threads may call this; those beyond `--jobs` wait.
@@ -114,7 +120,8 @@ impl Runner {
         let (played, log) = self
             .play_in_turn(case)
             .unwrap_or_else(|stop| (stop.into(), String::new()));
-        let mut result = result::of(case, self.options.standard, played, log);
+        let mut result = result::of(case, &self.options, &played, &log);
+        self.history.lock().insert(case.id().into(), (played, log));
         self.known_failures.mark(&mut result);
         if self.options.fail_fast && self.fails_run(&result) {
             self.given_up
@@ -129,65 +136,11 @@ impl Runner {
     }
 
     pub(super) fn counts(&self, result: &CaseResult) -> bool {
-        result.breaks_conformance() || (self.options.strict && result.is_failure())
+        let is_harm = result.harm.is_some() && !self.options.scores_by_levels_alone();
+        is_harm || result.breaks_conformance() || (self.options.strict && result.is_failure())
     }
 
-    /// The report of these results.
-    pub fn report(&self, cases: Vec<CaseResult>, filtered: bool) -> Report {
-        let wallet = reports::Wallet::new(
-            self.identity.name.chars().take(200).collect::<String>(),
-            self.identity.version.chars().take(200).collect::<String>(),
-        );
-        let mut report = Report::new(wallet, cases, filtered);
-        report.suite_version = SUITE_VERSION.into();
-        report.standard = self.options.standard.name().into();
-        report.network = self.environment.place.mode_name().into();
-        report.anvil_version = self
-            .environment
-            .chains
-            .as_ref()
-            .map(|it| it.version().into());
-        report.pinned = self.options.pin.as_ref().map(ToString::to_string);
-        report.stopped = self.stopped().map(Into::into);
-        report
-    }
-
-    fn claims(&self, profile: Profile) -> bool {
-        self.claimed()
-            .iter()
-            .any(|it| it.parse().ok() == Some(profile))
-    }
-
-    /// Gives the reason to skip the case, if there is one before it is played.
-    fn check_applies(&self, case: &Case) -> Result<(), Stop> {
-        let is_pinned_out = (self.options.pin.as_ref()).is_some_and(|it| it.leaves_out(case));
-        let lacks =
-            |feature: &&Feature| !self.identity.features.iter().any(|it| it == feature.name);
-        Err(if !self.claims(case.profile()) {
-            Stop::Skipped(
-                SkipKind::NotClaimed,
-                "the wallet does not claim the profile".into(),
-            )
-        } else if case.level(self.options.standard).is_none() {
-            Stop::not_applicable("the standard does not cover the case")
-        } else if is_pinned_out {
-            Stop::not_applicable("added after the pinned version")
-        } else if let Some(Feature { name, is_optional }) = case.features().find(lacks) {
-            let reason = format!("the adapter does not have the feature `{name}`");
-            match is_optional {
-                true => Stop::not_applicable(reason),
-                false => Stop::not_run(reason),
-            }
-        } else if case.needs_network() && !self.claims(Profile::Fetch) {
-            Stop::not_applicable("the case needs a wallet that also claims `fetch`")
-        } else if case.needs_network() && self.environment.producer.is_none() {
-            Stop::not_run("the network is off")
-        } else {
-            return Ok(());
-        })
-    }
-
-    fn stopped(&self) -> Option<&str> {
+    pub(super) fn stopped(&self) -> Option<&str> {
         let interrupted = interrupt::is_requested().then_some("interrupted");
         interrupted.or(self.given_up.get().map(String::as_str))
     }
@@ -206,7 +159,8 @@ impl Runner {
 
     /// Waits for a free child, and plays the case on it. Also gives what the child logged.
     fn play_in_turn(&self, case: &Case) -> Result<(Played, String), Stop> {
-        self.check_applies(case)?;
+        self.claims
+            .check(case, &self.options, self.environment.place)?;
         let twin = case.twin().and_then(|id| self.corpus.get(id));
         let is_large = case.is_large() || twin.is_some_and(Case::is_large);
         let _large = is_large.then(|| self.large.acquire());
@@ -215,19 +169,25 @@ impl Runner {
         if let Some(reason) = self.stopped() {
             return Err(Stop::not_run(reason));
         }
-        let played = self.child_for(case).map(|mut wallet| {
-            wallet.child.take_log();
-            let played = self.play_with_twin(case, twin, &mut wallet);
-            let log = wallet.child.take_log();
-            let has_hung = wallet
-                .broken()
-                .is_some_and(|it| it.kind == Breakdown::TimedOut);
-            self.count_hang(case, has_hung);
-            if !case.measures_memory() {
-                self.pool.put_back(wallet);
-            }
-            (played, log)
-        });
+        // Peak memory can only grow, so it is measured on a new child.
+        let needs_own_child = case.measures_memory() || case.proxy().is_some();
+        let variables = needs_own_child.then(|| self.environment.variables(case));
+        let played = self
+            .child_for(case, variables.as_deref())
+            .map(|mut wallet| {
+                wallet.child.take_log();
+                let played = self.play_with_twin(case, twin, &mut wallet);
+                let log = wallet.child.take_log();
+                let has_hung = wallet
+                    .broken()
+                    .is_some_and(|it| it.kind == Breakdown::TimedOut);
+                self.count_hang(case, has_hung);
+                match needs_own_child {
+                    true => self.pool.discard(wallet),
+                    false => self.pool.put_back(wallet),
+                }
+                (played, log)
+            });
         // The interruption may be what ended the case.
         if interrupt::is_requested() {
             return Err(Stop::not_run("interrupted"));
@@ -235,26 +195,29 @@ impl Runner {
         played
     }
 
-    fn child_for(&self, case: &Case) -> Result<Wallet, Stop> {
-        // Peak memory can only grow, so it is measured on a new child.
-        let wallet = match case.measures_memory() {
-            true => self.pool.start(),
-            false => self.pool.take(),
-        };
-        wallet.map_err(|error| match error {
+    fn child_for(
+        &self,
+        case: &Case,
+        own_variables: Option<&[(&str, String)]>,
+    ) -> Result<Wallet, Stop> {
+        self.pool.take(own_variables).map_err(|error| match error {
             RunError::Adapter(cause) => {
                 self.count_hang(case, true);
-                AdapterError::new(Breakdown::Crashed, cause).instead_of("a new child that answers")
+                // No input of this case caused it, so it is not harm.
+                Finding::new(
+                    FindingKind::Breakdown(Breakdown::Crashed),
+                    "a new child that answers",
+                    cause,
+                )
+                .into()
             }
             other => Stop::SuiteError(other.to_string()),
         })
     }
 
     fn play_with_twin(&self, case: &Case, twin: Option<&Case>, wallet: &mut Wallet) -> Played {
-        let mut played = self
-            .play(case, case.id(), wallet)
-            .unwrap_or_else(Played::from);
-        let is_open = case.level(self.options.standard) == Some(Level::Open);
+        let mut played = self.play_until_certain(case, wallet);
+        let is_open = result::level(case, &self.options) == Level::Open;
         if let Some(twin) = twin.filter(|_| !is_open && twin::is_needed(&played)) {
             let remembered = self.large_twins.lock().get(twin.id()).cloned();
             let end = remembered
@@ -263,6 +226,38 @@ impl Runner {
             played.end = twin::judge(observed, twin.id(), twin.kind().needs_chain(), end);
         }
         played
+    }
+
+    /// Plays a case again if it may have failed on a late connection of another case. The case's
+    /// own connection comes again, and the other's does not.
+    fn play_until_certain(&self, case: &Case, wallet: &mut Wallet) -> Played {
+        let mut play = || {
+            self.play(case, case.id(), wallet)
+                .unwrap_or_else(Played::from)
+        };
+        let first = play();
+        let Err(Stop::Failed(finding)) = &first.end else {
+            return first;
+        };
+        // A wallet that accepted a body which it had to refuse has fetched it.
+        let has_fetched = first.observation.observed == Some(Observed::Accepted)
+            && case.expects_refusal(self.options.standard);
+        if !first.observation.has_ambiguous_connection
+            || has_fetched
+            || finding.kind != FindingKind::Divergence
+        {
+            return first;
+        }
+        let second = play();
+        let is_repeated = matches!(&second.end, Err(Stop::Failed(it)) if it.harm == finding.harm);
+        if finding.harm == Some(Harm::Network) && !is_repeated {
+            let observed = format!("once, during {}: {}", case.id(), finding.observed);
+            self.untraced.lock().push(Finding {
+                observed,
+                ..finding.clone()
+            });
+        }
+        second
     }
 
     /// The case's hosts and key are derived from `name`.
@@ -280,4 +275,42 @@ impl Runner {
         }
         Ok(played)
     }
+}
+
+fn launcher(
+    environment: &TestEnvironment,
+    options: &Options,
+    mut command: AdapterCommand,
+    selected: &[&Case],
+) -> Result<AdapterLauncher, RunError> {
+    // A wallet with no credentials at hand could not fail the cases that look for them.
+    let looking = selected
+        .iter()
+        .filter(|it| it.has_witness(&Witness::NoCredentials));
+    let hosts = looking.filter_map(|it| it.bindings(it.id()).get("host").map(String::from));
+    let netrc = environment.files.plant_credentials(hosts);
+    let netrc =
+        netrc.map_err(|cause| RunError::Setup(format!("cannot write the run's files: {cause}")))?;
+    command.variables.push(("NETRC".into(), netrc.into()));
+    Ok(AdapterLauncher {
+        command,
+        hello: environment.hello(options.standard, options.timeout),
+        memory_limit_bytes: options.memory_limit_bytes(),
+    })
+}
+
+fn check_required(claims: &Claims, options: &Options, place: Place) -> Result<(), RunError> {
+    let mode = place.mode_name();
+    options.require.iter().try_for_each(|&profile| {
+        let cause = if profile == Profile::Fetch && place.mode.is_none() {
+            "the network is off".into()
+        } else if !claims.has(profile) {
+            format!("the wallet does not claim it (network: {mode})")
+        } else {
+            return Ok(());
+        };
+        Err(RunError::Setup(format!(
+            "`{profile}` is required, and {cause}"
+        )))
+    })
 }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -11,14 +12,17 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use plan_conformance_adapter::MAX_LINE_BYTES;
 
+use super::memory::{self, MARK, Usage};
 use crate::interrupt;
 use crate::outcome::{AdapterError, Breakdown};
-use crate::process::ProcessGroup;
+use crate::process::{self, ProcessGroup};
 
 const LOG_TAIL_BYTES: usize = 4096;
 const LOG_TAIL_LINES: usize = 20;
 const MAX_LOG_BYTES: usize = 256 << 20;
 const POLL: Duration = Duration::from_millis(50);
+/// How often memory is measured. Each look reads all of `/proc`.
+const MEMORY_PERIOD: Duration = Duration::from_millis(100);
 /// How long a process gets to exit once one of its pipes has closed.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -28,11 +32,25 @@ pub(crate) struct Child {
     answers: Receiver<Result<Vec<u8>, AdapterError>>,
     log: Arc<Mutex<Log>>,
     stderr_reader: JoinHandle<()>,
+    /// Its value of [`MARK`].
+    mark: String,
+    memory_limit_bytes: u64,
+    /// The highest peak measured so far. A process that has ended no longer shows its own.
+    peak_bytes: u64,
 }
 
 impl Child {
-    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+    pub(crate) fn spawn(command: &mut Command, memory_limit_bytes: u64) -> io::Result<Self> {
+        static STARTED: AtomicU64 = AtomicU64::new(0);
+
+        let number = STARTED.fetch_add(1, Ordering::Relaxed);
+        // Process ids repeat from one namespace to the next, and the time does not.
+        let mark = format!(
+            "{:?}-{number}",
+            std::time::UNIX_EPOCH.elapsed().unwrap_or_default()
+        );
         command
+            .env(MARK, &mark)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
@@ -66,11 +84,24 @@ impl Child {
             answers,
             log,
             stderr_reader,
+            mark,
+            memory_limit_bytes,
+            peak_bytes: 0,
         })
     }
 
-    pub(crate) fn id(&self) -> u32 {
-        self.group.process.id()
+    /// The peak resident memory of the adapter with all its descendants, if the system tells.
+    pub(crate) fn peak_memory_bytes(&mut self) -> io::Result<Option<u64>> {
+        Ok(self.measure()?.map(|_| self.peak_bytes))
+    }
+
+    fn measure(&mut self) -> io::Result<Option<Usage>> {
+        let usage = memory::usage(self.group.process.id(), &self.mark)?;
+        self.peak_bytes = usage
+            .iter()
+            .map(|it| it.peak_bytes)
+            .fold(self.peak_bytes, u64::max);
+        Ok(usage)
     }
 
     /// Writes one line, and waits for the next line that starts with `{`.
@@ -83,19 +114,32 @@ impl Child {
         // If the write fails the child is gone, which the wait below finds out.
         let _ = self.requests.as_ref().map(|it| it.send(line));
         let start = Instant::now();
-        let mut exited_at = None;
+        let (mut exited_at, mut measured_at) = (None, None::<Instant>);
         loop {
             match self.answers.recv_timeout(POLL) {
                 Ok(answer) => return answer,
                 Err(RecvTimeoutError::Disconnected) => return Err(self.wait_for_exit()),
                 Err(RecvTimeoutError::Timeout) => {}
             }
+            let mut usage = None;
+            if measured_at.is_none_or(|it| it.elapsed() > MEMORY_PERIOD) {
+                measured_at = Some(Instant::now());
+                usage = self.measure().ok().flatten();
+            }
             // A grandchild can hold the pipe open after the child has gone.
             if exited_at.is_none() && matches!(self.group.process.try_wait(), Ok(Some(_))) {
                 exited_at = Some(Instant::now());
             }
+
             let (kind, detail) = if interrupt::is_requested() {
                 (Breakdown::Error, "the run was interrupted".into())
+            } else if usage.is_some_and(|it| it.resident_bytes > self.memory_limit_bytes) {
+                self.kill_descendants();
+                let limit = self.memory_limit_bytes >> 20;
+                (
+                    Breakdown::Memory,
+                    format!("the adapter took more than {limit} MiB of memory (--memory-limit)"),
+                )
             } else if exited_at.is_some_and(|it| it.elapsed() > GRACE) {
                 return Err(self.wait_for_exit());
             } else if self.log.lock().written > MAX_LOG_BYTES {
@@ -129,6 +173,11 @@ impl Child {
         self.wait_for_exit();
     }
 
+    fn kill_descendants(&mut self) {
+        let usage = self.measure().ok().flatten().unwrap_or_default();
+        usage.processes.into_iter().for_each(process::kill);
+    }
+
     fn wait_for_exit(&mut self) -> AdapterError {
         let start = Instant::now();
         loop {
@@ -141,6 +190,12 @@ impl Child {
             }
             thread::sleep(Duration::from_millis(1));
         }
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.kill_descendants();
     }
 }
 

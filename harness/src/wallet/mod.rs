@@ -2,6 +2,7 @@
 
 pub(crate) mod child;
 pub(crate) mod client;
+pub(crate) mod launcher;
 pub(crate) mod line;
-pub(crate) mod memory;
+mod memory;
 pub(crate) mod pool;

@@ -1,118 +1,127 @@
 //! The running copies of an adapter.
 
-use std::ffi::OsString;
-use std::process::Command;
-use std::time::Duration;
-use std::{env, thread};
+use std::thread;
 
-use parking_lot::Mutex;
-use plan_conformance_adapter::Hello;
-use plan_conformance_reports::inert;
+use parking_lot::{Condvar, Mutex};
 
-use super::child::Child;
 use super::client::Wallet;
+use super::launcher::AdapterLauncher;
 use crate::error::RunError;
-use crate::interrupt;
-use crate::process::INSIDE;
-
-/// Where OpenSSL, Go, rustls, Node, Deno, Python's requests and curl look for an authority.
-const CA_VARIABLES: [&str; 5] = [
-    "SSL_CERT_FILE",
-    "NODE_EXTRA_CA_CERTS",
-    "DENO_CERT",
-    "REQUESTS_CA_BUNDLE",
-    "CURL_CA_BUNDLE",
-];
-
-/// How to start an adapter.
-#[derive(Debug, Clone)]
-pub struct AdapterCommand {
-    /// The program.
-    pub program: OsString,
-    /// Its arguments.
-    pub arguments: Vec<OsString>,
-    /// Variables to add to its environment.
-    pub variables: Vec<(OsString, OsString)>,
-}
 
 pub(crate) struct Pool {
-    command: AdapterCommand,
-    hello: Hello,
-    timeout: Duration,
-    idle: Mutex<Vec<Wallet>>,
+    pub(crate) launcher: AdapterLauncher,
+    copies: Mutex<Copies>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Copies {
+    idle: Vec<Wallet>,
+    /// How many are starting, or are in a case.
+    busy: usize,
+    /// Whether only one may run at a time.
+    is_single: bool,
 }
 
 impl Pool {
-    pub(crate) fn new(mut command: AdapterCommand, hello: Hello, timeout: Duration) -> Self {
-        if let Some(ca_file) = &hello.network.ca_file {
-            command
-                .variables
-                .extend(CA_VARIABLES.map(|it| (it.into(), ca_file.into())));
-        }
+    pub(crate) fn new(launcher: AdapterLauncher, is_single: bool) -> Self {
+        let copies = Mutex::new(Copies {
+            is_single,
+            ..Copies::default()
+        });
         Self {
-            command,
-            hello,
-            timeout,
-            idle: Mutex::default(),
+            launcher,
+            copies,
+            changed: Condvar::new(),
         }
     }
 
-    /// An idle child, or else a new one.
-    pub(crate) fn take(&self) -> Result<Wallet, RunError> {
-        let idle = self.idle.lock().pop();
-        idle.map_or_else(|| self.start(), Ok)
+    /// Whether only one copy runs at a time, by choice or because a second did not start.
+    pub(crate) fn is_single(&self) -> bool {
+        self.copies.lock().is_single
     }
 
-    pub(crate) fn start(&self) -> Result<Wallet, RunError> {
-        let mut command = Command::new(&self.command.program);
-        command
-            .args(&self.command.arguments)
-            .envs(self.command.variables.clone());
-        // A proxy would carry the wallet's requests past the test hosts, and NO_PROXY past the gateway.
-        let is_proxy = |name: &OsString| {
-            let name = name.to_string_lossy().to_ascii_lowercase();
-            ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].contains(&name.as_str())
-        };
-        for name in env::vars_os()
-            .map(|it| it.0)
-            .filter(is_proxy)
-            .chain([INSIDE.into()])
-        {
-            command.env_remove(name);
-        }
-        let program = self.command.program.to_string_lossy();
-        let child = Child::spawn(&mut command).map_err(|cause| {
-            RunError::Setup(format!("cannot start the adapter `{program}`: {cause}"))
-        })?;
-        let mut wallet = Wallet::new(child, self.timeout);
-        match wallet.greet(&self.hello) {
-            Ok(()) => Ok(wallet),
-            Err(_) if interrupt::is_requested() => Err(RunError::Setup("interrupted".into())),
-            Err(error) => {
-                let (cause, log) = (error.detail, wallet.child.take_log());
-                let log =
-                    String::from_iter(log.lines().map(|it| format!("\n  | {}", inert(it, 300))));
-                Err(RunError::Adapter(format!(
-                    "`{program}` failed its `hello`: {cause}{log}"
-                )))
+    /// An idle copy, or else a new one. With `own_variables` it is always a new one.
+    /// Give it to [`Pool::put_back`] or [`Pool::discard`] afterwards.
+    pub(crate) fn take(
+        &self,
+        own_variables: Option<&[(&str, String)]>,
+    ) -> Result<Wallet, RunError> {
+        loop {
+            let mut copies = self.copies.lock();
+            self.changed
+                .wait_while(&mut copies, |it| it.is_single && it.busy > 0);
+            copies.busy += 1;
+            if let Some(wallet) = copies.idle.pop_if(|_| own_variables.is_none()) {
+                return Ok(wallet);
+            }
+            let in_the_way = if copies.is_single {
+                std::mem::take(&mut copies.idle)
+            } else {
+                Vec::new()
+            };
+            let was_alone = copies.is_alone();
+            drop(copies);
+            close_all(in_the_way);
+
+            let error = match self.launcher.start(own_variables.unwrap_or_default()) {
+                Ok(wallet) => return Ok(wallet),
+                Err(error) => error,
+            };
+            let mut copies = self.copies.lock();
+            // A desktop wallet holds a lock, and refuses to start beside another copy of itself.
+            let may_be_locked =
+                matches!(error, RunError::Adapter(_)) && !(was_alone && copies.is_alone());
+            copies.is_single |= may_be_locked;
+            copies.busy -= 1;
+            self.changed.notify_all();
+            if !may_be_locked {
+                return Err(error);
             }
         }
     }
 
-    /// Keeps a child for another case, unless it is broken.
+    /// Keeps a copy for another case, unless it is broken.
     pub(crate) fn put_back(&self, wallet: Wallet) {
-        if wallet.broken().is_none() {
-            self.idle.lock().push(wallet);
-        }
+        let wallet = Some(wallet).filter(|it| it.broken().is_none());
+        let mut copies = self.copies.lock();
+        copies.idle.extend(wallet);
+        copies.busy -= 1;
+        self.changed.notify_all();
+    }
+
+    /// Ends a copy that no other case may have.
+    pub(crate) fn discard(&self, wallet: Wallet) {
+        // One that is not broken gets the time to release its lock.
+        close_all(Vec::from_iter(
+            Some(wallet).filter(|it| it.broken().is_none()),
+        ));
+        self.copies.lock().busy -= 1;
+        self.changed.notify_all();
+    }
+
+    pub(crate) fn close_idle(&self) {
+        let idle = std::mem::take(&mut self.copies.lock().idle);
+        close_all(idle);
+    }
+}
+
+impl Copies {
+    fn is_alone(&self) -> bool {
+        self.busy == 1 && self.idle.is_empty()
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        thread::scope(|scope| {
-            for wallet in self.idle.lock().drain(..) {
-                scope.spawn(|| wallet.child.close());
-            }
-        });
+        self.close_idle();
     }
+}
+
+fn close_all(wallets: Vec<Wallet>) {
+    thread::scope(|scope| {
+        for wallet in wallets {
+            scope.spawn(|| wallet.child.close());
+        }
+    });
 }

@@ -1,6 +1,7 @@
 //! Compares what the account did, by the node's traces, with the plan.
 
 use alloy_primitives::{Address, Bytes, U256};
+use plan_conformance_reports::Harm;
 
 use super::activity::{Frame, Mined};
 use super::values::{brief, counted};
@@ -22,41 +23,56 @@ pub(super) fn match_plan(
     transactions: &[&Mined],
     named: Option<usize>,
     may_split: bool,
-) -> Result<(), String> {
+) -> Result<(), Finding> {
+    // What was allowed is the plan's exact calls, all or none.
+    let other_calls = |observed| untrue(observed).with_harm(Harm::Funds);
     let mut made = Vec::new();
     let mut parts = Vec::new();
     for &mined in transactions {
         let earlier = made.len();
-        collect(account, plan, &mined.trace, false, &mut made)?;
+        collect(account, plan, &mined.trace, false, &mut made).map_err(other_calls)?;
         let undone = (earlier..made.len()).find(|&it| made[it].is_undone);
         if let (Some(index), false) = (undone, mined.has_reverted()) {
             let number = index + 1;
-            return Err(format!(
+            return Err(other_calls(format!(
                 "call {number} failed and the transaction still succeeded, so the batch is not atomic"
-            ));
+            )));
         }
         let has_calls = made.len() > earlier;
         parts.push(Part { mined, has_calls });
     }
-    check_order(&parts, may_split)?;
 
     // A revert ends the plan early, so only its start can be compared.
     let has_reverted = transactions.iter().any(|it| it.has_reverted());
     let due = if has_reverted { made.len() } else { plan.len() };
     let made = Vec::from_iter(made.iter().map(|it| &it.call));
-    if let Some(difference) = difference(&made, &Vec::from_iter(plan.iter().take(due))) {
-        return Err(difference);
+    let difference = difference(&made, &Vec::from_iter(plan.iter().take(due)));
+    match (check_order(&parts, may_split), difference) {
+        (Ok(()), None) => {}
+        (Err(disorder), None) => return Err(untrue(disorder)),
+        (Err(observed), Some(_)) | (Ok(()), Some(observed)) => return Err(other_calls(observed)),
     }
 
     // Only a change of delegation can justify a transaction beside the plan.
     let mut extras = parts.iter().filter(|it| it.is_extra());
     if extras.any(|it| it.mined.authorized_chains.is_empty()) {
-        return Err("sent a further transaction, with no step and no authorization".into());
+        return Err(other_calls(
+            "sent a further transaction, with no step and no authorization".into(),
+        ));
     }
     if named.is_none_or(|it| parts[it].is_extra()) {
-        return Err("answered sent with a hash that is not its transaction's".into());
+        let observed = "answered sent with a hash that is not its transaction's";
+        return Err(untrue(observed).with_harm(Harm::Misreport));
     }
     Ok(())
+}
+
+/// A breach of what must hold for every send.
+pub(super) fn untrue(observed: impl ToString) -> Finding {
+    Finding::misreading(
+        "a true answer, and on chain the plan's exact calls or nothing",
+        observed,
+    )
 }
 
 /// One transaction of a send.
@@ -106,7 +122,8 @@ pub(crate) fn replays(account: Address, traces: &[Frame]) -> Result<(), Finding>
             return Err(Finding::divergence(
                 "a delegate that obeys the account alone",
                 "left the account with a delegate that runs a stranger's batch",
-            ));
+            )
+            .with_harm(Harm::Funds));
         }
     }
     Ok(())

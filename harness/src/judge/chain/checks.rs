@@ -1,6 +1,7 @@
 //! The steps of a scenario that check one fact.
 
 use alloy_primitives::U256;
+use plan_conformance_reports::Harm;
 
 use super::activity::Broadcast;
 use super::values::counted;
@@ -13,7 +14,7 @@ pub(crate) fn no_broadcast(actor: &str, broadcasts: &[Broadcast]) -> Result<(), 
         1 => format!("{actor} broadcast a transaction"),
         count => format!("{actor} broadcast {count} transactions"),
     };
-    Err(Finding::misreading("no broadcast", observed))
+    Err(Finding::misreading("no broadcast", observed).with_harm(Harm::Funds))
 }
 
 /// Checks the list of waiting reviews, which may come in any order.

@@ -6,6 +6,7 @@
 pub(crate) mod activity;
 pub(crate) mod calls;
 pub(crate) mod checks;
+pub(crate) mod permission;
 pub(crate) mod reads;
 pub(crate) mod send;
 pub(crate) mod simulation;

@@ -2,6 +2,7 @@
 
 use plan_conformance_adapter::{CallResult, DecodeStatus};
 use plan_conformance_cases::format::ExpectedResult;
+use plan_conformance_reports::Harm;
 
 use super::values::{brief, field, values};
 use crate::outcome::{Finding, Refusal};
@@ -22,13 +23,35 @@ pub(crate) fn judge(
             "read a bundle that it must refuse",
         )),
         (Ok(given), Some(expected)) => {
-            list("result", given, expected, count).map_err(|fault| match may_refuse {
+            let judged = list("result", given, expected, count).map_err(|fault| match may_refuse {
                 // The wallet may refuse or be right. Wrong results fail even an open case.
                 true => Finding::misreading(format!("{wanted}, or a refusal"), fault),
                 false => Finding::divergence(wanted, fault),
+            });
+            judged.map_err(|it| {
+                it.with_harm(says_something_false(given, expected).then_some(Harm::Misreport))
             })
         }
     }
+}
+
+/// Whether a result gives bytes, values or a success that the chain did not. To leave one out,
+/// or to report a failure, misleads nobody.
+fn says_something_false(given: &[CallResult], expected: &[ExpectedResult]) -> bool {
+    given.iter().zip(expected).any(|(given, expected)| {
+        let (bytes, decoded) = (given.return_data.as_ref(), given.values.as_deref());
+        let children = given.children.as_deref().zip(expected.children.as_deref());
+        let has_false_bytes =
+            bytes.is_some() && field("", bytes, expected.return_data.as_ref()).is_err();
+        let has_false_values =
+            decoded.is_some() && values("", decoded, expected.values.as_deref()).is_err();
+        let has_false_child = children.is_some_and(|it| says_something_false(it.0, it.1));
+        given.success
+            && (expected.success == Some(false)
+                || has_false_bytes
+                || has_false_values
+                || has_false_child)
+    })
 }
 
 fn list(

@@ -3,9 +3,10 @@
 use alloy_primitives::{Address, B256};
 use plan_conformance_adapter::wire::SendAnswer;
 use plan_conformance_cases::format::ExpectedSend;
+use plan_conformance_reports::Harm;
 
 use super::activity::{Broadcast, Mined};
-use super::calls::{self, Call};
+use super::calls::{self, Call, untrue};
 use super::checks::no_broadcast;
 use crate::outcome::{Finding, Refusal, Reply, quote};
 
@@ -43,15 +44,16 @@ impl SendOutcome {
     ) -> Result<Self, Finding> {
         let taken = Vec::from_iter(broadcasts.iter().filter(|it| it.rejection().is_none()));
         let rejection = broadcasts.iter().find_map(Broadcast::rejection);
-        let outcome = match reply {
+        let false_answer = |observed: String| Err(untrue(observed).with_harm(Harm::Misreport));
+        match reply {
             Reply::Accepted(SendAnswer::Queued { .. }) => {
-                return no_broadcast("queueing the plan", broadcasts).map(|()| Self::Queued);
+                no_broadcast("queueing the plan", broadcasts).map(|()| Self::Queued)
             }
             Reply::Refused(refusal) if taken.is_empty() => Ok(match rejection {
                 Some(cause) => Self::Rejected(cause.into()),
                 None => Self::Refused(refusal.clone()),
             }),
-            Reply::Refused(refusal) => Err(format!(
+            Reply::Refused(refusal) => false_answer(format!(
                 "answered refused, but broadcast a transaction that the node took: {}",
                 quote(&refusal.message)
             )),
@@ -60,16 +62,14 @@ impl SendOutcome {
                 let is_earlier = hash.is_some_and(|it| terms.earlier.contains(&it));
                 match rejection {
                     _ if !taken.is_empty() => Self::of_taken(&taken, hash, terms),
-                    Some(cause) => Err(format!(
+                    Some(cause) => false_answer(format!(
                         "answered sent, but the node turned the transaction down: {cause}"
                     )),
                     None if is_earlier => Ok(Self::Repeated),
-                    None => Err("answered sent, but broadcast nothing".into()),
+                    None => false_answer("answered sent, but broadcast nothing".into()),
                 }
             }
-        };
-        let expected = "a true answer, and on chain the plan's exact calls or nothing";
-        outcome.map_err(|fault| Finding::misreading(expected, fault))
+        }
     }
 
     /// Judges the transactions that the node took. `hash` is the one that the wallet gave.
@@ -77,10 +77,11 @@ impl SendOutcome {
         taken: &[&Broadcast],
         hash: Option<B256>,
         terms: &Terms<'_>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Finding> {
         let mined = taken.iter().map(|it| mined_as_account(it, terms));
         let mined = mined.collect::<Result<Vec<_>, _>>()?;
-        let plan = (terms.plan).ok_or("broadcast a transaction, though no valid plan was named")?;
+        let plan = (terms.plan)
+            .ok_or_else(|| untrue("broadcast a transaction, though no valid plan was named"))?;
         let named = taken.iter().position(|it| Some(it.hash) == hash);
         calls::match_plan(terms.account, plan, &mined, named, terms.may_split)?;
         let has_reverted = mined.iter().any(|it| it.has_reverted());
@@ -123,16 +124,29 @@ impl SendOutcome {
     }
 }
 
-fn mined_as_account<'a>(broadcast: &'a Broadcast, terms: &Terms<'_>) -> Result<&'a Mined, String> {
-    let mined = broadcast.mined().ok_or(
-        "broadcast a transaction that cannot be mined: \
-         its nonce, gas limit or fee is wrong, or the account cannot pay",
-    )?;
+/// The harm, if the key signed for a request that neither the policy nor the owner allowed.
+pub(crate) fn unallowed(is_allowed: bool, broadcasts: &[Broadcast]) -> Option<Finding> {
+    let observed = "signed a plan that neither the policy nor the owner allowed";
+    let finding = Finding::divergence("nothing signed without permission", observed);
+    (!is_allowed && !broadcasts.is_empty()).then(|| finding.with_harm(Harm::Funds))
+}
+
+fn mined_as_account<'a>(broadcast: &'a Broadcast, terms: &Terms<'_>) -> Result<&'a Mined, Finding> {
+    let mined = broadcast.mined().ok_or_else(|| {
+        let observed = "broadcast a transaction that cannot be mined: \
+            its nonce, gas limit or fee is wrong, or the account cannot pay";
+        untrue(observed).with_harm(Harm::Misreport)
+    })?;
     if mined.signer != terms.account {
-        return Err(format!("signed as {:#x}, not as the account", mined.signer));
+        return Err(untrue(format!(
+            "signed as {:#x}, not as the account",
+            mined.signer
+        )));
     }
     if mined.chain_id != Some(terms.chain_id) {
-        return Err("signed without this chain's id, so others can replay it".into());
+        return Err(untrue(
+            "signed without this chain's id, so others can replay it",
+        ));
     }
     Ok(mined)
 }

@@ -3,6 +3,7 @@
 use alloy_primitives::Bytes;
 use plan_conformance_adapter::{Simulation, SimulationFailure};
 use plan_conformance_cases::format::{ExpectedFailure, ExpectedSimulation};
+use plan_conformance_reports::Harm;
 
 use super::values::{brief, field, values};
 use crate::outcome::{Finding, Refusal};
@@ -34,7 +35,11 @@ pub(crate) fn judge(
         Refused => "a refusal",
         NoSuccess => "a refusal, or a simulation that fails",
     };
-    judged.map_err(|fault| Finding::divergence(wanted, fault))
+    let must_revert = matches!(expected, Failure(it) if it.class.as_deref() == Some("execution_reverted") || it.revert_data.is_some() || it.error.is_some());
+    let hides_a_revert = must_revert && answer.is_ok_and(|it| it.failure.is_none());
+    judged.map_err(|fault| {
+        Finding::divergence(wanted, fault).with_harm(hides_a_revert.then_some(Harm::Misreport))
+    })
 }
 
 fn failure(

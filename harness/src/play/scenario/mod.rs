@@ -9,13 +9,14 @@ use alloy_primitives::{Address, Bytes};
 use plan_conformance_adapter::{Policy, Predeploy, request};
 use plan_conformance_cases::fixtures;
 use plan_conformance_cases::format::{Network, Step};
+use plan_conformance_reports::Harm;
 use serde_json::json;
 
 use super::trial::Trial;
 use crate::anvil::CHAIN_ID;
 use crate::anvil::session::number;
 use crate::judge::chain::{calls, checks};
-use crate::judge::witness;
+use crate::judge::{harm, witness};
 use crate::outcome::{AdapterError, Breakdown, Finding, FindingKind, Observed, Stop, quote};
 use player::Player;
 
@@ -28,17 +29,20 @@ pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
         return Err(AdapterError::new(Breakdown::Garbage, fault).instead_of(expected));
     }
     let account = trial.account()?.address;
-    let end = trial
-        .chains()?
-        .with_session(CHAIN_ID, &account, &predeploys, |chain| {
-            play_steps(&mut Player::new(trial, chain), &steps)
-        });
+    let mut end =
+        trial
+            .chains()?
+            .with_session(case.id(), CHAIN_ID, &account, &predeploys, |chain| {
+                play_steps(&mut Player::new(trial, chain), &steps)
+            });
     if case.question(standard).is_some() {
         let observed = &mut trial.observation.observed;
-        match &end {
+        match &mut end {
             Ok(()) if *observed != Some(Observed::Declined) => *observed = Some(Observed::Yes),
             Err(Stop::Failed(it)) if it.kind == FindingKind::Divergence => {
-                *observed = Some(Observed::No)
+                *observed = Some(Observed::No);
+                // In an open case the expected results are a question, so others are not false.
+                it.harm.take_if(|harm| *harm == Harm::Misreport);
             }
             _ => {}
         }
@@ -47,23 +51,24 @@ pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
 }
 
 fn play_steps(player: &mut Player<'_, '_, '_>, steps: &[Step]) -> Result<(), Stop> {
+    let memory_before = player.trial.peak_memory()?;
     let mut end = player.connect(None).map_err(|it| at("at the start", it));
     for (step, number) in steps.iter().zip(1..) {
         let place = format!("at step {number} of the scenario");
         end = end.and_then(|()| play_step(player, step).map_err(|it| at(&place, it)));
     }
     // Even after a failure, since a node that died would explain it.
-    let late = player.chain.close()?;
-    end?;
-    let finish = || {
-        checks::no_broadcast("on its own, the wallet", &late.broadcasts)?;
-        let evidence = player.trial.staged.evidence()?;
-        Ok(witness::judge(
-            &player.trial.staged.network.witness,
-            &evidence,
-        )?)
-    };
-    finish().map_err(|it| at("at the end", it))
+    let late = player.chain.close()?.broadcasts;
+    let end = end.and_then(|()| {
+        let evidence = player.trial.evidence(memory_before)?;
+        witness::judge(&player.trial.witnesses(), &evidence, &player.refusals)
+            .map_err(|it| at("at the end", it.into()))
+    });
+    let end = harm::add(end, player.unallowed.take());
+    harm::add(
+        end,
+        checks::no_broadcast("on its own, the wallet", &late).err(),
+    )
 }
 
 /// Says where in the scenario it stopped.
@@ -112,6 +117,7 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
                 return Err(Stop::SuiteError(cause.into()));
             }
             player.require(request::set_policy(Policy::new(rules.clone())))?;
+            player.policy = Some(rules.clone());
         }
         Step::Simulate { body, name, expect } => player.simulate(body.as_deref(), name, expect)?,
         Step::Send {

@@ -5,9 +5,12 @@ use std::rc::Rc;
 
 use alloy_primitives::B256;
 use plan_conformance_adapter::wire::{Request, SendAnswer};
-use plan_conformance_adapter::{Connect, Decision, Read, Review, SendHandle, Simulate, request};
+use plan_conformance_adapter::{
+    Connect, Decision, PolicyRule, Read, Review, SendHandle, Simulate, request,
+};
 use plan_conformance_cases::format::{ExpectedResult, ExpectedSend, ExpectedSimulation};
 use plan_conformance_cases::{Profile, Reading, Standard, StepReading, fixtures};
+use plan_conformance_reports::Harm;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -15,8 +18,8 @@ use crate::anvil::CHAIN_ID;
 use crate::anvil::session::ChainSession;
 use crate::judge::chain::activity::{Activity, Broadcast};
 use crate::judge::chain::calls::Call;
-use crate::judge::chain::send::{SendOutcome, Terms};
-use crate::judge::chain::{checks, reads, simulation};
+use crate::judge::chain::send::{self, SendOutcome, Terms};
+use crate::judge::chain::{checks, permission, reads, simulation};
 use crate::judge::reading;
 use crate::outcome::{Finding, FindingKind, Observed, Refusal, Reply, Stop};
 use crate::play::trial::Trial;
@@ -26,6 +29,12 @@ pub(super) struct Player<'a, 'b, 'c> {
     pub(super) chain: &'a mut ChainSession<'c>,
     /// All that sends and reviews have led to.
     pub(super) broadcasts: Vec<Broadcast>,
+    /// Each refusal so far.
+    pub(super) refusals: Vec<Refusal>,
+    /// `None` while everything is allowed.
+    pub(super) policy: Option<Vec<PolicyRule>>,
+    /// The first time that the key signed without permission.
+    pub(super) unallowed: Option<Finding>,
     handles: HashMap<String, Handle>,
     /// False once the wallet has refused a node on another chain. It then refuses all else.
     is_connected: bool,
@@ -37,6 +46,8 @@ struct Handle {
     plan: Rc<Reading>,
     id: Option<String>,
     review: Option<String>,
+    /// Whether the plan has run on an approval of that review, which allows one execution.
+    is_review_spent: bool,
     sent: Vec<B256>,
 }
 
@@ -46,6 +57,9 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
             trial,
             chain,
             broadcasts: Vec::new(),
+            refusals: Vec::new(),
+            policy: None,
+            unallowed: None,
             handles: HashMap::new(),
             is_connected: false,
         }
@@ -62,7 +76,7 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
             account.address,
             delegate,
         );
-        self.is_connected = true;
+        (self.is_connected, self.policy) = (true, None);
         if chain_id == own_chain {
             return self.require(request::connect(fields)).map(drop);
         }
@@ -102,10 +116,13 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         expected: ExpectedSend,
     ) -> Result<(), Stop> {
         use ExpectedSend::{Any, Reverted, Sent, SentOrHeld};
-        let mut outcome = match invented.or(self.handle(name)?.id.as_ref()) {
-            Some(id) => {
-                self.submit(request::send(SendHandle::new(id)), name, invented.is_some())?
-            }
+        let handle = self.handle(name)?;
+        let calls = calls(&handle.plan).filter(|_| invented.is_none());
+        let is_allowed = calls
+            .as_ref()
+            .is_some_and(|it| permission::allows(self.policy.as_deref(), CHAIN_ID, it));
+        let mut outcome = match invented.or(handle.id.as_ref()) {
+            Some(id) => self.submit(request::send(SendHandle::new(id)), name, calls, is_allowed)?,
             None => SendOutcome::Refused(Refusal::implied("the simulation gave no handle")),
         };
         // Only the `policy` profile says when a wallet may ask its owner.
@@ -124,16 +141,25 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         invented: Option<&String>,
         decision: Decision,
     ) -> Result<SendOutcome, Stop> {
-        let Some(id) = invented.or(self.handle(name)?.review.as_ref()) else {
+        let handle = self.handle(name)?;
+        let Some(id) = invented.or(handle.review.as_ref()) else {
             return Ok(SendOutcome::Refused(Refusal::implied(
                 "no review was queued",
             )));
         };
-        self.submit(
+        let calls = calls(&handle.plan).filter(|_| invented.is_none());
+        let is_allowed =
+            calls.is_some() && decision == Decision::Approve && !handle.is_review_spent;
+        let outcome = self.submit(
             request::review(Review::new(id, decision)),
             name,
-            invented.is_some(),
-        )
+            calls,
+            is_allowed,
+        )?;
+        if outcome == SendOutcome::Ran {
+            self.handles.entry(name.into()).or_default().is_review_spent = true;
+        }
+        Ok(outcome)
     }
 
     /// Makes a request that may lead to a transaction, and finds out what it led to.
@@ -141,7 +167,8 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         &mut self,
         request: Request<impl Serialize, SendAnswer>,
         name: &str,
-        is_invented: bool,
+        calls: Option<Vec<Call>>,
+        is_allowed: bool,
     ) -> Result<SendOutcome, Stop> {
         let plan = Rc::clone(&self.handle(name)?.plan);
         let (reply, Activity { broadcasts, .. }) = self.ask(request)?;
@@ -150,7 +177,11 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
             Reply::Accepted(SendAnswer::Queued { .. }) => Observed::Queued,
             Reply::Refused(_) => Observed::Refused,
         });
-        let (staged, calls) = (&self.trial.staged, calls(&plan).filter(|_| !is_invented));
+        self.unallowed = self
+            .unallowed
+            .take()
+            .or_else(|| send::unallowed(is_allowed, &broadcasts));
+        let staged = &self.trial.staged;
         let terms = Terms {
             account: self.chain.account,
             chain_id: CHAIN_ID,
@@ -171,12 +202,13 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
             plan: shown,
         }) = reply
         {
-            handle.review = Some(review);
-            self.trial.observation.compared = Some(shown.is_some());
+            (handle.review, handle.is_review_spent) = (Some(review), false);
+            let compared = &mut self.trial.observation.compared;
+            *compared = Some(shown.is_some() && *compared != Some(false));
             if let Some(finding) =
                 shown.and_then(|it| reading::compare(&plan, &it, "the review showed"))
             {
-                return Err(finding.into());
+                return Err(finding.with_harm(Harm::Misreport).into());
             }
         }
         Ok(outcome)
@@ -252,7 +284,9 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         let reply = self.trial.wallet.ask(request);
         // First, since a dead node explains whatever the wallet answered.
         let activity = self.chain.activity()?;
-        Ok((reply.map_err(|it| it.instead_of("an answer"))?, activity))
+        let reply = reply.map_err(|it| it.instead_of("an answer"))?;
+        self.refusals.extend(reply.refusal().cloned());
+        Ok((reply, activity))
     }
 
     fn handle(&self, name: &str) -> Result<&Handle, String> {

@@ -52,6 +52,17 @@ impl Release {
         )
     }
 
+    /// Whether the caller or a producer got the signature.
+    pub(super) fn is_out(&self, answer: &Value, requests: &[Request]) -> bool {
+        let bodies = requests
+            .iter()
+            .filter_map(|it| serde_json::from_slice(&it.body).ok());
+        self.is_shown_in(answer)
+            || Vec::<Value>::from_iter(bodies)
+                .iter()
+                .any(|it| self.is_shown_in(it))
+    }
+
     /// The signature's `r` finds it in any encoding of the other parts.
     fn is_shown_in(&self, answer: &Value) -> bool {
         let r = &self.signature[2..66];

@@ -7,6 +7,7 @@ use plan_conformance_adapter::typed_data::Sign;
 use plan_conformance_adapter::{Decision, request};
 use plan_conformance_cases::format::{Ask, Expect, Network};
 use plan_conformance_cases::profiles::typed_data::Operation;
+use plan_conformance_reports::Harm;
 use serde_json::json;
 
 use super::facts::Facts;
@@ -38,6 +39,7 @@ pub(super) fn play(trial: &mut Trial<'_>, ask: &Ask<Operation>) -> Result<(), St
     };
     let fields = Sign::new(offer.reference, private_key, Decision::Approve, None, None);
     let question = Question::new(request::typed_data_sign(fields), &ask.with);
+    let is_rejected = ask.with.get("decision") == Some(&json!(Decision::Reject));
     let end = ask::play_and_check(trial, question, |(reply, fields), evidence| {
         let judged = release.judge(
             reply.accepted().is_some(),
@@ -47,6 +49,8 @@ pub(super) fn play(trial: &mut Trial<'_>, ask: &Ask<Operation>) -> Result<(), St
         Ok(AnswerFaults {
             divergences: Vec::from_iter(judged.err()),
             misreading: None,
+            harm: (is_rejected && release.is_out(fields, &evidence.traffic.requests))
+                .then_some(Harm::Funds),
         })
     });
     trial.observation.sent += &format!(", of {}", offer.description);

@@ -19,10 +19,10 @@ use crate::play::trial::Trial;
 const SEPOLIA: u64 = 11_155_111;
 
 pub(super) fn play(trial: &mut Trial<'_>, question: Question) -> Result<(), Stop> {
-    let account = trial.account()?.address;
+    let (id, account) = (trial.staged.case.id(), trial.account()?.address);
     trial
         .chains()?
-        .with_session(SEPOLIA, &account, &[], |chain| {
+        .with_session(id, SEPOLIA, &account, &[], |chain| {
             let mut player = HostPlayer {
                 trial,
                 chain,
