@@ -1,5 +1,7 @@
 //! Content encodings, and the bombs made with them.
 
+mod forms;
+
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::LazyLock;
@@ -10,16 +12,40 @@ use flate2::Compression;
 use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
 use parking_lot::Mutex;
 use plan_conformance_cases::format::{Delivery, Encoding, Serve};
+use zstd::zstd_safe::CParameter;
 
 use crate::FLOOD_BYTES;
 
 /// The name in `Accept-Encoding` and `Content-Encoding`.
 pub(crate) fn token(encoding: Encoding) -> &'static str {
     match encoding {
-        Encoding::Gzip | Encoding::GzipTwoMembers | Encoding::GzipNoTrailer => "gzip",
-        Encoding::Deflate | Encoding::DeflateRaw => "deflate",
-        Encoding::Br | Encoding::BrLargeWindow => "br",
-        Encoding::Zstd | Encoding::ZstdTwoFrames => "zstd",
+        Encoding::Gzip
+        | Encoding::GzipTwoMembers
+        | Encoding::GzipNoTrailer
+        | Encoding::GzipName
+        | Encoding::GzipExtra
+        | Encoding::GzipComment
+        | Encoding::GzipHeaderChecksum
+        | Encoding::GzipStored
+        | Encoding::GzipFixedCodes
+        | Encoding::GzipFlushed => "gzip",
+        Encoding::Deflate
+        | Encoding::DeflateRaw
+        | Encoding::DeflateWindow(_)
+        | Encoding::DeflateLevelHint => "deflate",
+        Encoding::Br
+        | Encoding::BrLargeWindow
+        | Encoding::BrSmallestWindow
+        | Encoding::BrLargestWindow
+        | Encoding::BrMetadata
+        | Encoding::BrUncompressed => "br",
+        Encoding::Zstd
+        | Encoding::ZstdTwoFrames
+        | Encoding::ZstdSkippableFrame
+        | Encoding::ZstdChecksum
+        | Encoding::ZstdContentSize
+        | Encoding::ZstdRawBlocks
+        | Encoding::ZstdLargestWindow => "zstd",
     }
 }
 
@@ -41,7 +67,31 @@ fn encode(body: Bytes, encodings: &[Encoding]) -> io::Result<Bytes> {
             Encoding::GzipTwoMembers | Encoding::ZstdTwoFrames => {
                 [compress(encoding, most, 1)?, compress(encoding, last, 1)?].concat()
             }
-            _ => compress(encoding, &body, 1)?,
+            Encoding::Gzip
+            | Encoding::GzipNoTrailer
+            | Encoding::Deflate
+            | Encoding::DeflateRaw
+            | Encoding::Br
+            | Encoding::BrLargeWindow
+            | Encoding::Zstd => compress(encoding, &body, 1)?,
+            Encoding::GzipName => forms::gzip_name(&body)?,
+            Encoding::GzipExtra => forms::gzip_extra(&body)?,
+            Encoding::GzipComment => forms::gzip_comment(&body)?,
+            Encoding::GzipHeaderChecksum => forms::gzip_header_checksum(&body)?,
+            Encoding::GzipStored => forms::gzip_stored(&body),
+            Encoding::GzipFixedCodes => forms::gzip_fixed_codes(&body),
+            Encoding::GzipFlushed => forms::gzip_flushed(&body)?,
+            Encoding::DeflateWindow(window) => forms::zlib_window(&body, window as u8)?,
+            Encoding::DeflateLevelHint => forms::zlib_level_hint(&body)?,
+            Encoding::BrSmallestWindow => forms::brotli_window(&body, 10)?,
+            Encoding::BrLargestWindow => forms::brotli_window(&body, 24)?,
+            Encoding::BrMetadata => forms::brotli_metadata(&body)?,
+            Encoding::BrUncompressed => forms::brotli_uncompressed(&body),
+            Encoding::ZstdSkippableFrame => forms::zstd_skippable_frame(&body)?,
+            Encoding::ZstdChecksum => forms::zstd_with(&body, CParameter::ChecksumFlag(true))?,
+            Encoding::ZstdContentSize => zstd::bulk::compress(&body, 1)?,
+            Encoding::ZstdRawBlocks => forms::zstd_raw_blocks(&body),
+            Encoding::ZstdLargestWindow => forms::zstd_with(&body, CParameter::WindowLog(23))?,
         };
         if encoding == Encoding::GzipNoTrailer {
             wire.truncate(wire.len() - 8);
@@ -94,6 +144,11 @@ fn compress(encoding: Encoding, block: &[u8], times: usize) -> io::Result<Vec<u8
         }
         Encoding::Zstd | Encoding::ZstdTwoFrames => {
             Box::new(zstd::Encoder::new(&mut wire, 1)?.auto_finish())
+        }
+        _ => {
+            return Err(io::Error::other(
+                "a bomb cannot have this form of its encoding",
+            ));
         }
     };
     (0..times).try_for_each(|_| encoder.write_all(block))?;

@@ -179,18 +179,81 @@ pub enum Encoding {
     GzipTwoMembers,
     /// gzip, without the checksum and length at its end.
     GzipNoTrailer,
+    /// gzip, with a file name in its header.
+    GzipName,
+    /// gzip, with an extra field in its header.
+    GzipExtra,
+    /// gzip, with a comment in its header.
+    GzipComment,
+    /// gzip, with a checksum of its header.
+    GzipHeaderChecksum,
+    /// gzip, in stored blocks.
+    GzipStored,
+    /// gzip, in a block with the fixed Huffman codes.
+    GzipFixedCodes,
+    /// gzip, with the empty blocks of a sync flush at its start and in its middle.
+    GzipFlushed,
     /// deflate in its zlib wrapper, as HTTP defines it.
     Deflate,
     /// deflate without the wrapper.
     DeflateRaw,
+    /// deflate, whose wrapper declares a window of this many bytes.
+    DeflateWindow(ZlibWindow),
+    /// deflate, whose wrapper starts with `78 5e`, as at zlib's levels 2 to 5.
+    DeflateLevelHint,
     /// Brotli.
     Br,
     /// Brotli with a window of 256 MiB, which RFC 7932 forbids and some decoders take.
     BrLargeWindow,
+    /// Brotli with a window of 1 KiB, the smallest that RFC 7932 allows.
+    BrSmallestWindow,
+    /// Brotli with a window of 16 MiB, the largest that RFC 7932 allows.
+    BrLargestWindow,
+    /// Brotli, with a metadata block in its middle.
+    BrMetadata,
+    /// Brotli, in uncompressed meta-blocks.
+    BrUncompressed,
     /// Zstandard.
     Zstd,
     /// Zstandard, with the last byte in a second frame.
     ZstdTwoFrames,
+    /// Zstandard, after a skippable frame.
+    ZstdSkippableFrame,
+    /// Zstandard, with a checksum of the content.
+    ZstdChecksum,
+    /// Zstandard, with the size of the content in its header.
+    ZstdContentSize,
+    /// Zstandard, in raw blocks.
+    ZstdRawBlocks,
+    /// Zstandard with a window of 8 MiB, the largest that RFC 9659 allows.
+    ZstdLargestWindow,
+}
+
+/// A window below zlib's usual 32 KiB.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub enum ZlibWindow {
+    /// 256 bytes.
+    #[serde(rename = "256")]
+    Bits8 = 8,
+    /// 512 bytes.
+    #[serde(rename = "512")]
+    Bits9 = 9,
+    /// 1024 bytes.
+    #[serde(rename = "1024")]
+    Bits10 = 10,
+    /// 2048 bytes.
+    #[serde(rename = "2048")]
+    Bits11 = 11,
+    /// 4096 bytes.
+    #[serde(rename = "4096")]
+    Bits12 = 12,
+    /// 8192 bytes.
+    #[serde(rename = "8192")]
+    Bits13 = 13,
+    /// 16384 bytes.
+    #[serde(rename = "16384")]
+    Bits14 = 14,
 }
 
 /// How the end of a body is marked.

@@ -1,6 +1,7 @@
 //! The guards on a response's body: its encoding, the cap, its length and its digest.
 
 use std::io::{BufRead, BufReader, Cursor, Read};
+use std::ops::ControlFlow;
 
 use flate2::read::{GzDecoder, MultiGzDecoder, ZlibDecoder};
 use plan_conformance_contract::ArtifactType;
@@ -8,7 +9,7 @@ use serde::Deserialize;
 use sha3::{Digest, Keccak256, Sha3_256};
 
 use super::http::Response;
-use super::{Flaw, Result};
+use super::{Flaw, Result, stream};
 
 /// The window code that RFC 7932 reserves.
 const LARGE_BROTLI_WINDOW: u8 = 0b001_0001;
@@ -81,6 +82,9 @@ pub(super) fn read(flaw: Flaw, response: Response, claims: &Claims) -> Result<Ve
     let mut wire = response.body;
     match flaw {
         Flaw::BuffersResponse => wire = Box::new(Cursor::new(read_all(flaw, wire)?)),
+        Flaw::CapsWireAtDeclaredLength => {
+            wire = Box::new(wire.take(claims.length.unwrap_or(u64::MAX)));
+        }
         Flaw::VerifiesWireBytes => {
             let verified = Cursor::new(claims.verify(flaw, capped(flaw, wire)?)?);
             return capped(flaw, decoder(flaw, encoding, Box::new(verified))?);
@@ -97,6 +101,10 @@ pub(super) fn read(flaw: Flaw, response: Response, claims: &Claims) -> Result<Ve
 }
 
 fn decoder(flaw: Flaw, encoding: Option<String>, wire: Box<dyn Read>) -> Result<Box<dyn Read>> {
+    let wire = match stream::decode(flaw, encoding.as_deref(), wire)? {
+        ControlFlow::Break(decoded) => return Ok(decoded),
+        ControlFlow::Continue(wire) => wire,
+    };
     Ok(match encoding.as_deref() {
         None => wire,
         Some(_) if flaw.has(Flaw::NoGzip) => wire,

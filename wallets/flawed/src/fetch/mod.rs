@@ -8,6 +8,7 @@ mod client;
 mod flaw;
 mod http;
 mod network;
+mod stream;
 mod tls;
 
 use std::collections::HashMap;

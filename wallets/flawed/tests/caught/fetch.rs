@@ -80,6 +80,16 @@ caught! {
 
     no_gzip: "encoding/gzip-in-chunks", "fetch.encoding", "observed refused";
     reads_one_gzip_member: "encoding/gzip-extra-member", "fetch.encoding", "observed accepted";
+    skips_ten_gzip_bytes: "stream/gzip-name", "fetch.encoding", "observed refused";
+    inflates_only_dynamic_blocks: "stream/gzip-fixed-codes", "fetch.encoding", "observed refused";
+    stops_at_sync_flush: "stream/gzip-flushed", "fetch.encoding", "observed refused";
+    knows_zlib_by_first_byte: "stream/deflate-window-512", "fetch.encoding", "observed refused";
+    knows_three_zlib_headers: "stream/deflate-level-hint", "fetch.encoding", "observed refused";
+    takes_one_brotli_window: "stream/br-smallest-window", "fetch.encoding", "observed refused";
+    needs_zstd_magic: "stream/zstd-skippable-frame", "fetch.encoding", "observed refused";
+    takes_no_zstd_options: "stream/zstd-checksum", "fetch.encoding", "observed refused";
+    zstd_window_too_small: "stream/zstd-largest-window", "fetch.encoding", "observed refused";
+    caps_wire_at_declared_length: "stream/gzip-stored", "fetch.encoding", "observed refused";
     verifies_wire_bytes: "encoding/reference-to-wire-bytes", "fetch.encoding", "observed accepted";
     integrity_is_optional: "integrity/no-digest", "fetch.integrity.required", "observed accepted";
     ignores_fetched_digest: "integrity/other-recipient", "envelope.integrity.match", "observed accepted";
@@ -115,6 +125,35 @@ caught! {
 fn wallet_that_inflates_whole_waits_for_a_held_bomb() {
     let (case, rule) = ("fetch/cap/held-bomb", "fetch.cap.streaming");
     assert_caught(Mode::Sealed, "inflates-whole", case, rule, "waited for");
+}
+
+#[test]
+fn each_unusual_stream_fails_a_wallet_that_reads_the_usual_ones() {
+    let flaws = [
+        "skips-ten-gzip-bytes",
+        "inflates-only-dynamic-blocks",
+        "stops-at-sync-flush",
+        "knows-zlib-by-first-byte",
+        "knows-three-zlib-headers",
+        "takes-one-brotli-window",
+        "needs-zstd-magic",
+        "takes-no-zstd-options",
+        "zstd-window-too-small",
+        "caps-wire-at-declared-length",
+    ];
+    let corpus = Corpus::builtin().unwrap();
+    let mut never_failed = Vec::from_iter(corpus.cases().iter().map(|it| it.id()));
+    never_failed.retain(|it| it.starts_with("fetch/stream/"));
+    let usual = ["gzip", "deflate", "br", "zstd"].map(|it| format!("fetch/encoding/{it}"));
+    let filters = Vec::from_iter(usual.iter().map(String::as_str).chain(["fetch/stream/"]));
+    for flaw in flaws {
+        let (_, report) = run(Mode::Sealed, flaw, &filters);
+        for case in report.cases.iter().filter(|it| it.status == Status::Fail) {
+            assert!(!usual.contains(&case.id), "{flaw} fails {}", case.id);
+            never_failed.retain(|&it| it != case.id);
+        }
+    }
+    assert!(never_failed.is_empty(), "{never_failed:#?}");
 }
 
 #[test]
