@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
 use crate::format::{CaseSpec, Expect, LocalFile, Network, Patch, Proxy, Step, TextEdit, Witness};
+use crate::release::Release;
 use crate::topic::Topic;
-use crate::{CaseError, Feature, Kind, Level, Profile, Rule, Standard};
+use crate::{CaseError, Feature, Kind, Level, Profile, Rule, SUITE_VERSION, Standard};
 
 /// One test of a wallet.
 #[derive(Debug)]
@@ -83,6 +84,26 @@ impl Case {
 
 #[doc(hidden)]
 impl Case {
+    /// The level that `release`, such as `0.1.0`, gave the case.
+    ///
+    /// It is `None` if `standard` does not cover the case, or if the case is the suite's own and
+    /// was added later. Anything but an earlier version gives the present [`level`](Self::level).
+    pub fn level_in_release(&self, standard: Standard, release: &str) -> Option<Level> {
+        let present = self.level(standard);
+        let release = Release::parse(release);
+        if release.is_none() || release >= Release::parse(SUITE_VERSION) {
+            return present;
+        }
+        if self.is_builtin && release < Release::parse(self.since()) {
+            return None;
+        }
+        let earlier = (self.spec.earlier_levels.iter())
+            .filter(|it| it.standard.map_or(present.is_some(), |it| it == standard))
+            .filter(|it| release <= Some(it.until))
+            .min_by_key(|it| (it.until, it.standard.is_none()));
+        earlier.map(|it| it.level).or(present)
+    }
+
     /// The verdict that a case without a scenario expects; `None` if either will do.
     pub fn expect(&self, standard: Standard) -> Option<Expect> {
         if self.level(standard)? == Level::Open {

@@ -3,7 +3,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 use walkdir::WalkDir;
 
 use crate::{Case, CaseError, Level, Standard, topic};
@@ -33,8 +33,12 @@ impl Corpus {
     /// # Errors
     /// Fails only in a checkout whose case files have been edited into a bad state.
     pub fn builtin() -> Result<Self, CaseError> {
+        Self::embedded(&BUILTIN)
+    }
+
+    fn embedded(folder: &Dir<'_>) -> Result<Self, CaseError> {
         let mut cases = Vec::new();
-        for file in BUILTIN.dirs().flat_map(Dir::files) {
+        for file in files_below(folder) {
             let name = format!("cases/corpus/{}", file.path().display());
             cases.append(&mut topic::load(&name, file.contents())?);
         }
@@ -140,8 +144,14 @@ impl Corpus {
             let Some(level) = case.level(standard).filter(|&it| it != Level::Open) else {
                 continue;
             };
+            // A user's file must still load after a release has lowered the twin that it names.
+            let when_written = twin.level_in_release(standard, case.since());
+            let levels = [
+                twin.level(standard),
+                when_written.filter(|_| !case.is_builtin),
+            ];
             // A wallet that may refuse the twin would be called inconclusive for doing so.
-            if twin.expects_refusal(standard) || twin.level(standard).is_none_or(|it| it > level) {
+            if twin.expects_refusal(standard) || levels.iter().flatten().all(|&it| it > level) {
                 let cause = format!(
                     "under {standard}, `{}` must be accepted at level {level} or higher",
                     twin.id
@@ -150,5 +160,41 @@ impl Corpus {
             }
         }
         Ok(Some(twin.id.clone()))
+    }
+}
+
+fn files_below<'a>(folder: &Dir<'a>) -> Vec<&'a File<'a>> {
+    let deeper = folder.dirs().flat_map(files_below);
+    folder.files().chain(deeper).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use include_dir::DirEntry;
+
+    use super::*;
+
+    macro_rules! file_of {
+        ($topic:literal) => {
+            DirEntry::File(File::new(
+                "cases.json",
+                concat!(
+                    r#"{"format":1,"since":"0.1.0","base":"minimal","topic":""#,
+                    $topic,
+                    r#"","cases":[{"name":"a","rule":"plan.shape","why":"","expect":"accept"}]}"#
+                )
+                .as_bytes(),
+            ))
+        };
+    }
+
+    #[test]
+    fn built_in_files_are_loaded_at_every_depth() {
+        const INNER: Dir<'_> = Dir::new("plan/inner", &[file_of!("plan/two")]);
+        const PLAN: Dir<'_> = Dir::new("plan", &[file_of!("plan/one"), DirEntry::Dir(INNER)]);
+        const ROOT: Dir<'_> = Dir::new("", &[file_of!("plan/zero"), DirEntry::Dir(PLAN)]);
+        let corpus = Corpus::embedded(&ROOT).unwrap();
+        let ids = Vec::from_iter(corpus.cases().iter().map(Case::id));
+        assert_eq!(ids, ["plan/one/a", "plan/two/a", "plan/zero/a"]);
     }
 }

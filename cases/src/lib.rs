@@ -28,6 +28,7 @@ mod producer;
 #[doc(hidden)]
 pub mod profiles;
 mod reading;
+mod release;
 mod rule;
 mod sibling;
 mod template;

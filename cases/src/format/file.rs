@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{LocalFile, Patch, TextEdit};
+use crate::release::Release;
 use crate::{Level, Standard};
 
 pub(crate) const FORMAT: u64 = 1;
@@ -48,6 +49,9 @@ pub(crate) struct CaseSpec {
     pub(crate) since: Option<String>,
     /// A level below the rule's.
     pub(crate) level: Option<Level>,
+    /// The levels that earlier releases gave the case, where they differ from its present one.
+    #[serde(default)]
+    pub(crate) earlier_levels: Vec<EarlierLevel>,
     /// What the contract leaves open. Makes the case `open`.
     pub(crate) question: Option<String>,
     /// The verdict that a right wallet gives.
@@ -145,6 +149,20 @@ pub(crate) struct Exception {
     pub(crate) expect: Option<Expect>,
     /// Why that standard does not cover the case.
     pub(crate) skip: Option<String>,
+}
+
+/// A level that a case had before it was corrected.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct EarlierLevel {
+    /// The last release that gave this level, such as `0.1.0`.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub(crate) until: Release,
+    /// The standard under which it did; by default each one that covers the case.
+    pub(crate) standard: Option<Standard>,
+    /// The level.
+    pub(crate) level: Level,
 }
 
 /// The variants of a case.

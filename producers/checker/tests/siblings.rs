@@ -31,7 +31,6 @@ fn each_refusal_is_flagged_and_each_valid_document_is_known_by_its_looks() {
     let hazards = [
         "upper-case-hex",
         "alias-you",
-        "payable-dry-run",
         "an-accent",
         "name-with-an-underscore",
     ];
@@ -46,6 +45,8 @@ fn each_refusal_is_flagged_and_each_valid_document_is_known_by_its_looks() {
                 let is_hazard = hazards.iter().any(|it| case.id().ends_with(it));
                 Form::guess(&bytes) == form && (findings.errors > 0) == is_hazard
             }
+            // Hosts may differ on this one, and the contract's own refuses it.
+            None if case.id().ends_with("payable-dry-run") => findings.errors > 0,
             None => true,
         };
         if !is_right {

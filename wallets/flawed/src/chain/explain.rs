@@ -17,7 +17,10 @@ impl Stages {
             }
             _ => SimulationFailure::explain(plan, fault),
         };
-        if self.flaw == Flaw::IgnoresDirective {
+        if matches!(
+            (self.flaw, fault),
+            (Flaw::IgnoresDirective, _) | (Flaw::IgnoresSetupDirective, Fault::Setup(_))
+        ) {
             (failure.action, failure.instruction) =
                 (FailureAction::UserReview, failure.cause.clone());
         }
@@ -39,6 +42,9 @@ impl Stages {
             Flaw::DropsOuterRevertData => (revert.data, revert.inner) = (innermost, None),
             Flaw::IgnoresErrorSelector if revert.error.is_none() => {
                 revert.error = first_abi.and_then(|abi| as_first_error(abi, arguments));
+            }
+            Flaw::PanicsOnUndecodedRevert if first_abi.is_some() => {
+                assert!(revert.error.is_some(), "the revert data does not decode");
             }
             Flaw::UnboundedRevertDecoder => {
                 if let Some(error) = first_abi.and_then(first_error) {

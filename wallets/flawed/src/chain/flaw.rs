@@ -27,11 +27,13 @@ pub(crate) enum Flaw {
     // Explaining a failure
     CallsEveryFailureARevert,
     IgnoresDirective,
+    IgnoresSetupDirective,
     KeepsBatchWrapper,
     TriesOnlyFirstAbi,
     DropsOuterRevertData,
     IgnoresErrorSelector,
     UnboundedRevertDecoder,
+    PanicsOnUndecodedRevert,
 
     // Handles
     ReusesSimulation,

@@ -26,7 +26,6 @@ enum Flaw {
     DropsAPermissionsExpiry,
     DemandsAsciiNames,
     ReservesTheAliasYou,
-    RefusesPayableDryRuns,
 }
 
 pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
@@ -88,15 +87,9 @@ impl Adapter for Validator {
     fn web3mcp_validate(&mut self, request: &web3mcp::Validate) -> Result<(), Failure> {
         self.judge(Manifest::check(request.manifest.as_bytes()).violations)?;
         let manifest: Value = serde_json::from_str(&request.manifest).unwrap_or_default();
-        let is_payable_read = |tool: &Value| {
-            (tool["call"]["function"].as_str()).is_some_and(|it| it.contains(" payable"))
-        };
         let refuses = match self {
             Self::Has(Flaw::DemandsAsciiNames) => !manifest["name"].to_string().is_ascii(),
             Self::Has(Flaw::ReservesTheAliasYou) => !manifest["contracts"]["you"].is_null(),
-            Self::Has(Flaw::RefusesPayableDryRuns) => {
-                (manifest["tools"].as_array()).is_some_and(|it| it.iter().any(is_payable_read))
-            }
             _ => false,
         };
         match refuses {

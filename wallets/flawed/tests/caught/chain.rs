@@ -105,13 +105,16 @@ caught! {
     // Explaining a failure.
     calls_every_failure_a_revert: "execute/failure/node", "execute.failure.class", "the class was execution_reverted, not rpc_error";
     ignores_directive: "execute/failure/directive-for-a-revert", "execute.failure.directive", "the instruction was";
+    ignores_setup_directive: "execute/failure/directive-on-another-chain", "execute.failure.directive", "the action was";
     keeps_batch_wrapper: "execute/revert/slippage", "execute.revert.decode", "the decoded error was missing";
     tries_only_first_abi: "execute/revert/other-steps-have-abis", "execute.revert.decode", "the decoded error was missing";
     drops_outer_revert_data: "execute/revert/bytes-kept", "execute.revert.bytes", "the outer revert data was";
     ignores_error_selector: "execute/hostile-revert/other-selector", "execute.revert.hostile", "which the revert bytes do not hold";
     unbounded_revert_decoder:
         "execute/hostile-revert/shared-offsets", "execute.revert.hostile", CRASHED,
-        "execute/hostile-revert/items-of-no-size", "execute.revert.hostile", CRASHED;
+        "execute/hostile-revert/items-of-no-size", "execute.revert.hostile", CRASHED,
+        "execute/hostile-revert/isolated-type --standard=erc-8410", "execute.revert.isolated", CRASHED;
+    panics_on_undecoded_revert: "execute/hostile-revert/isolated-data --standard=erc-8410", "execute.revert.isolated", CRASHED;
 
     // Handles.
     reuses_simulation: "execute/send/price-moves", "execute.send.repeats", REVERTED;

@@ -51,7 +51,6 @@ caught! {
 
     demands_ascii_names: "web3mcp/manifest/name-with-an-accent", "web3mcp.name", STRICT;
     reserves_the_alias_you: "web3mcp/manifest/alias-you", "web3mcp.contracts", STRICT;
-    refuses_payable_dry_runs: "web3mcp/calls/payable-dry-run", "web3mcp.mutability.read", STRICT;
     falls_back_on_the_parent_name: "web3mcp/discovery/below-a-published-name", "web3mcp.records", LAX;
     skips_the_digest_record: "web3mcp/discovery/wrong-digest", "web3mcp.digest", LAX;
     parses_before_the_digest: "web3mcp/discovery/wrong-digest-of-", "web3mcp.digest.first", "it has no `/reason`";
