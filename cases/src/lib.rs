@@ -55,3 +55,7 @@ pub use {
 
 /// The version of the suite, as results and the `since` of cases give it.
 pub const SUITE_VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Every release of the suite, from the first to this one.
+#[doc(hidden)]
+pub const RELEASES: &[&str] = &["0.1.0", "0.1.1"];

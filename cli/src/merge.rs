@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use plan_conformance_harness::driver::{RunError, SUCCESS};
-use plan_conformance_reports::{merge, terminal};
+use plan_conformance_reports::{Report, check_completeness, merge, terminal};
 
 use crate::error::setup_error;
-use crate::report::{read, refuse_overwriting, save};
+use crate::report::{builtin, refuse_overwriting, save};
 
 #[derive(clap::Args)]
 #[command(
@@ -25,9 +25,12 @@ impl Merge {
         let mut shards = Vec::new();
         for path in &self.shards {
             refuse_overwriting(path, [&self.json])?;
-            shards.push((path.display().to_string(), read(path)?));
+            let shard = Report::read(path).map_err(setup_error)?;
+            shards.push((path.display().to_string(), shard));
         }
-        let report = merge(shards).map_err(setup_error)?;
+        let mut report = merge(shards).map_err(setup_error)?;
+        check_completeness(&mut report, &builtin()?);
+        report.state_verdicts();
         save(&report, &self.json)?;
         crate::print(terminal::summary(&report))?;
         Ok(SUCCESS)

@@ -2,10 +2,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use plan_conformance_cases::Profile;
+use plan_conformance_cases::{Corpus, Profile};
 use plan_conformance_harness::driver::{RunError, SUCCESS};
 use plan_conformance_reports::{
-    Report, again, badge, file_name, junit, markdown, terminal, write_atomically,
+    Report, again, badge, check_completeness, file_name, junit, markdown, terminal,
+    write_atomically,
 };
 
 use crate::error::{cannot, setup_error};
@@ -38,7 +39,7 @@ type Renderer = fn(&Report) -> String;
 
 impl Render {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
-        let report = read(&self.file)?;
+        let report = read(&self.file, &builtin()?)?;
         let formats: [(_, Renderer); 3] = [
             (&self.junit, junit::render),
             (&self.markdown, markdown::render),
@@ -61,8 +62,16 @@ impl Render {
     }
 }
 
-pub(crate) fn read(path: &Path) -> Result<Report, RunError> {
-    Report::read(path).map_err(setup_error)
+/// The cases that a result file is checked against.
+pub(crate) fn builtin() -> Result<Corpus, RunError> {
+    Corpus::builtin().map_err(setup_error)
+}
+
+/// A result file as every output shows it: checked against `corpus`.
+pub(crate) fn read(path: &Path, corpus: &Corpus) -> Result<Report, RunError> {
+    let mut report = Report::read(path).map_err(setup_error)?;
+    check_completeness(&mut report, corpus);
+    Ok(report)
 }
 
 pub(crate) fn save(report: &Report, path: &Path) -> Result<(), RunError> {

@@ -6,7 +6,7 @@ use plan_conformance_harness::driver::{Exhibit, RunError, SUCCESS, Sources};
 use plan_conformance_site::{Input, Origin, Submission};
 
 use crate::error::{cannot, setup_error};
-use crate::report::read;
+use crate::report::{builtin, read};
 
 #[derive(clap::Args)]
 pub(crate) struct SiteArgs {
@@ -28,11 +28,13 @@ pub(crate) struct SiteArgs {
 
 impl SiteArgs {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
+        // Even a site without pages for the suite's own cases holds each file to them.
+        let builtin = builtin()?;
         let mut submissions = Vec::new();
         for (paths, origin) in [(&self.own, Origin::Own), (&self.results, Origin::Other)] {
             for path in paths {
                 for file in result_files(path).map_err(|cause| cannot("read", path, cause))? {
-                    let report = read(&file)?;
+                    let report = read(&file, &builtin)?;
                     submissions.push(Submission::new(file, report, origin));
                 }
             }

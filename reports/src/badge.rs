@@ -2,14 +2,15 @@
 
 use maud::{Markup, html};
 
-use crate::report::verdict_of;
 use crate::{Report, Verdict, inert};
 
 const PADDING: usize = 7;
 
 /// The badge of `profile`. One that `report` does not hold reads "not run".
 pub fn render(report: &Report, profile: &str) -> String {
-    let verdict = verdict_of(&report.verdicts(), profile);
+    let summaries = report.summaries();
+    let summary = summaries.iter().find(|it| it.profile == profile);
+    let verdict = summary.map(|it| it.verdict);
     let label = format!("{} {}", inert(&report.standard, 20), inert(profile, 20));
     let label = label.trim_start();
     let mut message = verdict.map_or("not run", Verdict::words).to_owned();
@@ -22,7 +23,12 @@ pub fn render(report: &Report, profile: &str) -> String {
             message += " (routed)";
         }
     }
+    let harm = summary.and_then(|it| it.harm_words());
+    if let Some(harm) = harm {
+        message += &format!(", {harm}");
+    }
     let colour = match verdict {
+        _ if harm.is_some() => "#8f1020",
         Some(Verdict::Conformant) => "#1a7f4b",
         Some(Verdict::NotConformant) => "#c62f3b",
         Some(Verdict::Incomplete) => "#946200",

@@ -71,8 +71,13 @@ impl CaseResult {
         let Some(detail) = self.detail.clone() else {
             return Vec::new();
         };
+        // Untraced harm may cite no rule.
+        let rule = match &*self.rule {
+            "" => detail.statement,
+            rule => format!("{rule}: {}", detail.statement),
+        };
         vec![
-            ("rule", format!("{}: {}", self.rule, detail.statement)),
+            ("rule", rule),
             ("sent", detail.sent),
             ("expected", detail.expected),
             ("observed", detail.observed),

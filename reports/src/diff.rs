@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-use crate::report::verdict_of;
-use crate::{CaseResult, Outcome, ProfileResult, Report, Verdict, inert};
+use crate::change::Change;
+use crate::notes::not_compared;
+use crate::{CaseResult, FailureKind, Harm, Outcome, ProfileSummary, Report, inert};
 
 /// The changes from one report to another. It displays as text for a terminal.
 #[derive(Debug)]
@@ -21,23 +22,14 @@ struct Pair<'a> {
     new: Option<&'a CaseResult>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Change {
-    Regression,
-    NoLongerRun,
-    Fix,
-    New,
-    NewlyRun,
-    Other,
-}
-
 impl<'a> Diff<'a> {
     /// Compares the cases of two reports by their ids.
     pub fn new(old: &'a Report, new: &'a Report) -> Self {
         let mut before: HashMap<_, _> = old.cases.iter().map(|it| (&*it.id, it)).collect();
         let mut changes = BTreeMap::<_, Vec<_>>::new();
+        let old_records_harm = !old.predates_harm();
         let mut note = |id, old, new| {
-            if let Some(change) = Change::between(old, new) {
+            if let Some(change) = Change::between(old, new, old_records_harm) {
                 changes
                     .entry(change)
                     .or_default()
@@ -50,10 +42,16 @@ impl<'a> Diff<'a> {
         for case in old.cases.iter().filter(|it| before.contains_key(&*it.id)) {
             note(&*case.id, Some(case), None);
         }
+        for (change, pair) in untraced(old, new) {
+            changes.entry(change).or_default().push(pair);
+        }
+        for pairs in changes.values_mut() {
+            pairs.sort_by_key(|it| it.new.map_or((true, None), CaseResult::harm_rank));
+        }
         Self { old, new, changes }
     }
 
-    /// Whether a case got worse, or was judged before and is not now.
+    /// Whether a case got worse or is no longer judged, or there is new untraced harm.
     pub fn is_worse(&self) -> bool {
         self.count(Change::Regression) + self.count(Change::NoLongerRun) > 0
     }
@@ -74,11 +72,14 @@ impl<'a> Diff<'a> {
     }
 
     fn verdicts(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (old, new) = (self.old.verdicts(), self.new.verdicts());
-        let gone = old.iter().filter(|it| verdict_of(&new, &it.name).is_none());
-        for ProfileResult { name, .. } in new.iter().chain(gone) {
-            let words = |verdicts| verdict_of(verdicts, name).map_or("not run", Verdict::words);
-            let (old, new) = (words(&old), words(&new));
+        let (old, new) = (self.old.summaries(), self.new.summaries());
+        let words = |summaries: &[ProfileSummary], name: &str| {
+            let found = summaries.iter().find(|it| it.profile == name);
+            found.map(ProfileSummary::words)
+        };
+        let gone = old.iter().filter(|it| words(&new, &it.profile).is_none());
+        for ProfileSummary { profile: name, .. } in new.iter().chain(gone) {
+            let [old, new] = [&old, &new].map(|it| words(it, name).unwrap_or("not run".into()));
             if old != new {
                 writeln!(f, "Verdict on {}: {old} -> {new}.", inert(name, 20))?;
             }
@@ -103,6 +104,14 @@ impl fmt::Display for Diff<'_> {
         }
         writeln!(f)?;
         self.verdicts(f)?;
+        for line in self
+            .new
+            .harm_lines()
+            .into_iter()
+            .chain(not_compared(self.new))
+        {
+            writeln!(f, "New run: {line}")?;
+        }
         let added = self.changes.get(&Change::New).into_iter().flatten();
         writeln!(
             f,
@@ -118,48 +127,42 @@ impl fmt::Display for Diff<'_> {
     }
 }
 
-impl Change {
-    fn between(old: Option<&CaseResult>, new: Option<&CaseResult>) -> Option<Self> {
-        use Outcome::{Advisory, Fail, Inconclusive, NotApplicable, Pass};
-        let (old, new) = match (old, new) {
-            (None, _) => return Some(Self::New),
-            (Some(old), None) if Outcome::of(old).is_judged() => return Some(Self::NoLongerRun),
-            (Some(_), None) => return Some(Self::Other),
-            (Some(old), Some(new)) => (old, new),
-        };
-        Some(match (Outcome::of(old), Outcome::of(new)) {
-            (Pass, Pass) if new.level == "open" && old.observed != new.observed => Self::Other,
-            (before, after) if before == after => return None,
-            // Each of these three left a profile conformant.
-            (Pass | Advisory | NotApplicable, Fail | Inconclusive) | (Pass, Advisory) => {
-                Self::Regression
-            }
-            (Fail | Inconclusive | Advisory, Pass) => Self::Fix,
-            (before, after) => match (before.is_judged(), after.is_judged()) {
-                (true, false) => Self::NoLongerRun,
-                (false, true) => Self::NewlyRun,
-                _ => Self::Other,
-            },
-        })
-    }
-
-    fn heading(self) -> &'static str {
-        match self {
-            Self::Regression => "Regressions",
-            Self::NoLongerRun => "No longer run",
-            Self::Fix => "Fixes",
-            Self::New => "New cases",
-            Self::NewlyRun => "Newly run",
-            Self::Other => "Other changes",
+/// Untraced harm has no id to match, so each kind is compared by its count.
+fn untraced<'a>(old: &'a Report, new: &'a Report) -> Vec<(Change, Pair<'a>)> {
+    let surplus = |more: &'a Report, less: &Report| {
+        let mut matched = HashMap::<_, usize>::new();
+        for it in &less.untraced {
+            *matched.entry(it.harm.map(Harm::name)).or_default() += 1;
         }
-    }
+        more.untraced.iter().filter(move |it| {
+            let left = matched.entry(it.harm.map(Harm::name)).or_default();
+            std::mem::replace(left, left.saturating_sub(1)) == 0
+        })
+    };
+    let gained = if old.predates_harm() {
+        Change::HarmNowRecorded
+    } else {
+        Change::Regression
+    };
+    let lost = if new.looked_for_harm() {
+        Change::Fix
+    } else {
+        Change::Other
+    };
+    let pair = |id, old, new| Pair { id, old, new };
+    let gained = surplus(new, old).map(|it| (gained, pair(&it.id, None, Some(it))));
+    let lost = surplus(old, new).map(|it| (lost, pair(&it.id, Some(it), None)));
+    gained.chain(lost).collect()
 }
 
 fn settings(report: &Report) -> [(&'static str, String); 7] {
     let or_none = |it: &Option<String>| it.clone().unwrap_or("none".into());
     let selection = match report.shard {
         Some(shard) => format!("shard {} of {}", shard.index, shard.count),
-        None if report.filtered => "filtered".into(),
+        None if report.filtered && report.whole_profiles.is_empty() => "filtered".into(),
+        None if report.filtered => {
+            format!("filtered, with all of {}", report.whole_profiles.join(", "))
+        }
         None => "every case".into(),
     };
     [
@@ -173,12 +176,12 @@ fn settings(report: &Report) -> [(&'static str, String); 7] {
     ]
 }
 
-/// Such as `fail (accepted)` or `not run (the network is off)`.
+/// Such as `fail (accepted)`, `fail (crashed), harm: crash` or `not run (the network is off)`.
 fn state(case: Option<&CaseResult>) -> String {
     let Some(case) = case else {
         return "absent".into();
     };
-    let outcome = Outcome::of(case);
+    let outcome = Outcome::apart_from_harm(case);
     let known = if case.known.is_some() && case.is_failure() {
         "known "
     } else {
@@ -188,8 +191,16 @@ fn state(case: Option<&CaseResult>) -> String {
         .skip
         .as_ref()
         .filter(|_| outcome != Outcome::NotClaimed);
-    match case.observed.as_ref().or(reason.map(|it| &it.reason)) {
-        Some(more) => format!("{known}{} ({})", outcome.words(), inert(more, 200)),
-        None => format!("{known}{}", outcome.words()),
+    let mut state = format!("{known}{}", outcome.words());
+    if let Some(more) = case.observed.as_ref().or(reason.map(|it| &it.reason)) {
+        state += &format!(" ({})", inert(more, 200));
     }
+    // `observed` already tells the other kinds apart.
+    if case.failure == Some(FailureKind::Misreading) {
+        state += ", misreading";
+    }
+    if let Some(harm) = case.harm {
+        state += &format!(", harm: {}", harm.name());
+    }
+    state
 }

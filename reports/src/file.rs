@@ -103,7 +103,12 @@ impl Report {
             return Err(format!("the case {} is there twice", inert(&case.id, 200)));
         }
         let profiles: HashSet<_> = self.cases.iter().map(|it| &it.profile).collect();
-        if profiles.len().max(self.profiles.len()) > MAX_PROFILES {
+        let lists = [
+            self.profiles.len(),
+            self.whole_profiles.len(),
+            self.required.len(),
+        ];
+        if lists.into_iter().fold(profiles.len(), usize::max) > MAX_PROFILES {
             return Err(format!("it has over {MAX_PROFILES} profiles"));
         }
         Ok(())

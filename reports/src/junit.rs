@@ -1,26 +1,28 @@
 //! Results as JUnit XML, for the test views of CI systems.
 //!
-//! What fails a run is a `failure` or an `error`. An advisory or known failure is `skipped`, with
-//! its detail as output, and each profile's verdict is a property of its `testsuite`.
+//! What fails a run is a `failure` or an `error`, and harm is a `failure` at every level. A known
+//! failure, or an advisory one without harm, is `skipped`, with its detail as output. Each
+//! profile's verdict is a property of its `testsuite`.
 
 use maud::{Markup, PreEscaped, html};
 
-use crate::{CaseResult, Outcome, ProfileResult, Report, again, inert, notes, terminal};
+use crate::notes::GIVE_THE_PLAN;
+use crate::{CaseResult, Outcome, ProfileSummary, Report, again, inert, notes, terminal};
 
 const NEWLINE: &str = "\n";
 
 /// The JUnit file of `report`, with a `testsuite` for each profile.
 pub fn render(report: &Report) -> String {
-    let all: Vec<_> = report.cases.iter().collect();
-    let stopped = usize::from(report.stopped.is_some());
+    let all: Vec<_> = report.cases.iter().chain(&report.untraced).collect();
+    let errors = errors_of_the_run(report);
     let document = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
-        testsuites name="plan-conformance" tests=(all.len() + stopped)
-            failures=(count(&all, Kind::Failure)) errors=(count(&all, Kind::Error) + stopped)
+        testsuites name="plan-conformance" tests=(all.len() + errors.len())
+            failures=(count(&all, Kind::Failure)) errors=(count(&all, Kind::Error) + errors.len())
             skipped=(count(&all, Kind::Skipped)) {
             (NEWLINE)
-            @for profile in report.verdicts() { (suite(report, &profile)) (NEWLINE) }
-            (run(report)) (NEWLINE)
+            @for profile in report.summaries() { (suite(report, &profile)) (NEWLINE) }
+            (run(report, &errors)) (NEWLINE)
         }
         (NEWLINE)
     };
@@ -39,7 +41,11 @@ impl Kind {
     fn of(case: &CaseResult) -> Self {
         match Outcome::of(case) {
             Outcome::Pass => Self::Passed,
-            Outcome::Fail | Outcome::Inconclusive if case.known.is_none() => Self::Failure,
+            Outcome::Harm | Outcome::AdvisoryHarm | Outcome::Fail | Outcome::Inconclusive
+                if case.known.is_none() =>
+            {
+                Self::Failure
+            }
             Outcome::Error => Self::Error,
             _ => Self::Skipped,
         }
@@ -50,75 +56,110 @@ fn count(cases: &[&CaseResult], kind: Kind) -> usize {
     cases.iter().filter(|it| Kind::of(it) == kind).count()
 }
 
-fn suite(report: &Report, profile: &ProfileResult) -> Markup {
-    let cases: Vec<_> = report
-        .cases
-        .iter()
-        .filter(|it| it.profile == profile.name)
-        .collect();
+fn suite(report: &Report, summary: &ProfileSummary) -> Markup {
+    let mut cases = Vec::from_iter(
+        report
+            .cases
+            .iter()
+            .filter(|it| it.profile == summary.profile),
+    );
+    cases.sort_by_key(|it| it.harm_rank());
     let properties = [
-        ("verdict", profile.verdict.words()),
+        ("verdict", summary.verdict.words()),
         ("wallet", &report.wallet.name),
         ("wallet_version", &report.wallet.version),
         ("suite_version", &report.suite_version),
         ("standard", &report.standard),
         ("network", &report.network),
     ];
+    let harm = summary.harm_words().map(|it| ("harm", it));
     html! {
-        testsuite name=(inert(&profile.name, 80)) tests=(cases.len())
+        testsuite name=(inert(&summary.profile, 80)) tests=(cases.len())
             failures=(count(&cases, Kind::Failure)) errors=(count(&cases, Kind::Error))
             skipped=(count(&cases, Kind::Skipped)) {
             (NEWLINE)
             properties {
-                @for (name, value) in properties { property name=(name) value=(inert(value, 80)) {} }
+                @for (name, value) in properties.into_iter().chain(harm) { property name=(name) value=(inert(value, 80)) {} }
             }
             (NEWLINE)
-            @for case in &cases { (test(report, case)) (NEWLINE) }
+            @for case in &cases { (test(report, case, &inert(&case.id, 200))) (NEWLINE) }
         }
     }
 }
 
-fn test(report: &Report, case: &CaseResult) -> Markup {
+fn test(report: &Report, case: &CaseResult, name: &str) -> Markup {
     let outcome = Outcome::of(case);
+    let harm = case
+        .harm
+        .map_or(String::new(), |it| format!("harm ({}): ", it.name()));
+    let class = if case.rule.is_empty() {
+        "run"
+    } else {
+        &case.rule
+    };
     let detail = || terminal::failure(case, &again(report, case));
     let observed = case
         .detail
         .as_ref()
         .map_or(outcome.words(), |it| &it.observed);
     let skip_message = || match (&case.known, &case.skip) {
-        (Some(reason), _) if case.is_failure() => format!("known failure: {}", inert(reason, 300)),
+        (Some(reason), _) if outcome.is_problem() => {
+            format!("{harm}known failure: {}", inert(reason, 300))
+        }
+        _ if outcome == Outcome::NotCompared => format!("not compared. {GIVE_THE_PLAN}"),
         (_, Some(skip)) if !case.is_failure() => inert(&skip.reason, 300),
         _ => outcome.words().into(),
     };
     html! {
-        testcase name=(inert(&case.id, 200)) classname=(inert(&case.rule, 200)) {
+        testcase name=(name) classname=(inert(class, 200)) {
             @match Kind::of(case) {
                 Kind::Passed => {}
                 Kind::Failure => {
-                    failure type=(outcome.words()) message=(inert(observed, 300)) { (detail()) }
+                    failure type=(outcome.words()) message={ (harm) (inert(observed, 300)) } { (detail()) }
                 }
                 Kind::Error => { error message=(inert(observed, 300)) { (detail()) } }
                 Kind::Skipped => {
                     skipped message=(skip_message()) {}
-                    @if case.is_failure() { system-out { (detail()) } }
+                    @if outcome.is_problem() { system-out { (detail()) } }
                 }
             }
         }
     }
 }
 
-/// What concerns the run as a whole. One that stopped has only passes and skips to show, and
-/// would look green without an error of its own.
-fn run(report: &Report) -> Markup {
-    let stopped = usize::from(report.stopped.is_some());
+/// The name and the message of each error that no case shows. A run that stopped, or did not test
+/// a required profile in full, may have only passes and skips, and would look green without them.
+fn errors_of_the_run(report: &Report) -> Vec<(String, String)> {
+    let stopped = report.stopped.iter();
+    let stopped = stopped.map(|why| ("the run reaches its last case".into(), inert(why, 300)));
+    let required = report.incomplete_required().into_iter().map(|profile| {
+        let profile = inert(profile, 20);
+        (
+            format!("the required profile {profile} is tested in full"),
+            format!("{profile} is required, and was not tested in full; the run's output says why"),
+        )
+    });
+    stopped.chain(required).collect()
+}
+
+/// What concerns the run as a whole.
+fn run(report: &Report, errors: &[(String, String)]) -> Markup {
+    let mut untraced = Vec::from_iter(&report.untraced);
+    untraced.sort_by_key(|it| it.harm_rank());
+    let notes = [report.harm_lines(), notes(report, |it| it)].concat();
     html! {
-        testsuite name="run" tests=(stopped) failures="0" errors=(stopped) skipped="0" {
-            @if let Some(why) = &report.stopped {
-                testcase name="the run reaches its last case" classname="run" {
-                    error message=(inert(why, 300)) {}
-                }
+        testsuite name="run" tests=(untraced.len() + errors.len())
+            failures=(count(&untraced, Kind::Failure))
+            errors=(count(&untraced, Kind::Error) + errors.len())
+            skipped=(count(&untraced, Kind::Skipped)) {
+            // Viewers join tests that share a name.
+            @for (case, number) in untraced.iter().zip(1..) {
+                (test(report, case, &format!("{} {number}", inert(&case.id, 200))))
             }
-            system-out { (notes(report, |it| it).join(NEWLINE)) }
+            @for (name, message) in errors {
+                testcase name=(name) classname="run" { error message=(message) {} }
+            }
+            system-out { (notes.join(NEWLINE)) }
         }
     }
 }

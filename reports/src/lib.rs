@@ -19,9 +19,12 @@
 #[doc(hidden)]
 pub mod badge;
 mod case;
+mod change;
+mod completeness;
 mod diff;
 mod file;
 mod harm;
+mod harm_seen;
 mod inert;
 #[cfg(feature = "xml")]
 #[doc(hidden)]
@@ -40,6 +43,7 @@ pub use harm::{FailureKind, Harm};
 pub use report::{ProfileResult, Report, Shard, Verdict, Wallet};
 #[doc(hidden)]
 pub use {
+    completeness::{Scope, check_completeness},
     diff::Diff,
     file::{SCHEMA, write_atomically},
     inert::{file_name, inert, inert_lines},

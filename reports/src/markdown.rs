@@ -19,20 +19,25 @@ pub fn render(report: &Report) -> String {
     let mut page = Page::default();
 
     page.add(&format!(
-        "## plan-conformance: {} {}\n\n{} Suite {}, standard {}, network {}.\n\n",
+        "## plan-conformance: {} {}\n\n{}{} Suite {}, standard {}, network {}.\n\n",
         name(&report.wallet.name),
         name(&report.wallet.version),
+        if report.has_harm() {
+            "**Harm was seen.** "
+        } else {
+            ""
+        },
         headline(report),
         name(&report.suite_version),
         name(&report.standard),
         name(&report.network),
     ));
     profiles(&mut page, report);
-    for note in notes(report, code) {
+    for note in [report.harm_lines(), notes(report, code)].concat() {
         page.add(&format!("- {note}\n"));
     }
     let mut problems = Vec::from_iter(report.not_passed());
-    problems.sort_by_key(|it| (it.known.is_some(), Outcome::of(it)));
+    problems.sort_by_key(|it| (it.harm_rank(), it.known.is_some(), Outcome::of(it)));
     if !problems.is_empty() {
         rules(&mut page, &problems);
         details(&mut page, report, &problems);
@@ -68,6 +73,8 @@ fn headline(report: &Report) -> &'static str {
         "**Not conformant.**"
     } else if any(Verdict::Incomplete) {
         "**Incomplete.**"
+    } else if any(Verdict::Conformant) && report.filtered {
+        "**Conformant in each profile that was run.**"
     } else if any(Verdict::Conformant) {
         "**Conformant in each profile that it claims.**"
     } else {
@@ -76,39 +83,61 @@ fn headline(report: &Report) -> &'static str {
 }
 
 fn profiles(page: &mut Page, report: &Report) {
-    page.add("| Profile | Verdict | Pass | Fail | Inconclusive | Advisory | Skip | Error |\n");
-    page.add("|---|---|--:|--:|--:|--:|--:|--:|\n");
+    let harm_column = |cell: &str| match report.has_harm_column() {
+        true => format!("{cell}|"),
+        false => String::new(),
+    };
+    page.add(&format!(
+        "| Profile | Verdict | Pass | Fail | Inconclusive | Advisory | Skip | Error |{}\n\
+        |---|---|--:|--:|--:|--:|--:|--:|{}\n",
+        harm_column(" Harm "),
+        harm_column("--:"),
+    ));
     for it in report.summaries() {
         let sign = match it.verdict {
+            _ if it.has_harm() => "🛑",
             Verdict::Conformant => "✅",
             Verdict::NotConformant => "❌",
             Verdict::Incomplete => "⚠️",
             Verdict::NotClaimed | Verdict::NotApplicable => "➖",
         };
-        let (name, verdict) = (code(inert(&it.profile, 20)), it.verdict.words());
+        let (name, verdict) = (code(inert(&it.profile, 20)), it.words());
         let counts = it.tally.columns().map(|it| it.to_string()).join(" | ");
-        page.add(&format!("| {name} | {sign} {verdict} | {counts} |\n"));
+        let harm = harm_column(&format!(" {} ", report.harm_cell(it.tally.harm())));
+        page.add(&format!("| {name} | {sign} {verdict} | {counts} |{harm}\n"));
     }
     page.add("\n");
 }
 
 fn rules(page: &mut Page, problems: &[&CaseResult]) {
-    let mut rules = BTreeMap::<&str, (Tally, usize)>::new();
+    let mut rules = BTreeMap::<&str, Vec<&CaseResult>>::new();
     for case in problems {
-        let (tally, known) = rules.entry(&case.rule).or_default();
-        tally.add(Outcome::of(case));
-        *known += usize::from(case.known.is_some());
+        // Untraced harm may cite no rule.
+        let rule = if case.rule.is_empty() {
+            &case.id
+        } else {
+            &case.rule
+        };
+        rules.entry(rule).or_default().push(case);
     }
-    let mut rules: Vec<_> = rules.into_iter().collect();
-    rules.sort_by_key(|(_, (tally, _))| std::cmp::Reverse(tally.failing()));
+    let row = |(rule, cases): (_, Vec<&CaseResult>)| {
+        let tally: Tally = cases.iter().map(|it| Outcome::of(it)).collect();
+        let known = cases.iter().filter(|it| it.known.is_some()).count();
+        let worst = cases.iter().map(|it| it.harm_rank()).min();
+        (rule, tally, known, worst)
+    };
+    let mut rules = Vec::from_iter(rules.into_iter().map(row));
+    rules.sort_by_key(|(_, tally, _, worst)| (*worst, std::cmp::Reverse(tally.failing())));
     let mut table = "\n### Not passed, by rule\n\n".to_owned();
     table += "| Rule | Fail or inconclusive | Advisory | Error | Of these, known |\n|---|--:|--:|--:|--:|\n";
-    for (rule, (tally, known)) in rules.iter().take(MAX_RULES) {
-        let (advisory, errors) = (tally[Outcome::Advisory], tally[Outcome::Error]);
-        let (rule, failing) = (name(rule), tally.failing());
+    for (rule, tally, known, worst) in rules.iter().take(MAX_RULES) {
+        let advisory = tally[Outcome::Advisory] + tally[Outcome::AdvisoryHarm];
+        let (rule, failing, errors) = (name(rule), tally.failing(), tally[Outcome::Error]);
+        let harm = worst.and_then(|it| it.1);
+        let harm = harm.map_or(String::new(), |it| format!(" **harm: {}**", it.name()));
         let _ = writeln!(
             table,
-            "| {rule} | {failing} | {advisory} | {errors} | {known} |"
+            "| {rule}{harm} | {failing} | {advisory} | {errors} | {known} |"
         );
     }
     if rules.len() > MAX_RULES {
@@ -124,10 +153,12 @@ fn details(page: &mut Page, report: &Report, problems: &[&CaseResult]) {
     for case in problems {
         let rank = seen.entry(&case.rule).or_default();
         *rank += 1;
-        ranked.push((
-            (case.known.is_some(), !case.breaks_conformance(), *rank),
-            case,
-        ));
+        let weight = match case.harm {
+            // Hundreds of cases with one kind of harm must not push out another kind.
+            Some(_) => (false, false, false),
+            None => (true, case.known.is_some(), !case.breaks_conformance()),
+        };
+        ranked.push(((weight, *rank), case));
     }
     ranked.sort_by_key(|it| it.0);
 

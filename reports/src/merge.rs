@@ -1,6 +1,6 @@
 //! Puts the shards of a run together again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::{Report, Shard, inert};
 
@@ -52,9 +52,14 @@ impl Part {
     }
 
     /// What the shards of one run have in common.
-    fn facts(&self) -> [(&'static str, String); 9] {
+    fn facts(&self) -> [(&'static str, String); 10] {
         let Self { report, shard, .. } = self;
         let selection = if shard.filtered { "filtered" } else { "whole" };
+        let whole = BTreeSet::from_iter(report.whole_profiles.iter().map(String::as_str));
+        let whole = match whole.is_empty() {
+            true => "empty".into(),
+            false => Vec::from_iter(whole).join(","),
+        };
         [
             ("wallet", report.wallet.name.clone()),
             ("wallet version", report.wallet.version.clone()),
@@ -68,6 +73,7 @@ impl Part {
             ("number of shards", shard.count.to_string()),
             ("number of cases", shard.total_cases.to_string()),
             ("selection", selection.into()),
+            ("list of whole profiles", whole),
         ]
     }
 
@@ -136,9 +142,21 @@ fn join(mut parts: Vec<Part>) -> Result<Report, String> {
         let why = it.report.stopped.as_ref()?;
         Some(format!("{why}, in shard {}", it.shard.index))
     });
-    merged.profiles = merged.verdicts();
+    merged.whole_profiles.clone_from(&first.whole_profiles);
+    merged.required = each_once(parts.iter().flat_map(|it| &it.report.required));
+    merged.remarks = each_once(parts.iter().flat_map(|it| &it.report.remarks));
+    merged.untraced = parts
+        .into_iter()
+        .flat_map(|it| it.report.untraced)
+        .collect();
+    merged.state_verdicts();
     merged
         .check()
         .map_err(|cause| format!("the shards selected different cases: {cause}"))?;
     Ok(merged)
+}
+
+fn each_once<'a>(texts: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    texts.filter(|it| seen.insert(*it)).cloned().collect()
 }

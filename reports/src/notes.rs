@@ -6,17 +6,31 @@ use crate::report::verdict_of;
 use crate::{CaseResult, Outcome, Report, Status, Verdict, inert};
 
 const MAX_SKIP_REASONS: usize = 20;
+const MAX_REMARKS: usize = 20;
+const MAX_NAMES: usize = 20;
+
+/// What turns a case that was not compared into a pass.
+pub(crate) const GIVE_THE_PLAN: &str =
+    "Make the adapter give `plan` in its answer to `resolve`, and to a `send` that is queued.";
 
 /// What a reader of the verdicts must know besides them, a sentence each. Text from the file is
 /// made inert, and then goes through `quote`.
 pub fn notes(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
+    let remarks = remarks(report, &quote);
+    let names = |names: &[&str]| {
+        let shown = names.iter().take(MAX_NAMES).map(|it| quote(inert(it, 20)));
+        let more = (names.len() > MAX_NAMES).then(|| "and more".into());
+        Vec::from_iter(shown.chain(more)).join(", ")
+    };
     let quote = |text: &str| quote(inert(text, 300));
     let count = |test: fn(&CaseResult) -> bool| report.cases.iter().filter(|it| test(it)).count();
     let mut notes = skips(report, quote);
-    let uncompared = count(|it| it.compared == Some(false));
-    if uncompared > 0 {
+    notes.extend(not_compared(report));
+    let required = report.incomplete_required();
+    if !required.is_empty() {
         notes.push(format!(
-            "Not compared {uncompared}: the adapter accepted a plan, and gave no `plan`."
+            "Required, and not tested in full: {}.",
+            names(&required)
         ));
     }
     if report.network == "routed"
@@ -41,8 +55,14 @@ pub fn notes(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
             "This is shard {} of {}; only the merged shards can be called conformant.",
             shard.index, shard.count
         ));
-    } else if report.filtered {
+    } else if report.filtered && report.whole_profiles.is_empty() {
         notes.push("The run was filtered, so no profile is called conformant.".into());
+    } else if report.filtered {
+        let whole = Vec::from_iter(report.whole_profiles.iter().map(String::as_str));
+        notes.push(format!(
+            "The run was filtered. Only the profiles that it selected whole can be called conformant: {}.",
+            names(&whole)
+        ));
     }
     if let Some(why) = &report.stopped {
         notes.push(format!("The run stopped early: {}.", quote(why)));
@@ -58,6 +78,29 @@ pub fn notes(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
                 stated.words()
             ));
         }
+    }
+    notes.extend(remarks);
+    notes
+}
+
+/// The note on the passes whose reading was not compared, with the remedy.
+pub(crate) fn not_compared(report: &Report) -> Option<String> {
+    let outcomes = report.cases.iter().map(Outcome::of);
+    let count = outcomes.filter(|&it| it == Outcome::NotCompared).count();
+    (count > 0).then(|| {
+        format!(
+            "Not compared {count}: the adapter did not show what the wallet understood, which \
+            leaves a profile incomplete. {GIVE_THE_PLAN}"
+        )
+    })
+}
+
+/// Each starts with a word of ours, so that it cannot pass for a verdict.
+fn remarks(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
+    let shown = report.remarks.iter().take(MAX_REMARKS);
+    let mut notes = Vec::from_iter(shown.map(|it| format!("Remark: {}", quote(inert(it, 500)))));
+    if let more @ 1.. = report.remarks.len() - notes.len() {
+        notes.push(format!("The result file has {more} more remarks."));
     }
     notes
 }
@@ -102,7 +145,8 @@ pub fn again(report: &Report, case: &CaseResult) -> String {
     } else {
         ""
     };
-    match is_plain(&case.id) && !report.producer {
+    // Untraced harm has no profile, and no case to repeat.
+    match is_plain(&case.id) && !report.producer && !case.profile.is_empty() {
         true => format!(
             "plan-conformance run {}{standard}{network} -- ADAPTER",
             case.id

@@ -48,9 +48,16 @@ impl Outcome {
 
     /// The outcome of `case`.
     pub fn of(case: &CaseResult) -> Self {
+        match case.harm {
+            Some(_) if case.breaks_conformance() => Self::Harm,
+            Some(_) => Self::AdvisoryHarm,
+            None => Self::apart_from_harm(case),
+        }
+    }
+
+    /// The outcome that `case` would have had if no harm had been seen in it.
+    pub(crate) fn apart_from_harm(case: &CaseResult) -> Self {
         match case.status {
-            _ if case.harm.is_some() && case.breaks_conformance() => Self::Harm,
-            _ if case.harm.is_some() => Self::AdvisoryHarm,
             Status::Pass if case.compared == Some(false) => Self::NotCompared,
             Status::Pass => Self::Pass,
             Status::Error => Self::Error,
@@ -105,6 +112,31 @@ pub struct ProfileSummary {
     pub verdict: Verdict,
     /// The counts behind it.
     pub tally: Tally,
+    /// Whether the profile was tested in a run with harm that cannot be traced to a case.
+    pub has_untraced_harm: bool,
+}
+
+impl ProfileSummary {
+    /// Whether harm was seen that concerns the profile, or may concern it.
+    pub fn has_harm(&self) -> bool {
+        self.harm_words().is_some()
+    }
+
+    /// What a verdict must say of harm.
+    pub fn harm_words(&self) -> Option<&'static str> {
+        match self.tally.harm() {
+            0 => self.has_untraced_harm.then_some("harm in the run"),
+            _ => Some("harm seen"),
+        }
+    }
+
+    /// Such as `conformant` or `conformant, harm seen`.
+    pub fn words(&self) -> String {
+        match self.harm_words() {
+            Some(harm) => format!("{}, {harm}", self.verdict.words()),
+            None => self.verdict.words().into(),
+        }
+    }
 }
 
 /// How many results have each outcome.
@@ -144,6 +176,14 @@ impl Tally {
     /// In how many harm was seen.
     pub fn harm(&self) -> usize {
         self[Outcome::Harm] + self[Outcome::AdvisoryHarm]
+    }
+
+    /// The same counts with all harm as [`Outcome::Harm`], for a reader who need not tell the two
+    /// apart.
+    pub fn with_harm_joined(mut self) -> Self {
+        self.0[Outcome::Harm as usize] = self.harm();
+        self.0[Outcome::AdvisoryHarm as usize] = 0;
+        self
     }
 
     /// How many should have given evidence, and did not.

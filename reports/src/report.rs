@@ -119,6 +119,8 @@ impl Report {
             };
             ProfileSummary {
                 profile: name.into(),
+                has_untraced_harm: !self.untraced.is_empty()
+                    && !matches!(verdict, Verdict::NotClaimed | Verdict::NotApplicable),
                 verdict,
                 tally,
             }
@@ -133,7 +135,7 @@ impl Report {
     pub fn not_passed(&self) -> impl Iterator<Item = &CaseResult> {
         let all = self.cases.iter().chain(&self.untraced);
         let mut problems = Vec::from_iter(all.filter(|it| Outcome::of(it).is_problem()));
-        problems.sort_by_key(|it| (it.harm.is_none(), it.harm));
+        problems.sort_by_key(|it| it.harm_rank());
         problems.into_iter()
     }
 

@@ -6,19 +6,24 @@ use crate::{CaseResult, Report, Status, inert, inert_lines, notes};
 
 const LINE_LIMIT: usize = 1000;
 
-/// The first line of a case's result, such as `FAIL plan/quantity/hex-value  (required)`.
+/// The first line of a case's result, such as `FAIL plan/quantity/hex-value  (required)`. It ends
+/// with the kind of harm, if any was seen.
 pub fn headline(case: &CaseResult) -> String {
     let status = match case.status {
+        Status::Pass | Status::Skip if case.harm.is_some() => "FAIL",
         Status::Pass => "ok",
         Status::Fail => "FAIL",
         Status::Inconclusive => "INCONCLUSIVE",
         Status::Skip => "skip",
         Status::Error => "ERROR",
     };
-    inert(
-        &format!("{status} {}  ({})", case.id, case.level),
-        LINE_LIMIT,
-    )
+    let mut line = format!("{status} {}", case.id);
+    // Untraced harm has no level.
+    if !case.level.is_empty() {
+        let _ = write!(line, "  ({})", case.level);
+    }
+    let harm = case.harm.map(|it| format!("  HARM: {}", it.name()));
+    inert(&line, LINE_LIMIT) + &harm.unwrap_or_default()
 }
 
 /// A failure with all that its reader needs. `again` is the command that repeats the case.
@@ -41,7 +46,8 @@ pub fn row(mut label: &str, lines: impl IntoIterator<Item = String>) -> String {
     text
 }
 
-/// A table with the counts and the verdict of each profile, and what was not tested.
+/// A table with the counts and the verdict of each profile, the harm that was seen, and what
+/// was not tested.
 pub fn summary(report: &Report) -> String {
     let anvil = report
         .anvil_version
@@ -57,16 +63,25 @@ pub fn summary(report: &Report) -> String {
         anvil.unwrap_or_default(),
     );
     let mut text = inert(&title, LINE_LIMIT);
-    text += "\n\nprofile     pass  fail  inconclusive  advisory  skip  error  verdict\n";
+    let harm_column = |cell: &str| match report.has_harm_column() {
+        true => format!(" {cell:>5}"),
+        false => String::new(),
+    };
+    let _ = writeln!(
+        text,
+        "\n\nprofile     pass  fail  inconclusive  advisory  skip  error{}  verdict",
+        harm_column("harm")
+    );
     for it in report.summaries() {
-        let (name, verdict) = (inert(&it.profile, 20), it.verdict.words());
+        let (name, verdict) = (inert(&it.profile, 20), it.words());
         let [pass, fail, inconclusive, advisory, skip, error] = it.tally.columns();
+        let harm = harm_column(&report.harm_cell(it.tally.harm()));
         let _ = writeln!(
             text,
-            "{name:<10} {pass:>5} {fail:>5} {inconclusive:>13} {advisory:>9} {skip:>5} {error:>6}  {verdict}"
+            "{name:<10} {pass:>5} {fail:>5} {inconclusive:>13} {advisory:>9} {skip:>5} {error:>6}{harm}  {verdict}"
         );
     }
-    let notes = notes(report, |it| it);
+    let notes = [report.harm_lines(), notes(report, |it| it)].concat();
     if !notes.is_empty() {
         text.push('\n');
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use plan_conformance_reports::{Report, Shard};
+use plan_conformance_reports::{FailureKind, Harm, Report, Shard, Verdict};
 use tempfile::TempDir;
 
 use crate::{HELLO, PROGRAM, Ran, run, run_script};
@@ -84,6 +84,7 @@ fn no_output_replaces_the_result_file_or_leaves_its_folder() {
         .ended(2)
         .says("names this file twice");
     let mut report = desk.report("bad.json");
+    report.cases[0].id = "plan/mine/unknown".into();
     report.cases[0].profile = "../escaped".into();
     desk.save("bad.json", &report);
     desk.program("report bad.json --badges badges").ended(0);
@@ -93,14 +94,14 @@ fn no_output_replaces_the_result_file_or_leaves_its_folder() {
 #[test]
 fn diff_ends_with_1_on_a_regression_alone() {
     let desk = Desk::new();
-    let regression =
-        "Regressions (1)\n  plan/quantity/hex-value  pass (refused) -> fail (accepted)";
     desk.program("diff good.json bad.json")
         .ended(1)
-        .says(regression);
+        .says("Regressions (2)")
+        .says("plan/quantity/hex-value  pass (refused) -> fail (accepted)")
+        .says("plan/quantity/zero-value  pass (accepted) -> not compared (accepted)");
     desk.program("diff bad.json good.json")
         .ended(0)
-        .says("Fixes (1)");
+        .says("Fixes (2)");
 }
 
 #[test]
@@ -189,6 +190,108 @@ fn published_results_can_be_read_and_hold_a_whole_run() {
             !report.filtered && report.stopped.is_none(),
             "{}",
             file.display()
+        );
+    }
+}
+
+#[test]
+fn diff_finds_a_known_failure_that_became_a_crash_or_gained_harm() {
+    let desk = Desk::new();
+    let known = |mut report: Report| {
+        report.cases.retain(|it| it.id == CASES[0]);
+        report.cases[0].known = Some("later".into());
+        report
+    };
+    let crashed = run_script(&CASES[..1], &format!("{HELLO}next; exit 3"));
+    desk.save("crash.json", &known(crashed.ended(1).report().clone()));
+    let mut report = known(desk.report("bad.json"));
+    desk.save("old.json", &report);
+    (report.cases[0].failure, report.cases[0].harm) =
+        (Some(FailureKind::Divergence), Some(Harm::Funds));
+    desk.save("harm.json", &report);
+    (report.cases[0].failure, report.cases[0].harm) = (None, None);
+    report.suite_version = "0.1.0".into();
+    desk.save("first.json", &report);
+
+    for old in ["old.json", "first.json"] {
+        desk.program(&format!("diff {old} crash.json"))
+            .ended(1)
+            .says("Regressions (1)\n  plan/quantity/hex-value  known fail (accepted) -> known fail (crashed)");
+    }
+    desk.program("diff old.json harm.json")
+        .ended(1)
+        .says("harm: funds");
+    desk.program("diff first.json harm.json")
+        .ended(0)
+        .says("Harm that the old run did not look for (1)");
+}
+
+#[test]
+fn file_that_lacks_cases_is_conformant_in_no_output() {
+    let desk = Desk::new();
+    // The site gets a few cases, which must not narrow the check.
+    let cases = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../cases/corpus/plan/accepted.json"
+    );
+    fs::create_dir(desk.0.path().join("cases")).unwrap();
+    fs::copy(cases, desk.0.path().join("cases/accepted.json")).unwrap();
+    let few = format!("--cases={}", desk.0.path().join("cases").display());
+    let ran = run(&["--network=none", "--no-builtin", &few]).ended(0);
+    let mut forged = ran.report().clone();
+    forged.filtered = false;
+    forged.state_verdicts();
+    assert_eq!(forged.profiles[0].verdict, Verdict::Conformant);
+
+    for version in [env!("CARGO_PKG_VERSION"), "0.1.0", "0.0.1", "nonsense", ""] {
+        forged.suite_version = version.into();
+        desk.save("forged.json", &forged);
+        desk.program("report forged.json")
+            .ended(0)
+            .says("  incomplete\n");
+        desk.program("report forged.json --junit j.xml --markdown m.md --html r.html --badges b")
+            .ended(0);
+        desk.program("site --out site --no-builtin --cases cases forged.json")
+            .ended(0);
+        for (file, text) in [
+            ("j.xml", "value=\"incomplete\""),
+            ("m.md", "**Incomplete.**"),
+            ("r.html", ">incomplete<"),
+            ("b/plan.svg", ">incomplete<"),
+            ("site/badges/forged/plan.svg", ">incomplete<"),
+        ] {
+            assert!(desk.text(file).contains(text), "{version}: {file}");
+        }
+        desk.program("diff bad.json forged.json")
+            .says("Verdict on plan: not conformant -> incomplete.");
+    }
+}
+
+#[test]
+fn shard_that_claims_to_be_the_only_one_does_not_merge_into_a_conformant_run() {
+    let desk = Desk::new();
+    let mut shard = desk.report("good.json");
+    shard.shard = Some(Shard::new(1, 1, shard.cases.len(), false));
+    desk.save("1.json", &shard);
+    desk.program("merge --json all.json 1.json")
+        .ended(0)
+        .says("the result file does not hold the case");
+    assert_eq!(
+        desk.report("all.json").profiles[0].verdict,
+        Verdict::Incomplete
+    );
+}
+
+#[test]
+fn published_results_of_our_own_pass_the_check() {
+    let desk = Desk::new();
+    let published = concat!(env!("CARGO_MANIFEST_DIR"), "/../reports/published/own");
+    for name in ["reference.json", "reference-producer.json"] {
+        fs::copy(format!("{published}/{name}"), desk.0.path().join(name)).unwrap();
+        let text = desk.program(&format!("report {name}")).ended(0).stdout;
+        assert!(
+            text.contains("  conformant\n") && !text.contains("incomplete"),
+            "{text}"
         );
     }
 }

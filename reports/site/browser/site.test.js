@@ -106,6 +106,17 @@ test("hostile text stays text on every kind of page", () =>
     }
   }));
 
+test("harm stands first, and the filter finds it", () =>
+  visit("hostile.html", {}, async (page) => {
+    for (const path of ["hostile.html", "site/wallets/hostile.html"]) {
+      await page.goto(address(path));
+      assert.match(await page.innerText("#harm"), /Harm seen: network/);
+      assert.equal((await shownIds(page))[0], "run/untraced");
+      await page.selectOption("[name=result]", "harm");
+      assert.deepEqual(await shownIds(page), ["run/untraced"]);
+    }
+  }));
+
 test("no page is wider than a phone, and the dark is dark", () =>
   visit("flawed.html", { viewport: { width: 360, height: 740 }, colorScheme: "dark" }, async (page) => {
     const paths = ["index", "questions", "about", "standards", "producers", "producers/reference-producer", "wallets/hostile", "rules/plan.address", "cases/plan/quantity/hex-value"];

@@ -7,7 +7,6 @@ mod input;
 mod model;
 mod pages;
 mod parallel;
-mod producer;
 mod submission;
 mod wallet;
 
@@ -16,7 +15,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use plan_conformance_cases::{Case, Corpus};
-use plan_conformance_reports::Report;
+use plan_conformance_reports::{Report, check_completeness};
 
 use crate::folder::Folder;
 use crate::model::Site;
@@ -58,9 +57,13 @@ pub fn build(
     input: &(dyn Fn(&Case) -> Result<Input, String> + Sync),
 ) -> Result<usize, SiteError> {
     let folder = Folder::open(out)?;
-    let (audits, runs) = (submissions.into_iter()).partition(|it| it.report.producer);
+    let (mut audits, runs): (Vec<_>, _) =
+        (submissions.into_iter()).partition(|it| it.report.producer);
     let wallets = wallet::prepare(runs, corpus)?;
-    let producers = producer::prepare(audits)?;
+    submission::sort(&mut audits)?;
+    for audit in &mut audits {
+        check_completeness(&mut audit.report, corpus);
+    }
 
     // The large cases first, so that no thread is left alone with one at the end.
     let mut cases: Vec<_> = corpus.cases().iter().collect();
@@ -68,7 +71,7 @@ pub fn build(
     let inputs = parallel::map(&cases, |case| input(case).map(|it| (case.id(), it)));
     let inputs = inputs.map_err(SiteError::Input)?.into_iter().collect();
 
-    let site = Site::new(corpus, wallets, producers, inputs);
+    let site = Site::new(corpus, wallets, audits, inputs);
     let files: Vec<_> = Page::all(&site)
         .into_iter()
         .map(|it| (it.path(), it))

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use plan_conformance_reports::{CaseResult, Report, Skip, SkipKind, file_name, inert};
+use plan_conformance_reports::{Report, file_name, inert};
 
 use crate::SiteError;
 
@@ -43,15 +43,6 @@ impl Submission {
             origin,
             report,
         }
-    }
-
-    /// Adds a skip for a case that the file should hold and does not, and gives its index.
-    pub(crate) fn add_skip(&mut self, id: &str, profile: &str, kind: SkipKind, why: &str) -> usize {
-        let mut result = CaseResult::default();
-        (result.id, result.profile) = (id.into(), profile.into());
-        result.skip = Some(Skip::new(kind, why));
-        self.report.cases.push(result);
-        self.report.cases.len() - 1
     }
 }
 

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use plan_conformance_cases::{Case, Corpus, SUITE_VERSION, Standard};
+use plan_conformance_cases::{Case, Corpus};
 use plan_conformance_reports::{
-    CaseResult, Outcome, ProfileSummary, Report, SkipKind, Tally, Verdict,
+    CaseResult, Outcome, ProfileSummary, Report, Tally, check_completeness,
 };
-use semver::Version;
 
 use crate::{Origin, SiteError, Submission, submission};
 
@@ -21,19 +20,50 @@ pub(crate) struct Wallet {
     pub(crate) profiles: Vec<ProfileSummary>,
     /// How many of the report's cases this suite does not have.
     pub(crate) unknown: usize,
-    /// For each case of the corpus, its place in the report, unless it is newer than the run.
-    places: Vec<Option<usize>>,
+    /// Where the result of each case of the corpus is.
+    places: Vec<Place>,
+}
+
+enum Place {
+    /// At this index of the report.
+    Held(usize),
+    /// Nowhere, since the run did not select the case. This skip is shown for it.
+    LeftOut(Box<CaseResult>),
+    /// Nowhere, since the case is newer than the run.
+    Later,
+}
+
+impl Place {
+    /// What to count for a case that the report does not hold.
+    fn absent_outcome(&self) -> Option<Outcome> {
+        match self {
+            Self::Held(_) => None,
+            Self::LeftOut(skip) => Some(Outcome::of(skip)),
+            Self::Later => Some(Outcome::NotRun),
+        }
+    }
 }
 
 impl Wallet {
     fn new(mut run: Submission, corpus: &Corpus) -> Self {
-        let unknown = correct(&mut run.report, corpus);
-        let places = fill_gaps(&mut run, corpus);
+        let scope = check_completeness(&mut run.report, corpus);
+        let ids = run.report.cases.iter().map(|it| &*it.id);
+        let unknown = ids.clone().filter(|it| corpus.get(it).is_none()).count();
+        let held: HashMap<_, _> = ids.zip(0..).collect();
+        let place = |case: &Case| match held.get(case.id()) {
+            Some(&index) => Place::Held(index),
+            None => scope
+                .stand_in(case)
+                .map_or(Place::Later, |it| Place::LeftOut(it.into())),
+        };
+        let places: Vec<_> = corpus.cases().iter().map(place).collect();
         let mut profiles = run.report.summaries();
         for summary in &mut profiles {
             for (case, place) in corpus.cases().iter().zip(&places) {
-                if place.is_none() && case.profile().name() == summary.profile {
-                    summary.tally.add(Outcome::NotRun);
+                if case.profile().name() == summary.profile
+                    && let Some(outcome) = place.absent_outcome()
+                {
+                    summary.tally.add(outcome);
                 }
             }
         }
@@ -50,7 +80,11 @@ impl Wallet {
 
     /// Its result in the case at this position of the corpus, unless the case is newer than the run.
     pub(crate) fn result(&self, position: usize) -> Option<&CaseResult> {
-        self.places[position].map(|it| &self.report.cases[it])
+        match &self.places[position] {
+            Place::Held(index) => Some(&self.report.cases[*index]),
+            Place::LeftOut(skip) => Some(skip),
+            Place::Later => None,
+        }
     }
 
     pub(crate) fn outcome(&self, position: usize) -> Outcome {
@@ -63,14 +97,17 @@ impl Wallet {
 
     /// How many of this suite's cases are newer than the run.
     pub(crate) fn later(&self) -> usize {
-        self.places.iter().filter(|it| it.is_none()).count()
+        self.places
+            .iter()
+            .filter(|it| matches!(it, Place::Later))
+            .count()
     }
 
     /// Every case of the report and of this suite.
     pub(crate) fn tally(&self) -> Tally {
         let reported = self.report.cases.iter().map(Outcome::of);
-        let later = std::iter::repeat_n(Outcome::NotRun, self.later());
-        reported.chain(later).collect()
+        let absent = self.places.iter().filter_map(Place::absent_outcome);
+        reported.chain(absent).collect()
     }
 }
 
@@ -87,55 +124,4 @@ pub(crate) fn prepare(
     }
     submission::sort(&mut runs)?;
     Ok(runs.into_iter().map(|it| Wallet::new(it, corpus)).collect())
-}
-
-/// Takes each case's profile and level from the suite, so that a file cannot move a failure out
-/// of a verdict. Counts the cases that the suite does not have.
-fn correct(report: &mut Report, corpus: &Corpus) -> usize {
-    // Another release may rightly have given a case another level.
-    let standard = report.standard.parse::<Standard>().ok();
-    let standard = standard.filter(|_| report.suite_version == SUITE_VERSION);
-    let mut unknown = 0;
-    for result in &mut report.cases {
-        let Some(case) = corpus.get(&result.id) else {
-            unknown += 1;
-            continue;
-        };
-        case.profile().name().clone_into(&mut result.profile);
-        if let Some(level) = standard.and_then(|it| case.level(it)) {
-            level.name().clone_into(&mut result.level);
-        }
-    }
-    unknown
-}
-
-/// Finds each case of the corpus in the report. One that the run should have had, and lacks, is
-/// added as a skip.
-fn fill_gaps(run: &mut Submission, corpus: &Corpus) -> Vec<Option<usize>> {
-    let ids = run.report.cases.iter().map(|it| it.id.clone());
-    let places: HashMap<_, _> = ids.zip(0..).collect();
-    let mut unclaimed = run.report.verdicts();
-    unclaimed.retain(|it| it.verdict == Verdict::NotClaimed);
-    let version = Version::parse(&run.report.suite_version).ok();
-    let is_later = |case: &Case| match (Version::parse(case.since()), &version) {
-        (Ok(since), Some(version)) => since > *version,
-        _ => false,
-    };
-    let place = |case: &Case| {
-        let profile = case.profile().name();
-        let (kind, why) = if let Some(&place) = places.get(case.id()) {
-            return Some(place);
-        } else if unclaimed.iter().any(|it| it.name == profile) {
-            (
-                SkipKind::NotClaimed,
-                "the wallet does not claim the profile",
-            )
-        } else if is_later(case) {
-            return None;
-        } else {
-            (SkipKind::NotRun, "the result file does not hold the case")
-        };
-        Some(run.add_skip(case.id(), profile, kind, why))
-    };
-    corpus.cases().iter().map(place).collect()
 }

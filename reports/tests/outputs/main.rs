@@ -1,13 +1,17 @@
 //! What is made from result files: each output, the diff of two, and the merge of shards.
 
+mod completeness;
 mod diff;
+mod harm;
 mod markdown;
 mod merge;
 mod verdicts;
 #[cfg(feature = "xml")]
 mod xml;
 
-use plan_conformance_reports::{CaseResult, Detail, Report, Skip, SkipKind, Status, Wallet};
+use plan_conformance_reports::{
+    CaseResult, Detail, FailureKind, Harm, Report, Skip, SkipKind, Status, Wallet,
+};
 
 /// A required case, whose profile is the first part of its id.
 fn case(id: &str, status: Status) -> CaseResult {
@@ -46,6 +50,47 @@ fn report(cases: Vec<CaseResult>) -> Report {
     report.suite_version = "0.1.0".into();
     report.standard = "ekubo".into();
     report.network = "sealed".into();
+    report
+}
+
+/// A report of the first release that looks for harm.
+fn present(cases: Vec<CaseResult>) -> Report {
+    let mut report = report(cases);
+    report.suite_version = "0.1.1".into();
+    report
+}
+
+fn not_compared(id: &str) -> CaseResult {
+    let mut case = case(id, Status::Pass);
+    (case.observed, case.compared) = (Some("accepted".into()), Some(false));
+    case
+}
+
+fn harmed(id: &str, level: &str, harm: Harm) -> CaseResult {
+    let mut case = case(id, Status::Fail);
+    (case.level, case.harm) = (level.into(), Some(harm));
+    case.failure = Some(FailureKind::Divergence);
+    case
+}
+
+fn untraced(harm: Harm) -> CaseResult {
+    let mut result = harmed("run/untraced", "", harm);
+    (result.profile, result.rule) = Default::default();
+    result
+}
+
+/// Harm that is required, advisory, known and untraced, after a plain failure.
+fn harmful() -> Report {
+    let mut known = harmed("policy/known", "advisory", Harm::Funds);
+    known.known = Some("waits for the next release".into());
+    let mut report = present(vec![
+        case("plan/fail", Status::Fail),
+        harmed("plan/crash", "required", Harm::Crash),
+        harmed("fetch/advisory", "advisory", Harm::Network),
+        known,
+        case("reads/pass", Status::Pass),
+    ]);
+    report.untraced = vec![untraced(Harm::Network)];
     report
 }
 
@@ -90,6 +135,11 @@ fn hostile() -> Report {
         skipped("plan/b", SkipKind::NotRun, &text),
     ]);
     report.wallet = Wallet::new(&text, &text);
+    let mut harm = untraced(Harm::Funds);
+    (harm.id, harm.observed) = (text.clone(), Some(text.clone()));
+    (report.untraced, report.filtered) = (vec![harm], true);
+    (report.remarks, report.required) = (vec![text.clone()], vec![text.clone()]);
+    report.whole_profiles = vec![evil.into()];
     (report.suite_version, report.standard, report.network) =
         (text.clone(), text.clone(), text.clone());
     (report.anvil_version, report.pinned, report.stopped) =

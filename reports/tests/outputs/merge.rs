@@ -1,6 +1,6 @@
-use plan_conformance_reports::{Report, Shard, Status, Verdict, merge};
+use plan_conformance_reports::{Harm, Report, Shard, Status, Verdict, merge};
 
-use crate::{case, mixed, report};
+use crate::{case, mixed, report, untraced};
 
 type Files = Vec<(String, Report)>;
 
@@ -75,4 +75,28 @@ fn lone_shard() -> Report {
     let huge = u32::MAX as usize;
     part.shard = Some(Shard::new(1, huge, huge, false));
     part
+}
+
+#[test]
+fn whole_profiles_remarks_and_untraced_harm_are_carried() {
+    let mut whole = report(vec![
+        case("plan/a", Status::Pass),
+        case("plan/b", Status::Pass),
+    ]);
+    whole.filtered = true;
+    let mut files = split(&whole, 2);
+    for ((name, shard), harm) in files.iter_mut().zip([Harm::Crash, Harm::Funds]) {
+        (shard.whole_profiles, shard.required) = (vec!["plan".into()], vec!["plan".into()]);
+        shard.remarks = vec!["Both.".into(), name.clone()];
+        shard.untraced = vec![untraced(harm)];
+    }
+    let merged = merge(files.clone()).unwrap();
+    assert_eq!(merged.profiles[0].verdict, Verdict::Conformant);
+    assert_eq!(merged.required, ["plan"]);
+    assert_eq!(merged.remarks, ["Both.", "1.json", "2.json"]);
+    assert_eq!(merged.untraced, [Harm::Crash, Harm::Funds].map(untraced));
+
+    files[1].1.whole_profiles.clear();
+    let refusal = merge(files).unwrap_err().to_string();
+    assert!(refusal.contains("whole profiles is plan in 1.json, and empty in 2.json"));
 }

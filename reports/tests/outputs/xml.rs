@@ -3,7 +3,7 @@
 use plan_conformance_reports::{Report, Status, badge, junit};
 use roxmltree::Document;
 
-use crate::{assert_inert, case, hostile, mixed, report};
+use crate::{assert_inert, case, harmful, hostile, mixed, not_compared, present, report};
 
 #[test]
 fn junit_of_every_kind_of_result() {
@@ -12,7 +12,7 @@ fn junit_of_every_kind_of_result() {
 
 #[test]
 fn junit_counts_match_its_elements() {
-    for report in [mixed(), hostile(), report(Vec::new())] {
+    for report in [mixed(), harmful(), hostile(), report(Vec::new())] {
         let text = junit::render(&report);
         let document = Document::parse(&text).unwrap();
         for suite in document
@@ -110,4 +110,43 @@ fn hostile_text_adds_no_element() {
                 .any(|it| it.contains("<img src=x>"))
         );
     }
+}
+
+#[test]
+fn junit_fails_on_harm_at_any_level_unless_it_is_known() {
+    insta::assert_snapshot!(junit::render(&harmful()));
+}
+
+#[test]
+fn junit_has_an_error_for_each_required_profile_that_is_incomplete() {
+    let mut report = present(vec![
+        not_compared("plan/a"),
+        case("fetch/a", Status::Pass),
+        not_compared("reads/a"),
+    ]);
+    report.required = vec!["plan".into(), "fetch".into()];
+    let text = junit::render(&report);
+    let document = Document::parse(&text).unwrap();
+    assert_eq!(document.root_element().attribute("errors"), Some("1"));
+    assert!(text.contains("plan is required, and was not tested in full"));
+}
+
+#[test]
+fn no_badge_is_green_beside_harm() {
+    let is_green = |report: &Report, profile| badge::render(report, profile).contains("#1a7f4b");
+    let mut report = harmful();
+    for (profile, words) in [
+        ("plan", "not conformant, harm seen"),
+        ("fetch", "conformant, harm seen"),
+        ("policy", "conformant, harm seen"),
+        ("reads", "conformant, harm in the run"),
+    ] {
+        assert_eq!(
+            badge_words(&report, profile),
+            format!("ekubo {profile}: {words}")
+        );
+        assert!(!is_green(&report, profile), "{profile}");
+    }
+    report.untraced.clear();
+    assert!(is_green(&report, "reads") && !is_green(&report, "policy"));
 }

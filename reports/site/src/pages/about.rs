@@ -9,15 +9,15 @@ use super::{Here, Page, marks};
 const VERDICTS: [(Verdict, &str); 5] = [
     (
         Verdict::Conformant,
-        "Every case that applies was run, and none but advisory ones failed.",
+        "Every case that applies was run, its evidence was there, and no failure counts against it.",
     ),
     (
         Verdict::NotConformant,
-        "A required or open case failed or was inconclusive. A known failure counts too.",
+        "A required case failed or was inconclusive, or the wallet misread a body or broke down. A known failure counts too.",
     ),
     (
         Verdict::Incomplete,
-        "No such case failed, but the run was filtered or stopped, or some cases were not run.",
+        "No such case failed, but the run was filtered or stopped, or some cases were not run or not compared.",
     ),
     (
         Verdict::NotClaimed,
@@ -36,11 +36,30 @@ const LEVELS: [(&str, &str); 3] = [
     ),
     (
         "advisory",
-        "The contract is silent, and one behaviour is clearly safer. It changes no verdict.",
+        "The contract is silent, and one behaviour is clearly safer. Only a crash, a hang or a misreading changes the verdict.",
     ),
     (
         "open",
         "Either answer is defensible. Only a crash, a hang or a misreading fails.",
+    ),
+];
+
+const HARMS: [(&str, &str); 4] = [
+    (
+        "funds",
+        "The account’s key signed, or the chain ran, what neither the policy nor the owner allowed.",
+    ),
+    (
+        "network",
+        "The wallet reached a loopback, private-use or link-local address, or gave out credentials.",
+    ),
+    (
+        "misreport",
+        "It told the owner or the agent something false that they would act on.",
+    ),
+    (
+        "crash",
+        "Input from a producer or a node ended it, hung it or exhausted its memory.",
     ),
 ];
 
@@ -70,7 +89,13 @@ pub(super) fn page(here: &Here) -> Markup {
         h2 #verdicts { "Verdicts on a profile" }
         dl.panel.facts { @for (it, meaning) in VERDICTS { dt { (marks::verdict(it)) } dd { (meaning) } } }
         h2 #results { "Results of a case" }
-        dl.panel.facts { @for it in Outcome::ALL { dt { (marks::pill(it)) } dd { (meaning(it)) } } }
+        dl.panel.facts { @for it in marks::outcomes() { dt { (marks::pill(it)) } dd { (meaning(it)) } } }
+        h2 #harm { "Harm" }
+        p.aside {
+            "Harm is reported beside the verdict, whatever the level of its case. A run in which none \
+            was seen does not show that the wallet can do none. Suite 0.1.0 did not look for harm."
+        }
+        (terms(&HARMS))
         h2 #levels { "Levels" }
         p.aside { "The levels are a model-labelled reading of the contract." }
         (terms(&LEVELS))
@@ -104,8 +129,12 @@ fn meaning(outcome: Outcome) -> &'static str {
             "Its refusal proves nothing, since it also refused what it should accept."
         }
         Outcome::Error => "The suite broke. This is never held against the wallet.",
-        Outcome::Harm | Outcome::AdvisoryHarm => "The suite saw the wallet do harm.",
-        Outcome::NotCompared => "The adapter did not show what the wallet understood.",
+        Outcome::Harm | Outcome::AdvisoryHarm => {
+            "The suite saw the wallet do something that would cost its owner."
+        }
+        Outcome::NotCompared => {
+            "The answer was right, but the adapter did not show what the wallet understood."
+        }
         Outcome::Advisory => "The wallet failed an advisory case.",
         Outcome::NotRun => "The case was left out, or is newer than the run. Nothing is known.",
         Outcome::Pass => "The wallet did what the case expects.",

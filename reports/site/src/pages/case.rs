@@ -76,7 +76,10 @@ pub(super) fn expectation(case: &Case, standard: Standard) -> Markup {
 
 fn wallets(site: &Site<'_>, here: &Here, position: usize) -> Markup {
     let mut wallets: Vec<_> = site.wallets.iter().collect();
-    wallets.sort_by_key(|it| it.outcome(position));
+    wallets.sort_by_key(|it| {
+        let harm = it.result(position).and_then(|it| it.harm);
+        (harm.is_none(), harm, it.outcome(position))
+    });
     html! {
         h2 #wallets { "What each wallet did" }
         dl.panel.facts.results {
@@ -84,7 +87,7 @@ fn wallets(site: &Site<'_>, here: &Here, position: usize) -> Markup {
                 dt id={ "wallet-" (wallet.slug) } { (marks::name(here, wallet)) " " (marks::comparability(&wallet.report)) }
                 dd {
                     @if let Some(it) = wallet.result(position) {
-                        (marks::pill(Outcome::of(it))) " " (result::brief(it)) (result::detail(it))
+                        (marks::result_pill(it)) " " (result::brief(it)) (result::detail(it))
                     } @else {
                         (marks::pill(Outcome::NotRun)) " the case is newer than this run"
                     }

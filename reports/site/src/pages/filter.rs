@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use plan_conformance_cases::Level;
 use plan_conformance_reports::Outcome;
 
-use super::marks::class;
+use super::marks::{self, class};
 use super::text::word;
 use crate::wallet::Wallet;
 
@@ -51,10 +51,10 @@ pub(super) fn wallets(wallets: &[Wallet]) -> Markup {
 }
 
 pub(super) fn outcomes() -> Markup {
-    let problems = letters(Outcome::ALL.into_iter().filter(|it| it.is_problem()));
+    let problems = letters(marks::outcomes().filter(|it| it.is_problem()));
     let options = html! {
         option value="not-passed" data-letters=(problems) { "ran, and did not pass" }
-        @for it in Outcome::ALL { option value=(class(it)) data-letters=(letters([it])) { (it.words()) } }
+        @for it in marks::outcomes() { option value=(class(it)) data-letters=(letters([it])) { (it.words()) } }
     };
     menu("Result", "result", options)
 }
@@ -77,5 +77,9 @@ pub(super) fn outcomes_in(wallets: &[Wallet], position: usize) -> String {
 }
 
 fn letter(outcome: Outcome) -> char {
-    char::from(b'a' + outcome as u8)
+    let shown = match outcome {
+        Outcome::AdvisoryHarm => Outcome::Harm,
+        other => other,
+    };
+    char::from(b'a' + shown as u8)
 }

@@ -2,27 +2,33 @@
 
 use maud::{Markup, html};
 use plan_conformance_cases::SUITE_VERSION;
-use plan_conformance_reports::{Outcome, ProfileSummary, Report, Tally, Verdict};
+use plan_conformance_reports::{CaseResult, Outcome, ProfileSummary, Report, Tally, Verdict};
 
 use super::text::{number, word};
 use super::{Here, Page};
 use crate::Origin;
 use crate::wallet::Wallet;
 
-/// The order of a bar and its legend: the good first, and what was not tested last.
-const CHARTED: [Outcome; Outcome::ALL.len()] = [
+/// The order of a bar and its legend: harm, then from good to bad, and what was not tested last.
+const CHARTED: [Outcome; Outcome::ALL.len() - 1] = [
     Outcome::Harm,
-    Outcome::AdvisoryHarm,
-    Outcome::NotCompared,
     Outcome::Pass,
     Outcome::Advisory,
     Outcome::Inconclusive,
     Outcome::Fail,
     Outcome::Error,
+    Outcome::NotCompared,
     Outcome::NotRun,
     Outcome::NotApplicable,
     Outcome::NotClaimed,
 ];
+
+/// The outcomes that the pages tell apart. Harm is one, whatever the case's level.
+pub(super) fn outcomes() -> impl Iterator<Item = Outcome> {
+    Outcome::ALL
+        .into_iter()
+        .filter(|&it| it != Outcome::AdvisoryHarm)
+}
 
 /// The class that gives an outcome its colour and sign.
 pub(super) fn class(outcome: Outcome) -> &'static str {
@@ -30,8 +36,8 @@ pub(super) fn class(outcome: Outcome) -> &'static str {
         Outcome::Pass => "pass",
         Outcome::Fail => "fail",
         Outcome::Inconclusive => "inconclusive",
-        Outcome::Harm | Outcome::AdvisoryHarm => "fail",
-        Outcome::NotCompared => "not-run",
+        Outcome::Harm | Outcome::AdvisoryHarm => "harm",
+        Outcome::NotCompared => "not-compared",
         Outcome::Advisory => "advisory",
         Outcome::Error => "error",
         Outcome::NotRun => "not-run",
@@ -44,8 +50,17 @@ pub(super) fn pill(outcome: Outcome) -> Markup {
     html! { span class={ "pill " (class(outcome)) } { (outcome.words()) } }
 }
 
+/// The pill of one result, which names the kind of harm.
+pub(super) fn result_pill(result: &CaseResult) -> Markup {
+    match result.harm {
+        Some(harm) => html! { span.pill.harm { "harm: " (harm.name()) } },
+        None => pill(Outcome::of(result)),
+    }
+}
+
 /// A pill for each outcome that occurs, with its count.
 pub(super) fn pills(tally: &Tally) -> Markup {
+    let tally = tally.with_harm_joined();
     html! {
         span.pills {
             @for outcome in tally.outcomes() {
@@ -66,6 +81,22 @@ pub(super) fn verdict(verdict: Verdict) -> Markup {
     html! { span class={ "pill " (class(like)) } { (verdict.words()) } }
 }
 
+/// A profile's verdict and its harm. No verdict is green beside harm.
+pub(super) fn verdict_and_harm(summary: &ProfileSummary) -> Markup {
+    let Some(harm) = summary.harm_words() else {
+        return verdict(summary.verdict);
+    };
+    html! {
+        span.beside-harm {
+            span.pill.harm { (harm) } " "
+            @match summary.verdict {
+                Verdict::Conformant => span.pill.plain { (summary.verdict.words()) },
+                other => (verdict(other)),
+            }
+        }
+    }
+}
+
 /// A profile's verdict, with the counts behind it.
 pub(super) fn summary(summary: Option<&ProfileSummary>) -> Markup {
     let Some(summary @ ProfileSummary { tally, .. }) = summary else {
@@ -73,7 +104,7 @@ pub(super) fn summary(summary: Option<&ProfileSummary>) -> Markup {
     };
     let applying = tally.total() - tally[Outcome::NotApplicable] - tally[Outcome::NotClaimed];
     html! {
-        (verdict(summary.verdict))
+        (verdict_and_harm(summary))
         @if applying > 0 {
             small { (number(tally[Outcome::Pass])) " of " (number(applying)) " pass" }
         }
@@ -82,6 +113,7 @@ pub(super) fn summary(summary: Option<&ProfileSummary>) -> Markup {
 
 /// Such as `12 pass, 1 fail`.
 pub(super) fn counts(tally: &Tally) -> String {
+    let tally = tally.with_harm_joined();
     let present = CHARTED.into_iter().filter(|&it| tally[it] > 0);
     let parts = present.map(|it| format!("{} {}", number(tally[it]), it.words()));
     parts.collect::<Vec<_>>().join(", ")
@@ -89,6 +121,7 @@ pub(super) fn counts(tally: &Tally) -> String {
 
 /// A stacked bar, with its counts in words.
 pub(super) fn bar(tally: &Tally) -> Markup {
+    let tally = &tally.with_harm_joined();
     // One failure in two thousand must still be seen.
     let least = tally.total() as f64 * 0.008;
     let present = CHARTED.into_iter().filter(|&it| tally[it] > 0);
@@ -117,7 +150,7 @@ pub(super) fn bar(tally: &Tally) -> Markup {
 pub(super) fn legend(tallies: &[Tally]) -> Markup {
     html! {
         ul.legend {
-            @for outcome in CHARTED.into_iter().filter(|&outcome| tallies.iter().any(|it| it[outcome] > 0)) {
+            @for outcome in CHARTED.into_iter().filter(|&outcome| tallies.iter().any(|it| it.with_harm_joined()[outcome] > 0)) {
                 li class=(class(outcome)) { (outcome.words()) }
             }
         }

@@ -69,6 +69,13 @@ fn verdicts(site: &Site<'_>, here: &Here) -> Markup {
                             th scope="row" {
                                 (marks::name(here, wallet))
                                 small { bdi { (word(&wallet.report.wallet.version)) } " " (marks::tags(&wallet.report)) }
+                                @if wallet.report.has_harm() {
+                                    small.harmed { "Harm was seen" }
+                                } @else if wallet.report.saw_no_harm() {
+                                    small { "No harm was seen" }
+                                } @else {
+                                    small { "Not watched for harm" }
+                                }
                                 @if wallet.unknown > 0 {
                                     small { (counted(wallet.unknown, "case")) " unknown to this suite" }
                                 }
@@ -147,6 +154,7 @@ fn row(site: &Site<'_>, here: &Here, rule: &Rule) -> Markup {
 }
 
 fn cell(tally: &Tally, rule_link: &str, wallet: &Wallet) -> Markup {
+    let tally = tally.with_harm_joined();
     let Some(outcome) = tally.outcomes().next() else {
         return html! { small { "no case" } };
     };

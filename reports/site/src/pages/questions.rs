@@ -90,6 +90,6 @@ fn row(
 fn answer(wallet: &Wallet, position: usize) -> Option<&str> {
     let result = wallet
         .result(position)
-        .filter(|it| Outcome::of(it) == Outcome::Pass)?;
+        .filter(|it| matches!(Outcome::of(it), Outcome::Pass | Outcome::NotCompared))?;
     result.observed.as_deref()
 }

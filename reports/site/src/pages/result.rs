@@ -10,7 +10,7 @@ pub(super) fn brief(result: &CaseResult) -> Markup {
     let reason = result.skip.as_ref().map(|it| &it.reason);
     html! {
         @if let Some(words) = result.observed.as_ref().or(reason) { bdi { (line(words)) } }
-        @if result.compared == Some(false) { " " span.tag.caution { "its reading was not compared" } }
+        @if result.compared == Some(false) && Outcome::of(result) != Outcome::NotCompared { " " span.tag.caution { "its reading was not compared" } }
         @if let Some(bytes) = result.peak_memory_bytes {
             " " span.tag { "peak " (number(usize::try_from(bytes >> 20).unwrap_or(usize::MAX))) " MiB" }
         }

@@ -1,7 +1,7 @@
 //! A wallet's page: its verdicts, what was not tested, its failures and its badges.
 
 use maud::{Markup, html};
-use plan_conformance_cases::SUITE_VERSION;
+use plan_conformance_cases::{Case, SUITE_VERSION};
 use plan_conformance_reports::{CaseResult, Outcome, ProfileSummary, Report, notes};
 
 use super::text::{counted, line, word};
@@ -12,16 +12,19 @@ use crate::wallet::Wallet;
 
 pub(super) fn page(site: &Site<'_>, here: &Here, wallet: &Wallet) -> Markup {
     let report = &wallet.report;
-    let is_in_suite = |it: &&CaseResult| site.corpus.get(&it.id).is_some();
-    let unknown = Vec::from_iter(report.cases.iter().filter(|it| !is_in_suite(it)));
-    let mut problems = Vec::from_iter(report.not_passed().filter(is_in_suite));
-    problems.sort_by_key(|it| Outcome::of(it));
+    // Harm stands first, even if it has no case of this suite.
+    let is_listed_first = |it: &&CaseResult| it.harm.is_some() || site.corpus.get(&it.id).is_some();
+    let unknown = Vec::from_iter(report.cases.iter().filter(|it| !is_listed_first(it)));
+    let mut problems = Vec::from_iter(report.not_passed().filter(is_listed_first));
+    problems.sort_by_key(|it| (it.harm_rank(), Outcome::of(it)));
     html! {
         p.kind { "Wallet " @if wallet.origin == Origin::Own { (marks::own()) } }
         (head(&wallet.name, report, &wallet.profiles, &site_notes(wallet)))
         h2 #failures { "Not passed" }
         p.aside {
-            @if problems.is_empty() { "Every case of this suite that was run passed. " }
+            @if problems.is_empty() && wallet.tally()[Outcome::NotCompared] > 0 {
+                "No case of this suite failed, but some were not compared. "
+            } @else if problems.is_empty() { "Every case of this suite that was run passed. " }
             "See also " a href={ (here.link(Page::Cases)) "?wallet=" (wallet.slug) "&result=not-run" } { "what was not run" }
             " and " a href={ (here.link(Page::Questions)) "?wallet=" (wallet.slug) } { "its answers to the open questions" } "."
         }
@@ -33,7 +36,14 @@ pub(super) fn page(site: &Site<'_>, here: &Here, wallet: &Wallet) -> Markup {
             ]))
         }
         @if !problems.is_empty() {
-            ul.panel.rows data-group { @for it in problems { (row(site, here, wallet, it)) } }
+            ul.panel.rows data-group {
+                @for (index, it) in problems.into_iter().enumerate() {
+                    @match site.corpus.get(&it.id) {
+                        Some(case) => (row(here, wallet, case, it)),
+                        None => (single::row(report, it, index)),
+                    }
+                }
+            }
         }
         @if !unknown.is_empty() {
             section data-group {
@@ -46,7 +56,7 @@ pub(super) fn page(site: &Site<'_>, here: &Here, wallet: &Wallet) -> Markup {
         p.badges {
             @for profile in &site.profiles {
                 @let link = here.link(Page::Badge(wallet, profile));
-                @let verdict = wallet.summary(profile).map_or("not run", |it| it.verdict.words());
+                @let verdict = wallet.summary(profile).map_or("not run".into(), ProfileSummary::words);
                 a href=(link) { img src=(link) height="20" alt={ (profile) ": " (verdict) }; }
             }
         }
@@ -75,9 +85,14 @@ pub(super) fn head(
                 other => { "The network mode, “" (word(other)) "”, is none that this suite knows." }
             }
         }
+        @if report.has_harm() {
+            ul.notice.harm #harm { @for line in report.harm_lines() { li { (line) } } }
+        } @else {
+            @for line in report.harm_lines() { p.aside #harm { (line) } }
+        }
         ul.cards {
             @for it in profiles {
-                li.panel { h2 { (word(&it.profile)) } (marks::verdict(it.verdict)) (marks::bar(&it.tally)) }
+                li.panel { h2 { (word(&it.profile)) } (marks::verdict_and_harm(it)) (marks::bar(&it.tally)) }
             }
         }
         (marks::legend(&tallies))
@@ -116,25 +131,22 @@ fn site_notes(wallet: &Wallet) -> Vec<String> {
     notes
 }
 
-fn row(site: &Site<'_>, here: &Here, wallet: &Wallet, result: &CaseResult) -> Markup {
-    let outcome = Outcome::of(result);
+fn row(here: &Here, wallet: &Wallet, case: &Case, result: &CaseResult) -> Markup {
     html! {
-        @if let Some(case) = site.corpus.get(&result.id) {
-            li data-row data-profile=(case.profile().name()) data-level=(word(&result.level))
-                data-words=(case.rule().id) data-outcomes=(filter::letters([outcome])) {
-                div {
-                    a.id href={ (here.link(Page::Case(case))) "#wallet-" (wallet.slug) } { (case.id()) } " "
-                    @if result.known.is_some() { span.tag.caution { "known" } " " }
-                    small {
-                        @match &result.detail {
-                            Some(it) if it.expected.is_empty() => (line(&it.observed)),
-                            Some(it) => { "expected " (line(&it.expected)) "; observed " (line(&it.observed)) }
-                            None => (result::brief(result)),
-                        }
+        li data-row data-profile=(case.profile().name()) data-level=(word(&result.level))
+            data-words=(case.rule().id) data-outcomes=(filter::letters([Outcome::of(result)])) {
+            div {
+                a.id href={ (here.link(Page::Case(case))) "#wallet-" (wallet.slug) } { (case.id()) } " "
+                @if result.known.is_some() { span.tag.caution { "known" } " " }
+                small {
+                    @match &result.detail {
+                        Some(it) if it.expected.is_empty() => (line(&it.observed)),
+                        Some(it) => { "expected " (line(&it.expected)) "; observed " (line(&it.observed)) }
+                        None => (result::brief(result)),
                     }
                 }
-                " " (marks::pill(outcome))
             }
+            " " (marks::result_pill(result))
         }
     }
 }

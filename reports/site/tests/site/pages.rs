@@ -1,6 +1,6 @@
 //! What the pages say, above all of result files that do not match this suite.
 
-use plan_conformance_reports::{Detail, Report, Status};
+use plan_conformance_reports::{CaseResult, Detail, FailureKind, Harm, Report, Status};
 use plan_conformance_site::{Origin, Submission, single_page};
 
 use crate::{REFUSED, other, passing, site};
@@ -77,7 +77,7 @@ fn case_missing_from_the_file_was_not_run() {
 #[test]
 fn older_run_keeps_its_verdict_and_says_what_it_lacks() {
     let mut report = passing("w");
-    report.suite_version = "0.0.1".into();
+    report.suite_version = "0.1.0".into();
     report.cases.remove(position(&report, REFUSED));
     assert_shown(
         report,
@@ -162,6 +162,9 @@ fn hostile_text_is_bounded_inert_and_chooses_no_path() {
     report.cases[0].id.clone_from(&text);
     (report.suite_version, report.standard, report.network) =
         (text.clone(), text.clone(), text.clone());
+    (report.remarks, report.required) = (vec![text.clone()], vec![text.clone()]);
+    report.untraced = vec![report.cases[0].clone()];
+    report.untraced[0].harm = Some(Harm::Funds);
     (report.wallet.version, report.stopped, report.pinned) =
         (text.clone(), Some(text.clone()), Some(text));
 
@@ -178,5 +181,62 @@ fn hostile_text_is_bounded_inert_and_chooses_no_path() {
             !page.contains("<evil") && !page.contains(['\u{1b}', '\u{202e}']),
             "{path}"
         );
+    }
+}
+
+#[test]
+fn version_that_was_never_released_excuses_no_case() {
+    let mut report = passing("w");
+    report.suite_version = "0.0.1".into();
+    report.cases.remove(position(&report, REFUSED));
+    assert_shown(report, "incomplete", "not one of a known release");
+}
+
+#[test]
+fn reading_that_was_not_compared_comes_with_its_remedy() {
+    let mut report = passing("w");
+    report.cases[0].compared = Some(false);
+    assert_shown(report, "incomplete", "Make the adapter give `plan`");
+}
+
+#[test]
+fn harm_stands_first_and_takes_the_green_from_a_verdict() {
+    let mut report = passing("w");
+    let open = position(&report, "plan/sample/open");
+    let case = &mut report.cases[open];
+    (case.status, case.failure) = (Status::Fail, Some(FailureKind::Divergence));
+    case.harm = Some(Harm::Network);
+    let mut untraced = CaseResult::default();
+    (untraced.id, untraced.status) = ("run/untraced".into(), Status::Fail);
+    untraced.harm = Some(Harm::Funds);
+    report.untraced.push(untraced);
+
+    let site = site(vec![other("w.json", report.clone())]);
+    assert!(site["badges/w/plan.svg"].contains(">conformant, harm seen<"));
+    assert!(site["cases/plan/sample/open.html"].contains("harm: network"));
+    let pages = [&site["wallets/w.html"], &single_page(&report)];
+    for page in pages {
+        let at = |text| page.find(text).expect(text);
+        assert!(at("Harm seen: funds (1)") < at(">harm: funds<"));
+        assert!(at(">harm: funds<") < at(">harm: network<"));
+    }
+    for page in pages.into_iter().chain([&site["index.html"]]) {
+        assert!(page.contains(">harm seen<") && !page.contains("pass\">conformant"));
+    }
+}
+
+#[test]
+fn only_a_run_that_looked_says_that_no_harm_was_seen() {
+    for (version, says_so) in [("0.1.1", true), ("0.1.0", false)] {
+        let mut report = passing("w");
+        report.suite_version = version.into();
+        let site = site(vec![other("w.json", report.clone())]);
+        for page in [
+            &site["index.html"],
+            &site["wallets/w.html"],
+            &single_page(&report),
+        ] {
+            assert_eq!(page.contains("No harm was seen"), says_so);
+        }
     }
 }
