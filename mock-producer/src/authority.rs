@@ -12,7 +12,10 @@ use rcgen::{
 use rustls::ServerConfig;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 
-const ROOT_NAME: &str = "plan-conformance test authority";
+pub(crate) const ROOT_NAME: &str = "plan-conformance test authority";
+/// What `openssl x509 -subject_hash` prints for a certificate with that name.
+#[cfg(target_os = "linux")]
+pub(crate) const ROOT_NAME_HASH: &str = "0e279f1c";
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub(crate) struct Authority {
@@ -27,6 +30,11 @@ impl Authority {
 
     pub(crate) fn pem(&self) -> String {
         self.root.pem()
+    }
+
+    #[cfg(target_os = "linux")]
+    pub(crate) fn der(&self) -> &[u8] {
+        self.root.der()
     }
 
     /// The TLS set-up of a server for these names and addresses.

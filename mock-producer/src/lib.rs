@@ -14,10 +14,14 @@ mod hosts;
 mod mocks;
 #[cfg(target_os = "linux")]
 pub mod namespace;
+#[cfg(target_os = "linux")]
+mod overlay;
 mod producer;
 mod request;
 mod stage;
 mod traffic;
+#[cfg(target_os = "linux")]
+mod trust_store;
 
 pub use encoding::wire;
 pub use producer::{Mode, Producer};

@@ -9,6 +9,7 @@ mod corpus;
 mod export;
 mod known_failures;
 mod manual;
+mod ordinary_wallets;
 mod orphans;
 mod reference_wallet;
 mod reporting;

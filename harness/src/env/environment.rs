@@ -10,7 +10,7 @@ use plan_conformance_mock_producer::{Mode, Producer};
 use tokio::runtime::Runtime;
 
 use super::files::Files;
-use super::namespace::Place;
+use super::namespace::{self, Place};
 use super::watch::Watch;
 use crate::anvil::{self, Chains};
 use crate::error::RunError;
@@ -33,7 +33,8 @@ impl TestEnvironment {
         let runtime = Runtime::new().map_err(failed)?;
         let producer = place
             .mode
-            .map(|mode| Producer::start(mode, place.inside, runtime.handle()));
+            .map(|mode| Producer::start(mode, place.inside, runtime.handle()))
+            .map(|started| started.inspect(|it| namespace::trust(place, it)));
         Ok(Self {
             place,
             producer: producer.transpose().map_err(failed)?,

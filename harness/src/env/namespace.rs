@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, thread};
 
-use plan_conformance_mock_producer::Mode;
+use plan_conformance_mock_producer::{Mode, Producer};
 use plan_conformance_reports::inert;
 
 use crate::error::{COULD_NOT_RUN, RunError};
@@ -64,18 +64,53 @@ pub(crate) fn set_up(role: &str) -> Result<Option<Place>, RunError> {
     Ok(Some(Place { mode, inside: true }))
 }
 
+/// In a namespace, adds the producer's authority to the system's trust stores.
+pub(crate) fn trust(place: Place, producer: &Producer) {
+    #[cfg(target_os = "linux")]
+    if place.inside
+        && let Err(cause) = plan_conformance_mock_producer::namespace::trust(producer)
+    {
+        // Most wallets read the variables, so the run can go on.
+        eprintln!("note: cannot add the suite's authority to a trust store: {cause}");
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = (place, producer);
+}
+
+/// Who started the run, and who that is inside the namespace.
+#[derive(Clone, Copy)]
+#[cfg_attr(
+    not(target_os = "linux"),
+    expect(dead_code, reason = "only Linux has namespaces")
+)]
+enum User {
+    Root,
+    /// Root that may make namespaces only in a user namespace, as in a container.
+    ConfinedRoot,
+    Ordinary,
+    /// For an `unshare` before util-linux 2.35, which can map a user only to root.
+    OrdinaryAsRoot,
+}
+
+impl User {
+    fn flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Root => &[],
+            Self::Ordinary => &["--user", "--map-current-user", "--keep-caps"],
+            Self::ConfinedRoot | Self::OrdinaryAsRoot => &["--user", "--map-root-user"],
+        }
+    }
+}
+
 pub(crate) struct Launcher<'a> {
-    user_namespace: bool,
+    user: User,
     arguments: &'a [OsString],
 }
 
 impl<'a> Launcher<'a> {
     pub(crate) fn probe(arguments: &'a [OsString]) -> Result<Self, String> {
-        let attempt = |user_namespace| {
-            let launcher = Self {
-                user_namespace,
-                arguments,
-            };
+        let attempt = |user| {
+            let launcher = Self { user, arguments };
             let output = launcher.command("probe").and_then(|mut it| it.output());
             let output = output.map_err(|cause| format!("cannot run `unshare`: {cause}"))?;
             match output.status.success() {
@@ -87,18 +122,21 @@ impl<'a> Launcher<'a> {
             }
         };
         #[cfg(target_os = "linux")]
-        {
+        match rustix::process::geteuid().is_root() {
             // In a user namespace, root would lose its access to other users' files.
-            let as_root = rustix::process::geteuid()
-                .is_root()
-                .then(|| attempt(false).ok());
-            as_root.flatten().map_or_else(|| attempt(true), Ok)
+            true => attempt(User::Root).or_else(|_| attempt(User::ConfinedRoot)),
+            false => attempt(User::Ordinary).or_else(|_| attempt(User::OrdinaryAsRoot)),
         }
         #[cfg(not(target_os = "linux"))]
         {
             let _ = attempt;
             Err("this system is not Linux".into())
         }
+    }
+
+    /// Whether the adapter runs as root inside, although an ordinary user started the run.
+    pub(crate) fn changes_user(&self) -> bool {
+        matches!(self.user, User::OrdinaryAsRoot)
     }
 
     pub(crate) fn run(&self, place: Place) -> Result<u8, RunError> {
@@ -127,10 +165,7 @@ impl<'a> Launcher<'a> {
 
     fn command(&self, role: &str) -> io::Result<Command> {
         let mut command = Command::new("unshare");
-        if self.user_namespace {
-            command.args(["--user", "--map-root-user"]);
-        }
-        command.args([
+        command.args(self.user.flags()).args([
             "--net",
             "--mount",
             "--pid",

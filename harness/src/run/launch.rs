@@ -70,6 +70,12 @@ fn start_outside(
             )));
         }
     };
+    if launcher.changes_user() {
+        eprintln!(
+            "note: the adapter runs as root inside the namespace, since `unshare` could not keep \
+             your user. That needs util-linux 2.35 or later."
+        );
+    }
     let place = Place { mode, inside: true };
     match launcher.run(place)? {
         NEEDS_ANVIL => {
