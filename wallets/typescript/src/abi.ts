@@ -69,10 +69,10 @@ export function typeList(list: readonly Parameter[]): string {
 /** Decodes by position. Throws if the bytes do not fit the parameters. */
 export function decodeValues(list: readonly Parameter[], data: Hex): AbiValue[] {
   const positional = list.map(withoutNames);
-  const values = decodeAbiParameters(positional, data);
-  // viem checks the range of an integer only when it encodes.
-  encodeAbiParameters(positional, values);
-  return values.map(toAbiValue);
+  // viem checks the range of an integer only when it encodes, and masks an address.
+  const numeric = list.map(withAddressesAsIntegers);
+  encodeAbiParameters(numeric, decodeAbiParameters(numeric, data));
+  return decodeAbiParameters(positional, data).map(toAbiValue);
 }
 
 /** A revert that was decoded. */
@@ -108,6 +108,12 @@ export function afterSelector(data: Hex): Hex {
 /** viem turns a tuple with names into an object, which loses order and repeated names. */
 function withoutNames({ type, components }: Parameter): AbiParameter {
   return components ? { type, components: components.map(withoutNames) } : { type };
+}
+
+function withAddressesAsIntegers({ type, components }: Parameter): AbiParameter {
+  return components
+    ? { type, components: components.map(withAddressesAsIntegers) }
+    : { type: type.replace(/^address/, "uint160") };
 }
 
 function toAbiValue(value: unknown): AbiValue {
