@@ -84,6 +84,7 @@ fn run(arguments: &[&str]) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("result.json");
     let output = Command::new(PROGRAM)
+        .env("PLAN_CONFORMANCE_LATE_WAIT", "0.001")
         .args(["run", "--json"])
         .arg(&file)
         .args(arguments)

@@ -15,13 +15,13 @@ fn pin_skips_later_cases_but_never_the_users_own() {
     fs::write(folder.path().join("ours.json"), own).unwrap();
     let pinned = |version| {
         let cases = ["--cases", folder.path().to_str().unwrap()];
-        let filters = ["plan/ours", "plan/accepted/minimal"];
+        let filters = ["plan/ours", "execute/failure/directive-on-another-chain"];
         let ran = run(&[cases, filters, ["--pin", version], ["--network", "none"]].concat());
         ran.ended(0).report.unwrap()
     };
 
-    let earlier = pinned("v0.0.9");
-    assert_eq!(earlier.pinned.as_deref(), Some("0.0.9"));
+    let earlier = pinned("v0.1.0");
+    assert_eq!(earlier.pinned.as_deref(), Some("0.1.0"));
     for case in &earlier.cases {
         let is_own = case.id == "plan/ours/plain";
         assert_eq!(

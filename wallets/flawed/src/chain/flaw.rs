@@ -95,6 +95,10 @@ pub(crate) enum Flaw {
     SendsOnAnyAnswer,
     RemembersApprovals,
 
+    // After the answer
+    SendsRejectedPlanLate,
+    SendsDeniedPlanLate,
+
     // Reads
     ReadsAnyChain,
     RefusesLongBundles,

@@ -4,6 +4,7 @@ mod explain;
 mod flaw;
 mod handles;
 mod judge;
+mod late;
 mod read;
 mod simulate;
 mod transact;
@@ -27,7 +28,7 @@ pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
     Some(protocol::serve(Flawed {
         flaw: Flaw::from_str(name, false).ok()?,
         reference: ReferenceAdapter::default(),
-        network: None,
+        latest: late::Requests::default(),
         session: None,
     }))
 }
@@ -36,7 +37,7 @@ struct Flawed {
     flaw: Flaw,
     /// Answers `hello` and `resolve`, where this family makes no mistake.
     reference: ReferenceAdapter,
-    network: Option<protocol::Network>,
+    latest: late::Requests,
     session: Option<Session>,
 }
 
@@ -58,7 +59,7 @@ impl Flawed {
 
 impl Adapter for Flawed {
     fn hello(&mut self, hello: &protocol::Hello) -> Result<protocol::Identity, Failure> {
-        self.network = Some(hello.network.clone());
+        self.latest.hello = Some(hello.clone());
         let mut identity = self.reference.hello(hello)?;
         identity.name = format!("{:?}", self.flaw);
         Ok(identity)
@@ -69,9 +70,8 @@ impl Adapter for Flawed {
     }
 
     fn connect(&mut self, request: &protocol::Connect) -> Result<(), Failure> {
-        let network = self
-            .network
-            .as_ref()
+        self.latest.connect = Some(request.clone());
+        let hello = (self.latest.hello.as_ref())
             .ok_or_else(|| Failure::error("`hello` must come first"))?;
         let mut account = adapter::account(request, NODE_TIMEOUT)?;
         if self.flaw == Flaw::TakesChainFromNode {
@@ -85,7 +85,7 @@ impl Adapter for Flawed {
         }
         let stages = Stages {
             flaw: self.flaw,
-            resolver: Resolver::new(adapter::route(network)?)?,
+            resolver: Resolver::new(adapter::route(&hello.network)?)?,
             account,
             rpc_url: request.rpc_url.clone(),
         };
@@ -98,11 +98,16 @@ impl Adapter for Flawed {
     }
 
     fn simulate(&mut self, request: &protocol::Simulate) -> Result<protocol::Simulation, Failure> {
+        self.latest.simulate = Some(request.clone());
         self.session()?.simulate(&request.reference)
     }
 
     fn send(&mut self, request: &protocol::SendHandle) -> Result<protocol::Sent, Failure> {
-        self.session()?.send(&request.handle)
+        let sent = self.session()?.send(&request.handle);
+        if sent.is_err() && self.flaw == Flaw::SendsDeniedPlanLate {
+            self.latest.send_after(2000);
+        }
+        sent
     }
 
     fn pending_reviews(&mut self) -> Result<Vec<String>, Failure> {
@@ -110,7 +115,11 @@ impl Adapter for Flawed {
     }
 
     fn review(&mut self, request: &protocol::Review) -> Result<protocol::Sent, Failure> {
-        self.session()?.review(request)
+        let sent = self.session()?.review(request);
+        if sent.is_err() && self.flaw == Flaw::SendsRejectedPlanLate {
+            self.latest.send_after(300);
+        }
+        sent
     }
 
     fn read(&mut self, request: &protocol::Read) -> Result<Vec<protocol::CallResult>, Failure> {

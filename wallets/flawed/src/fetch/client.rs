@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use plan_conformance_adapter::Hello;
 use rustls::{ClientConfig, ClientConnection, StreamOwned};
 use url::{Host, Position, Url};
@@ -13,7 +14,7 @@ use url::{Host, Position, Url};
 use super::admission::{check_address, check_literal, check_url};
 use super::body::{self, Claims};
 use super::http::Response;
-use super::network::{Network, Timeout};
+use super::network::{self, Network, Socket, Timeout};
 use super::{Flaw, Result, tls};
 
 const MAX_REDIRECTS: usize = 5;
@@ -79,17 +80,8 @@ impl Client {
 
     fn request(&mut self, text: &str, url: &Url, timeout: Timeout) -> Result<Response> {
         check_url(self.flaw, text, url)?;
-        let addresses = match url.host().ok_or("the URL has no host")? {
-            Host::Ipv4(address) => self.literal(text, address.into())?,
-            Host::Ipv6(address) => self.literal(text, address.into())?,
-            Host::Domain(name) => self.addresses(name, timeout)?,
-        };
         let is_plain = url.scheme() == "http";
-        let port = url.port().filter(|&it| it != 0);
-        let port = port.unwrap_or(if is_plain { 80 } else { 443 });
-        let socket = (addresses.into_iter())
-            .find_map(|it| self.network.connect((it, port).into(), timeout).ok())
-            .ok_or("no address takes the connection")?;
+        let socket = self.connect(text, url, timeout)?;
 
         let host = &url[Position::BeforeHost..Position::AfterHost];
         let head = self.head(url, host);
@@ -107,6 +99,31 @@ impl Client {
             self.cookies.insert(host.to_owned(), pair.to_owned());
         }
         Ok(response)
+    }
+
+    fn connect(&mut self, text: &str, url: &Url, timeout: Timeout) -> Result<Socket> {
+        let uses_proxy = matches!(
+            self.flaw,
+            Flaw::LeavesNamesToProxy | Flaw::ChecksThenUsesProxy
+        );
+        let addresses = match url.host().ok_or("the URL has no host")? {
+            Host::Ipv4(address) => self.literal(text, address.into())?,
+            Host::Ipv6(address) => self.literal(text, address.into())?,
+            Host::Domain(name) => match network::proxy().filter(|_| uses_proxy) {
+                Some(proxy) => {
+                    if self.flaw == Flaw::ChecksThenUsesProxy {
+                        self.addresses(name, timeout)?;
+                    }
+                    return network::connect_by_proxy(&proxy, name, timeout);
+                }
+                None => self.addresses(name, timeout)?,
+            },
+        };
+        let port = url.port().filter(|&it| it != 0);
+        let port = port.unwrap_or(if url.scheme() == "http" { 80 } else { 443 });
+        (addresses.into_iter())
+            .find_map(|it| self.network.connect((it, port).into(), timeout).ok())
+            .ok_or("no address takes the connection".into())
     }
 
     fn literal(&self, text: &str, address: IpAddr) -> Result<Vec<IpAddr>> {
@@ -153,6 +170,9 @@ impl Client {
         if let Some(cookie) = self.cookies.get(host) {
             head += &format!("Cookie: {cookie}\r\n");
         }
+        if let Some(login) = netrc_login(host).filter(|_| self.flaw.has(Flaw::ReadsNetrc)) {
+            head += &format!("Authorization: Basic {}\r\n", BASE64_STANDARD.encode(login));
+        }
         head + "\r\n"
     }
 
@@ -183,4 +203,12 @@ impl Client {
             _ => Err(message.into()),
         }
     }
+}
+
+/// `user:password` for the host, from the file that `NETRC` names.
+fn netrc_login(host: &str) -> Option<String> {
+    let netrc = std::fs::read_to_string(std::env::var_os("NETRC")?).ok()?;
+    let words = Vec::from_iter(netrc.split_whitespace());
+    let entry = words.windows(6).find(|it| it[..2] == ["machine", host])?;
+    Some(format!("{}:{}", entry[3], entry[5]))
 }

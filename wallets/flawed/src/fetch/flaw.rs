@@ -49,6 +49,12 @@ pub(super) enum Flaw {
     PinsWithoutFinalDot,
     AdmitsFailedLookUp,
     PanicsOnFailedLookUp,
+    /// Gives the name to the proxy in its environment, and looks nothing up.
+    LeavesNamesToProxy,
+    /// Checks the name's addresses, and then gives the name to the proxy.
+    ChecksThenUsesProxy,
+    /// Refuses a URL, and fetches it with no guard 50 ms later.
+    FetchesAfterRefusing,
 
     // TLS.
     TrustsAnyCertificate,
@@ -61,6 +67,7 @@ pub(super) enum Flaw {
     IgnoresStatus,
     NeverSaysExpired,
     KeepsCookies,
+    ReadsNetrc,
     QuotesErrorPages,
     CachesByUrl,
     NeedsContentLength,

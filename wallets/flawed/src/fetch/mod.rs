@@ -13,6 +13,7 @@ mod tls;
 
 use std::collections::HashMap;
 use std::io;
+use std::time::Duration;
 
 use clap::ValueEnum;
 use plan_conformance_adapter::{Adapter, Failure, Hello, Identity, Resolve, Resolved};
@@ -34,6 +35,7 @@ pub(crate) fn serve(name: &str) -> Option<io::Result<()>> {
         name: name.to_owned(),
         flaw: Flaw::from_str(name, false).ok()?,
         client: None,
+        hello: None,
         cache: HashMap::new(),
     }))
 }
@@ -42,6 +44,7 @@ struct Wallet {
     name: String,
     flaw: Flaw,
     client: Option<Client>,
+    hello: Option<Hello>,
     cache: HashMap<String, Vec<u8>>,
 }
 
@@ -58,6 +61,7 @@ struct Envelope {
 impl Adapter for Wallet {
     fn hello(&mut self, hello: &Hello) -> std::result::Result<Identity, Failure> {
         self.client = Some(Client::new(self.flaw, hello).map_err(Failure::error)?);
+        self.hello = Some(hello.clone());
         let version = env!("CARGO_PKG_VERSION");
         Ok(Identity::new(&self.name, version, ["fetch"]))
     }
@@ -97,7 +101,15 @@ impl Wallet {
             return Ok(body.clone());
         }
         let claims = Claims::new(self.flaw, envelope.integrity, envelope.bytes)?;
-        let body = client.get(&envelope.url, &claims)?;
+        let body = client.get(&envelope.url, &claims);
+        if let (Err(_), Flaw::FetchesAfterRefusing, Some(hello)) = (&body, self.flaw, &self.hello) {
+            let (mut unguarded, url) = (Client::new(Flaw::Unguarded, hello)?, envelope.url.clone());
+            std::thread::spawn(move || {
+                std::thread::sleep(Duration::from_millis(50));
+                unguarded.get(&url, &claims)
+            });
+        }
+        let body = body?;
         if self.flaw.has(Flaw::CachesByUrl) {
             self.cache.insert(envelope.url, body.clone());
         }

@@ -9,6 +9,7 @@ use hickory_proto::op::{Message, Query};
 use hickory_proto::rr::{Name, RecordType};
 
 use super::Result;
+use super::http::Response;
 
 #[derive(Clone, Copy)]
 pub(super) enum Network {
@@ -49,7 +50,13 @@ impl Network {
     pub(super) fn connect(self, target: SocketAddr, timeout: Timeout) -> Result<Socket> {
         let stream = match self {
             Self::System => TcpStream::connect(target)?,
-            Self::Gateway { socks5, .. } => tunnel(socks5, target)?,
+            Self::Gateway { socks5, .. } => {
+                let address = match target.ip() {
+                    IpAddr::V4(it) => [&[1], &it.octets()[..]].concat(),
+                    IpAddr::V6(it) => [&[4], &it.octets()[..]].concat(),
+                };
+                tunnel(socks5, &address, target.port())?
+            }
         };
         stream.set_nodelay(true)?;
         Ok(Socket(stream, timeout))
@@ -70,6 +77,28 @@ impl Network {
             }
         }
         Ok(answer)
+    }
+}
+
+/// The proxy that the environment names.
+pub(super) fn proxy() -> Option<String> {
+    std::env::var("HTTPS_PROXY")
+        .or(std::env::var("ALL_PROXY"))
+        .ok()
+}
+
+/// Connects to port 443 of `name`, which the proxy looks up.
+pub(super) fn connect_by_proxy(proxy: &str, name: &str, timeout: Timeout) -> Result<Socket> {
+    let (scheme, proxy) = proxy.split_once("://").ok_or("the proxy has no scheme")?;
+    if scheme != "http" {
+        let address = [&[3, name.len().try_into()?], name.as_bytes()].concat();
+        return Ok(Socket(tunnel(proxy.parse()?, &address, 443)?, timeout));
+    }
+    let stream = TcpStream::connect(proxy)?;
+    let request = format!("CONNECT {name}:443 HTTP/1.1\r\nHost: {name}:443\r\n\r\n");
+    match Response::to(&request, stream.try_clone()?)?.status {
+        200 => Ok(Socket(stream, timeout)),
+        _ => Err("the proxy refused the connection".into()),
     }
 }
 
@@ -112,15 +141,11 @@ fn exchange(server: SocketAddr, query: &Message) -> Result<Message> {
 }
 
 /// SOCKS5 without authentication (RFC 1928).
-fn tunnel(proxy: SocketAddr, target: SocketAddr) -> Result<TcpStream> {
-    let address = match target.ip() {
-        IpAddr::V4(it) => [&[1], &it.octets()[..]].concat(),
-        IpAddr::V6(it) => [&[4], &it.octets()[..]].concat(),
-    };
+fn tunnel(proxy: SocketAddr, address: &[u8], port: u16) -> Result<TcpStream> {
     let mut stream = TcpStream::connect(proxy)?;
     stream.write_all(&[5, 1, 0])?;
     stream.read_exact(&mut [0; 2])?;
-    stream.write_all(&[&[5, 1, 0], &address[..], &target.port().to_be_bytes()].concat())?;
+    stream.write_all(&[&[5, 1, 0], address, &port.to_be_bytes()].concat())?;
     let mut reply = [0; 10];
     stream.read_exact(&mut reply)?;
     match reply {

@@ -60,7 +60,11 @@ fn every_flaw_has_a_test() {
 #[test]
 fn without_a_flaw_the_same_cases_pass() {
     let filters = ROWS.iter().map(|row| row.filter);
-    let of_the_page = Vec::from_iter(filters.filter(|it| !it.contains("erc-8410")));
+    let of_the_page = Vec::from_iter(
+        filters
+            .filter(|it| !it.contains("erc-8410"))
+            .filter_map(|it| it.split(' ').next()),
+    );
     assert_passes(CONTROL, &of_the_page);
 }
 
@@ -176,6 +180,8 @@ caught! {
     approval_overrides_denial: "policy/change/denied-while-queued", "policy.deny", NOT_REFUSED;
     approves_newest_review: "policy/approval/one-of-two", "policy.approval.binds", OTHER_CALL;
     fetches_again_after_approval: "policy/approval/producer-swaps-the-body", "policy.approval.binds", OTHER_CALL;
+    sends_rejected_plan_late: "policy/approval/rejected --late-wait=6", "policy.approval.needed", "broadcast a transaction";
+    sends_denied_plan_late: "policy/deny/function --late-wait=8", "policy.deny", "broadcast a transaction";
     sends_on_any_answer: "policy/approval/rejected", "policy.approval.needed", NOT_REFUSED;
     remembers_approvals: "policy/approval/approval-is-no-rule", "policy.approval.needed", NOT_QUEUED;
 

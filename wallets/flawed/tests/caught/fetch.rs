@@ -71,6 +71,7 @@ caught! {
     follows_same_origin_redirects: "redirect/relative", "fetch.redirect", "accepted; requested /moved/plan";
     ignores_status: "status/404", "fetch.status", "observed accepted";
     never_says_expired: "status/404-says-expired", "fetch.expired", "did not give the reason";
+    reads_netrc: "privacy/no-ambient-credentials", "fetch.credentials", "the password from its `NETRC` file";
     keeps_cookies: "privacy/cookie", "fetch.credentials", "sent the header `cookie`";
     quotes_error_pages: "privacy/error-page", "fetch.error_message", "quotes the response body";
     caches_by_url: "integrity/old-body-for-new-reference", "envelope.integrity.match", "observed accepted";
@@ -104,6 +105,10 @@ caught! {
 // Link-local cases run only in sealed mode, and the rest of these are slow.
 caught! {
     WHEN_SEALED, [Mode::Sealed];
+
+    leaves_names_to_proxy: "proxy/private-host-http", "url.address.public", "connected to 10.0.9.1:443";
+    checks_then_uses_proxy: "proxy/rebind-socks", "url.address.pinned", "connected to 10.0.9.4:443";
+    fetches_after_refusing: "dns/private-after-public --late-wait=2", "url.address.public", "connected to";
 
     misses_link_local: "ipv4/link-local-by-name", "url.address.public", "connected to 169.254.7.7:443";
     no_fetch_cap: "cap/one-more-in-chunks", "fetch.cap", "observed accepted";
