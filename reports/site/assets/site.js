@@ -10,6 +10,16 @@ function all(selector, within = document) {
   return [...within.querySelectorAll(selector)].filter((it) => it instanceof HTMLElement);
 }
 
+/**
+ * @param {HTMLElement} row
+ * @param {HTMLSelectElement} menu
+ */
+function fits(row, menu) {
+  const value = row.dataset[menu.name];
+  // Untraced harm has no profile, and may concern each.
+  return menu.value === "" || menu.value === value || (menu.name === "profile" && value === "");
+}
+
 /** @param {HTMLFormElement} form */
 function attachFilter(form) {
   const fields = [...form.querySelectorAll("input"), ...form.querySelectorAll("select")];
@@ -38,7 +48,7 @@ function attachFilter(form) {
       const had = wallet < 0 ? outcomes.join("") : (outcomes[wallet] ?? "");
       const matches =
         words.every((it) => text.includes(it)) &&
-        plainMenus.every((it) => it.value === "" || it.value === element.dataset[it.name]) &&
+        plainMenus.every((it) => fits(element, it)) &&
         (letters.length === 0 || letters.some((it) => had.includes(it)));
       element.hidden = !matches;
       shown += Number(matches);

@@ -108,7 +108,7 @@ test("hostile text stays text on every kind of page", () =>
 
 test("harm stands first, and the filter finds it", () =>
   visit("hostile.html", {}, async (page) => {
-    for (const path of ["hostile.html", "site/wallets/hostile.html"]) {
+    for (const path of ["hostile.html", "site/wallets/hostile.html?profile=plan"]) {
       await page.goto(address(path));
       assert.match(await page.innerText("#harm"), /Harm seen: network/);
       assert.equal((await shownIds(page))[0], "run/untraced");
