@@ -108,7 +108,7 @@ impl Scope {
     fn level(&self, case: &Case) -> Option<Level> {
         let under = |standard| {
             let level_in = |release: &Option<Version>| match release {
-                Some(it) => level_in_release(case, standard, &it.to_string()),
+                Some(it) => case.level_in_release(standard, &it.to_string()),
                 None => case.level(standard),
             };
             let own = level_in(&self.release)?;
@@ -194,9 +194,4 @@ fn released(version: &str) -> Option<Version> {
 
 fn is_after(since: &str, release: &Version) -> bool {
     Version::parse(since).is_ok_and(|it| it > *release)
-}
-
-// TODO(levels): replace with `case.level_in_release(standard, release)`.
-fn level_in_release(case: &Case, standard: Standard, _release: &str) -> Option<Level> {
-    case.level(standard)
 }

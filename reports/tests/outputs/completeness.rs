@@ -102,3 +102,39 @@ fn audit_is_held_to_its_checks() {
         assert_eq!(checked(audit.clone()), [Incomplete]);
     }
 }
+
+#[test]
+fn earlier_release_has_its_own_levels_and_a_pin_the_lower() {
+    let mut corrected = 0;
+    for (known, &standard) in CORPUS
+        .cases()
+        .iter()
+        .flat_map(|it| Standard::ALL.iter().map(move |standard| (it, standard)))
+    {
+        let levels = known
+            .level_in_release(standard, "0.1.0")
+            .zip(known.level(standard));
+        let Some((then, now)) = levels.filter(|(then, now)| then != now) else {
+            continue;
+        };
+        corrected += 1;
+        for (version, pin, level) in [
+            ("0.1.0", None, then),
+            ("0.1.1", Some("0.1.0"), then.max(now)),
+            (SUITE_VERSION, None, now),
+            ("0.0.1", None, now),
+        ] {
+            let mut report = present(vec![case(known.id(), Status::Fail)]);
+            (report.suite_version, report.pinned) = (version.into(), pin.map(Into::into));
+            (report.standard, report.filtered) = (standard.name().into(), true);
+            check_completeness(&mut report, &CORPUS);
+            assert_eq!(
+                report.cases[0].level,
+                level.name(),
+                "{} in {version}",
+                known.id()
+            );
+        }
+    }
+    assert!(corrected > 0);
+}
