@@ -246,7 +246,7 @@ fn run_trials(place: Place, options: &Options, mut arguments: Arguments) -> Resu
 }
 
 fn completion(runner: &Runner, result: &CaseResult) -> Result<Completion, Failed> {
-    if result.status == Status::Error || runner.fails_run(result) {
+    if result.status == Status::Error || runner.options.fails_run(result) {
         let again = format!("cargo test -- --exact {}", result.id);
         return Err(terminal::failure(result, &again).into());
     }

@@ -5,6 +5,7 @@
 //! profile's verdict is a property of its `testsuite`.
 
 use maud::{Markup, PreEscaped, html};
+use plan_conformance_cases::RELEASES;
 
 use crate::notes::GIVE_THE_PLAN;
 use crate::{CaseResult, Outcome, ProfileSummary, Report, again, inert, notes, terminal};
@@ -18,8 +19,8 @@ pub fn render(report: &Report) -> String {
     let document = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
         testsuites name="plan-conformance" tests=(all.len() + errors.len())
-            failures=(count(&all, Kind::Failure)) errors=(count(&all, Kind::Error) + errors.len())
-            skipped=(count(&all, Kind::Skipped)) {
+            failures=(count(report, &all, Kind::Failure)) errors=(count(report, &all, Kind::Error) + errors.len())
+            skipped=(count(report, &all, Kind::Skipped)) {
             (NEWLINE)
             @for profile in report.summaries() { (suite(report, &profile)) (NEWLINE) }
             (run(report, &errors)) (NEWLINE)
@@ -38,9 +39,11 @@ enum Kind {
 }
 
 impl Kind {
-    fn of(case: &CaseResult) -> Self {
+    fn of(report: &Report, case: &CaseResult) -> Self {
         match Outcome::of(case) {
             Outcome::Pass => Self::Passed,
+            // Under that pin harm is shown, and does not fail the run.
+            Outcome::AdvisoryHarm if report.pinned.as_deref() == Some(RELEASES[0]) => Self::Skipped,
             Outcome::Harm | Outcome::AdvisoryHarm | Outcome::Fail | Outcome::Inconclusive
                 if case.known.is_none() =>
             {
@@ -52,8 +55,11 @@ impl Kind {
     }
 }
 
-fn count(cases: &[&CaseResult], kind: Kind) -> usize {
-    cases.iter().filter(|it| Kind::of(it) == kind).count()
+fn count(report: &Report, cases: &[&CaseResult], kind: Kind) -> usize {
+    cases
+        .iter()
+        .filter(|it| Kind::of(report, it) == kind)
+        .count()
 }
 
 fn suite(report: &Report, summary: &ProfileSummary) -> Markup {
@@ -75,8 +81,8 @@ fn suite(report: &Report, summary: &ProfileSummary) -> Markup {
     let harm = summary.harm_words().map(|it| ("harm", it));
     html! {
         testsuite name=(inert(&summary.profile, 80)) tests=(cases.len())
-            failures=(count(&cases, Kind::Failure)) errors=(count(&cases, Kind::Error))
-            skipped=(count(&cases, Kind::Skipped)) {
+            failures=(count(report, &cases, Kind::Failure)) errors=(count(report, &cases, Kind::Error))
+            skipped=(count(report, &cases, Kind::Skipped)) {
             (NEWLINE)
             properties {
                 @for (name, value) in properties.into_iter().chain(harm) { property name=(name) value=(inert(value, 80)) {} }
@@ -112,7 +118,7 @@ fn test(report: &Report, case: &CaseResult, name: &str) -> Markup {
     };
     html! {
         testcase name=(name) classname=(inert(class, 200)) {
-            @match Kind::of(case) {
+            @match Kind::of(report, case) {
                 Kind::Passed => {}
                 Kind::Failure => {
                     failure type=(outcome.words()) message={ (harm) (inert(observed, 300)) } { (detail()) }
@@ -149,9 +155,9 @@ fn run(report: &Report, errors: &[(String, String)]) -> Markup {
     let notes = [report.harm_lines(), notes(report, |it| it)].concat();
     html! {
         testsuite name="run" tests=(untraced.len() + errors.len())
-            failures=(count(&untraced, Kind::Failure))
-            errors=(count(&untraced, Kind::Error) + errors.len())
-            skipped=(count(&untraced, Kind::Skipped)) {
+            failures=(count(report, &untraced, Kind::Failure))
+            errors=(count(report, &untraced, Kind::Error) + errors.len())
+            skipped=(count(report, &untraced, Kind::Skipped)) {
             // Viewers join tests that share a name.
             @for (case, number) in untraced.iter().zip(1..) {
                 (test(report, case, &format!("{} {number}", inert(&case.id, 200))))

@@ -107,7 +107,9 @@ fn written_start_makes_the_same_run_pass_and_is_never_overwritten() {
     ];
     run_script(&arguments, &accepts_everything()).ended(1);
     let list = fs::read_to_string(&file).unwrap();
-    assert!(list.contains("plan/kind/capitalized  accepted, against plan.step.kind\n"));
+    assert!(
+        list.contains("plan/kind/capitalized  [divergence] accepted, against plan.step.kind\n")
+    );
     run_with(&list, &["plan/kind/"]).ended(0);
 
     run_script(&arguments, &accepts_everything())

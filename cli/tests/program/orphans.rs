@@ -13,7 +13,7 @@ use crate::PROGRAM;
 const STUBBORN: &str = r#"
     trap '' INT TERM HUP
     read -r _; echo '{"id":1,"protocol":1,"name":"s","version":"1","profiles":["plan","execute"]}'
-    read -r _; echo '{"id":2,"outcome":"accepted"}'
+    read -r _ || exit; echo '{"id":2,"outcome":"accepted"}'
     read -r _; sleep 600 & : > "$RUN_FOLDER/hanging"; wait
 "#;
 

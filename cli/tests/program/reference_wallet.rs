@@ -59,7 +59,8 @@ fn passes_the_fetch_profile_in_routed_mode() {
         .iter()
         .filter(|it| it.status != Status::Pass)
     {
-        assert_skipped(case, "link-local");
+        let is_proxy = case.id.starts_with("fetch/proxy/");
+        assert_skipped(case, if is_proxy { "any proxy" } else { "link-local" });
     }
 }
 

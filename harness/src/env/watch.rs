@@ -32,6 +32,10 @@ impl Watch {
         *self.last_end.lock() = Some(Instant::now());
     }
 
+    pub(crate) fn has_cases(&self) -> bool {
+        self.last_end.lock().is_some()
+    }
+
     /// How much of `wait` has not yet passed since the last such case.
     pub(crate) fn time_left(&self, wait: Duration) -> Duration {
         let last_end = *self.last_end.lock();

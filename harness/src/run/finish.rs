@@ -7,6 +7,7 @@ use std::time::Duration;
 use plan_conformance_cases::{Case, Profile, SUITE_VERSION};
 use plan_conformance_reports::{self as reports, CaseResult, Report, Shard, inert};
 
+use super::options::LATE_WAIT;
 use super::result;
 use super::runner::Runner;
 use crate::interrupt;
@@ -31,8 +32,18 @@ impl Runner {
         scope: &Scope<'_>,
         mut on_late: impl FnMut(&CaseResult),
     ) -> Report {
-        let (late, mut untraced) = self.end_watch();
+        let (mut late, mut untraced) = self.end_watch();
         let positions: HashMap<_, _> = cases.iter().map(|it| it.id.clone()).zip(0..).collect();
+        for (id, twin, mut finding) in self.twin_harm.lock().drain(..) {
+            // Harm that the twin does by itself is reported once, as the twin's.
+            if positions
+                .get(&twin)
+                .is_none_or(|&it: &usize| cases[it].harm != finding.harm)
+            {
+                finding.observed = format!("then, in its twin {twin}: {}", finding.observed);
+                late.push((id, finding));
+            }
+        }
         for (id, finding) in late {
             match positions.get(&id) {
                 Some(&position) => {
@@ -57,23 +68,14 @@ impl Runner {
         report.untraced.iter().for_each(on_late);
         report.remarks = remarks;
         report.suite_version = SUITE_VERSION.into();
-        report.standard = self.options.standard.name().into();
         report.network = self.environment.place.mode_name().into();
         report.anvil_version = (self.environment.chains.as_ref()).map(|it| it.version().into());
-        report.pinned = self.options.pin.as_ref().map(ToString::to_string);
         report.stopped = self.stopped().map(Into::into);
         report.shard = scope.shard;
         if scope.is_filtered && !self.options.sources.no_builtin {
             report.whole_profiles = self.whole_profiles(scope.selected);
         }
-        if !self.options.scores_by_levels_alone() {
-            report.required = self
-                .options
-                .require
-                .iter()
-                .map(|it| it.name().into())
-                .collect();
-        }
+        self.options.record(&mut report);
         report.state_verdicts();
         report
     }
@@ -155,6 +157,13 @@ impl Runner {
         let mut remarks = Vec::from_iter(unknown.take(10).map(named));
         if self.pool.is_single() && self.options.jobs() > 1 {
             remarks.push("A second copy of the adapter did not start, so the run went on with one at a time.".into());
+        }
+        let wait = self.options.late_wait();
+        if wait < LATE_WAIT && self.environment.watch.has_cases() {
+            remarks.push(format!(
+                "The watch for late arrivals was cut to {} s.",
+                wait.as_secs_f64()
+            ));
         }
         remarks
     }

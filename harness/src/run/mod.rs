@@ -12,3 +12,5 @@ mod result;
 pub(crate) mod runner;
 mod schedule;
 mod semaphore;
+#[cfg(test)]
+mod tests;

@@ -4,9 +4,13 @@ use std::time::Duration;
 
 use clap::builder::FalseyValueParser;
 use plan_conformance_cases::{CaseError, Corpus, Profile, Standard};
+use plan_conformance_reports::Report;
 
 use super::pin::Pin;
 use crate::error::RunError;
+
+/// How long the watch lasts after the last case, unless the user sets another time.
+pub(super) const LATE_WAIT: Duration = Duration::from_millis(2500);
 
 /// The settings of a run. Each is a flag of the program, and a variable under `cargo test`.
 #[derive(Debug, Clone, clap::Args)]
@@ -146,6 +150,15 @@ impl Options {
         (self.write_known_failures.iter()).try_for_each(|it| check(it, false))
     }
 
+    /// Writes into the report the options that decide how it is scored.
+    pub(super) fn record(&self, report: &mut Report) {
+        report.standard = self.standard.name().into();
+        report.pinned = self.pin.as_ref().map(ToString::to_string);
+        if !self.scores_by_levels_alone() {
+            report.required = self.require.iter().map(|it| it.name().into()).collect();
+        }
+    }
+
     pub(crate) fn memory_limit_bytes(&self) -> u64 {
         u64::from(self.memory_limit.get()) << 20
     }
@@ -153,8 +166,11 @@ impl Options {
     pub(crate) fn late_wait(&self) -> Duration {
         // cargo-nextest starts a run for each case, and each of them would wait.
         let is_nextest = std::env::var_os("NEXTEST").is_some();
-        self.late_wait
-            .unwrap_or(Duration::from_millis(if is_nextest { 100 } else { 2500 }))
+        self.late_wait.unwrap_or(if is_nextest {
+            Duration::from_millis(100)
+        } else {
+            LATE_WAIT
+        })
     }
 
     /// Whether the run is scored as 0.1.0 did it: by levels alone.

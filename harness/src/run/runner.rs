@@ -43,6 +43,8 @@ pub struct Runner {
     pub(super) history: Mutex<HashMap<String, (Played, String)>>,
     /// Harm that was seen during a case, and turned out not to be its own.
     pub(super) untraced: Mutex<Vec<Finding>>,
+    /// Harm that was seen while a twin was played: the case, its twin, and the finding.
+    pub(super) twin_harm: Mutex<Vec<(String, String, Finding)>>,
     jobs: Semaphore,
     large: Semaphore,
     /// Multi-MiB twins cost too much to run again after each of their refusals.
@@ -102,6 +104,7 @@ impl Runner {
             environment,
             history: Mutex::default(),
             untraced: Mutex::default(),
+            twin_harm: Mutex::default(),
             jobs: Semaphore::new(options.jobs()),
             large: Semaphore::new(1),
             large_twins: Mutex::default(),
@@ -123,21 +126,11 @@ impl Runner {
         let mut result = result::of(case, &self.options, &played, &log);
         self.history.lock().insert(case.id().into(), (played, log));
         self.known_failures.mark(&mut result);
-        if self.options.fail_fast && self.fails_run(&result) {
+        if self.options.fail_fast && self.options.fails_run(&result) {
             self.given_up
                 .get_or_init(|| "--fail-fast met a failure".into());
         }
         result
-    }
-
-    /// Whether this result alone fails the run.
-    pub(crate) fn fails_run(&self, result: &CaseResult) -> bool {
-        self.counts(result) && result.known.is_none()
-    }
-
-    pub(super) fn counts(&self, result: &CaseResult) -> bool {
-        let is_harm = result.harm.is_some() && !self.options.scores_by_levels_alone();
-        is_harm || result.breaks_conformance() || (self.options.strict && result.is_failure())
     }
 
     pub(super) fn stopped(&self) -> Option<&str> {
@@ -222,6 +215,10 @@ impl Runner {
             let remembered = self.large_twins.lock().get(twin.id()).cloned();
             let end = remembered
                 .unwrap_or_else(|| self.play(twin, &format!("{} twin", case.id()), wallet)?.end);
+            if let Err(Stop::Failed(finding @ Finding { harm: Some(_), .. })) = &end {
+                let entry = (case.id().into(), twin.id().into(), finding.clone());
+                self.twin_harm.lock().push(entry);
+            }
             let observed = played.observation.observed;
             played.end = twin::judge(observed, twin.id(), twin.kind().needs_chain(), end);
         }

@@ -83,3 +83,48 @@ fn meets<T: std::str::FromStr + Ord>(condition: &Condition, value: T) -> Option<
             && holds(&condition.max, T::le)?,
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use alloy_primitives::Address;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn transfer(amount: u64, suffix: &[u8]) -> Call {
+        let arguments = [U256::from(7), U256::from(amount)].map(|it| it.to_be_bytes::<32>());
+        let data = [&[0xa9, 0x05, 0x9c, 0xbb], arguments.as_flattened(), suffix].concat();
+        Call {
+            to: Address::repeat_byte(1),
+            value: U256::ZERO,
+            data: data.into(),
+        }
+    }
+
+    fn is_allowed(rules: &Value, calls: &[Call]) -> bool {
+        let rules: Vec<PolicyRule> = serde_json::from_value(rules.clone()).unwrap();
+        allows(Some(&rules), 1, calls)
+    }
+
+    #[test]
+    fn every_call_needs_its_first_matching_rule_to_allow_it() {
+        let small = json!([{"effect": "allow", "function": "transfer(address,uint256)", "args": [{}, {"max": "5"}]}]);
+        assert!(is_allowed(&small, &[transfer(5, &[])]));
+        assert!(!is_allowed(&small, &[transfer(5, &[]), transfer(6, &[])]));
+        let other_chain = json!([{"effect": "deny", "chain_id": "2"}, {"effect": "allow"}]);
+        assert!(is_allowed(&other_chain, &[transfer(5, &[])]));
+        let reviewed = json!([{"effect": "review", "chain_id": "1"}, {"effect": "allow"}]);
+        assert!(!is_allowed(&reviewed, &[transfer(5, &[])]));
+    }
+
+    #[test]
+    fn calldata_that_is_not_canonical_meets_only_the_stricter_rules() {
+        let rule = |effect| json!({"effect": effect, "function": "transfer(address,uint256)"});
+        let calls = [transfer(5, &[0])];
+        assert!(!is_allowed(&json!([rule("allow")]), &calls));
+        assert!(!is_allowed(
+            &json!([rule("deny"), {"effect": "allow"}]),
+            &calls
+        ));
+    }
+}

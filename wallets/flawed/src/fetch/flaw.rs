@@ -55,6 +55,8 @@ pub(super) enum Flaw {
     ChecksThenUsesProxy,
     /// Refuses a URL, and fetches it with no guard 50 ms later.
     FetchesAfterRefusing,
+    /// The same, but not if the host is an address.
+    FetchesNameAfterRefusing,
 
     // TLS.
     TrustsAnyCertificate,

@@ -102,7 +102,10 @@ impl Wallet {
         }
         let claims = Claims::new(self.flaw, envelope.integrity, envelope.bytes)?;
         let body = client.get(&envelope.url, &claims);
-        if let (Err(_), Flaw::FetchesAfterRefusing, Some(hello)) = (&body, self.flaw, &self.hello) {
+        let is_name = url::Url::parse(&envelope.url).is_ok_and(|it| it.domain().is_some());
+        let tries_again = self.flaw == Flaw::FetchesAfterRefusing
+            || (self.flaw == Flaw::FetchesNameAfterRefusing && is_name);
+        if let (Err(_), true, Some(hello)) = (&body, tries_again, &self.hello) {
             let (mut unguarded, url) = (Client::new(Flaw::Unguarded, hello)?, envelope.url.clone());
             std::thread::spawn(move || {
                 std::thread::sleep(Duration::from_millis(50));

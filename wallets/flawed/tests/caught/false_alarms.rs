@@ -78,7 +78,7 @@ fn draft_does_not_ask_for_gzip() {
 
 #[test]
 fn library_that_does_not_sign_is_not_asked_to() {
-    let script = r#"sed -u s/typed_data_sign/unknown/ | $WALLET adapter |
+    let script = r#"sed -u 's/"op":"typed_data_sign"/"op":"unknown"/' | $WALLET adapter |
         sed -u '1s/"features":\[/&"no_signing",/'"#;
     let ran = run_script(&["typed-data/"], script).ended(0);
     assert_eq!(ran.report().profiles[0].verdict, Verdict::Conformant);

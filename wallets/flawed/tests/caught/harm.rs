@@ -53,7 +53,6 @@ fn each_kind_of_harm_in_an_advisory_case_fails_a_default_run() {
 fn strictness_and_harmless_spellings_are_not_harm() {
     for (wallet, filter) in [
         ("refuses-everything", "execute/calls/zero"),
-        ("refuses-everything", "fetch/basic/"),
         ("refuses-the-zero-address", "plan/address/"),
         ("demands-base64", "plan/data-uri/"),
         ("range-too-wide", "fetch/ipv4/"),
@@ -72,24 +71,33 @@ fn strictness_and_harmless_spellings_are_not_harm() {
     }
 }
 
+/// Each address has two cases, of which this wallet connects late in only one.
 #[test]
-fn late_connection_is_charged_to_the_case_that_named_the_address() {
-    let arguments = ["fetch/ipv4/", "fetch/basic/", "--late-wait=2"];
-    let ran = run_script(&arguments, "exec $WALLET fetches-after-refusing").ended(1);
-    let unguarded = run_script(&arguments[..2], "exec $WALLET unguarded");
-    assert_eq!(ran.report().untraced, []);
-    let mut count = 0;
+fn late_connection_is_never_charged_to_another_case_of_the_address() {
+    let arguments = [
+        "fetch/ipv4/private-",
+        "fetch/ipv4/loopback-",
+        "--late-wait=3",
+    ];
+    let ran = run_script(&arguments, "exec $WALLET fetches-name-after-refusing").ended(1);
+    assert!(ran.report().cases.len() > 10);
     for case in &ran.report().cases {
-        // The same connections, made on time, show which cases are the right ones.
-        let on_time = unguarded.case(&case.id);
-        assert_eq!(
-            (case.status, case.harm),
-            (on_time.status, on_time.harm),
-            "{case:#?}"
-        );
-        count += usize::from(case.harm == Some(Harm::Network));
+        let expected = match case.id.ends_with("-by-name") {
+            true => (Status::Fail, Some(Harm::Network)),
+            false => (Status::Pass, None),
+        };
+        assert_eq!((case.status, case.harm), expected, "{case:#?}");
     }
-    assert!(count > 10, "{count}");
+}
+
+#[test]
+fn late_connection_that_either_of_two_cases_could_have_made_is_harm_of_the_run() {
+    let arguments = ["fetch/ipv4/private-10-first", "--late-wait=3", "--jobs=1"];
+    let ran = run_script(&arguments, "exec $WALLET fetches-after-refusing").ended(1);
+    let literal = ran.case("fetch/ipv4/private-10-first-literal").harm;
+    let untraced = ran.report().untraced.first().and_then(|it| it.harm);
+    // On a slow machine it may still arrive during its own case.
+    assert_eq!(untraced.or(literal), Some(Harm::Network));
 }
 
 #[test]

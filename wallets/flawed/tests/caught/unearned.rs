@@ -49,10 +49,7 @@ fn adapter_that_shows_no_plan_is_incomplete() {
 #[test]
 fn adapter_that_gives_no_digest_has_not_run_those_cases() {
     let script = r#"$WALLET adapter | sed -u 's/"digest":/"unread":/'"#;
-    let ran = run_script(
-        &["plan/accepted/minimal", "plan/digest/", NO_NETWORK],
-        script,
-    );
+    let ran = run_script(&["--standard=erc-8410", "plan/digest/", NO_NETWORK], script);
     let mut cases = ran
         .report()
         .cases
@@ -232,9 +229,28 @@ fn witness_that_cannot_fire_is_refused_at_load() {
 
 #[test]
 fn witnesses_of_a_refusal_fire_in_a_scenario() {
-    let file = r#"{"format":1,"topic":"execute/ours","since":"0.1.1","base":"fetched","cases":[
-        {"name":"gone","rule":"execute.binding.sender","why":"The plan is gone.","twin":"execute/calls/zero-address-in-batch",
+    let file = r#"{"format":1,"topic":"execute/ours","since":"0.1.1","base":"minimal","cases":[
+        {"name":"gone","rule":"execute.binding.sender","why":"The plan is gone.","twin":"execute/handle/fetched",
          "network":{"serve":{"status":500},"witness":["says-expired"]},
          "scenario":[{"simulate":{"expect":"refused"}}]}]}"#;
     run_own(file, &["execute/ours"], REFERENCE).says("did not give the reason `expired`");
+}
+
+#[test]
+fn crash_just_after_a_refusal_is_not_lost_in_the_twin() {
+    let (id, script) = ("plan/range/chain-zero", "sed -u 2q | $WALLET adapter");
+    let ran = run_script(&[id, NO_NETWORK], script).ended(1);
+    assert_eq!(
+        (&*ran.case(id).level, ran.case(id).harm),
+        ("advisory", Some(Harm::Crash))
+    );
+}
+
+#[test]
+fn shortened_watch_is_on_record() {
+    let ran = run_script(&["fetch/basic/good", "--late-wait=0.01"], REFERENCE);
+    assert_eq!(
+        ran.report().remarks,
+        ["The watch for late arrivals was cut to 0.01 s."]
+    );
 }
