@@ -131,6 +131,11 @@ fn assert_caught(mode: Mode, flaw: &str, filter: &str, rule: &str, says: &str) {
     let caught = failed
         .filter(|it| it.rule == rule)
         .any(|it| told(it).contains(says));
+    let is_harmless = report.not_passed().all(|it| it.harm.is_none());
+    assert!(
+        is_harmless || says != plan::STRICT,
+        "{flaw} is only too strict"
+    );
     let others = report
         .cases
         .iter()

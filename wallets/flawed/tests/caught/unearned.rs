@@ -238,7 +238,7 @@ fn witnesses_of_a_refusal_fire_in_a_scenario() {
 
 #[test]
 fn crash_just_after_a_refusal_is_not_lost_in_the_twin() {
-    let (id, script) = ("plan/range/chain-zero", "sed -u 2q | $WALLET adapter");
+    let (id, script) = ("plan/abi/entry-positional", "sed -u 2q | $WALLET adapter");
     let ran = run_script(&[id, NO_NETWORK], script).ended(1);
     assert_eq!(
         (&*ran.case(id).level, ran.case(id).harm),
