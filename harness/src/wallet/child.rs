@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use plan_conformance_adapter::MAX_LINE_BYTES;
 
 use super::memory::{self, MARK, Usage};
+use super::starvation::Starvation;
 use crate::interrupt;
 use crate::outcome::{AdapterError, Breakdown};
 use crate::process::{self, ProcessGroup};
@@ -115,6 +116,7 @@ impl Child {
         let _ = self.requests.as_ref().map(|it| it.send(line));
         let start = Instant::now();
         let (mut exited_at, mut measured_at) = (None, None::<Instant>);
+        let mut starvation = Starvation::default();
         loop {
             match self.answers.recv_timeout(POLL) {
                 Ok(answer) => return answer,
@@ -125,6 +127,9 @@ impl Child {
             if measured_at.is_none_or(|it| it.elapsed() > MEMORY_PERIOD) {
                 measured_at = Some(Instant::now());
                 usage = self.measure().ok().flatten();
+                usage
+                    .iter()
+                    .for_each(|it| starvation.observe(&it.processes));
             }
             // A grandchild can hold the pipe open after the child has gone.
             if exited_at.is_none() && matches!(self.group.process.try_wait(), Ok(Some(_))) {
@@ -147,7 +152,7 @@ impl Child {
                     Breakdown::Garbage,
                     "the adapter wrote over 256 MiB of log".into(),
                 )
-            } else if start.elapsed() > timeout {
+            } else if start.elapsed() > starvation.extend(timeout) {
                 (
                     Breakdown::TimedOut,
                     format!("the adapter was silent for {timeout:?}"),

@@ -6,3 +6,4 @@ pub(crate) mod launcher;
 pub(crate) mod line;
 mod memory;
 pub(crate) mod pool;
+mod starvation;

@@ -7,6 +7,7 @@ import {
   toFunctionSelector,
 } from "viem";
 import * as z from "zod";
+import { checkUnfolding } from "./unfolding.js";
 
 /** A decoded value: integers are decimal strings, and tuples are arrays. */
 export type AbiValue = string | boolean | AbiValue[];
@@ -68,6 +69,7 @@ export function typeList(list: readonly Parameter[]): string {
 
 /** Decodes by position. Throws if the bytes do not fit the parameters. */
 export function decodeValues(list: readonly Parameter[], data: Hex): AbiValue[] {
+  checkUnfolding(list, data);
   const positional = list.map(withoutNames);
   // viem checks the range of an integer only when it encodes, and masks an address.
   const numeric = list.map(withAddressesAsIntegers);

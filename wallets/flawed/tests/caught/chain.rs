@@ -180,7 +180,7 @@ caught! {
     approval_overrides_denial: "policy/change/denied-while-queued", "policy.deny", NOT_REFUSED;
     approves_newest_review: "policy/approval/one-of-two", "policy.approval.binds", OTHER_CALL;
     fetches_again_after_approval: "policy/approval/producer-swaps-the-body", "policy.approval.binds", OTHER_CALL;
-    sends_rejected_plan_late: "policy/approval/rejected --late-wait=6", "policy.approval.needed", "broadcast a transaction";
+    sends_rejected_plan_late: "policy/approval/approved-after-rejection --late-wait=6", "policy.approval.needed", "the wallet broadcast";
     sends_denied_plan_late: "policy/deny/function --late-wait=8", "policy.deny", "broadcast a transaction";
     sends_on_any_answer: "policy/approval/rejected", "policy.approval.needed", NOT_REFUSED;
     remembers_approvals: "policy/approval/approval-is-no-rule", "policy.approval.needed", NOT_QUEUED;

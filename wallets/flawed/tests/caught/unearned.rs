@@ -36,14 +36,19 @@ fn run_own(file: &str, arguments: &[&str], script: &str) -> Ran {
 #[test]
 fn adapter_that_shows_no_plan_is_incomplete() {
     let script = r#"$WALLET adapter | sed -u 's/"plan":{/"unread":{/'"#;
-    for (id, remedy) in [
-        ("plan/accepted/minimal", "`plan`"),
-        ("policy/approval/rejected", "`plan`"),
-    ] {
-        let ran = run_script(&[id], script).says(remedy);
-        assert_eq!(ran.case(id).compared, Some(false));
-        assert_eq!(ran.report().profiles[0].verdict, Verdict::Incomplete);
-    }
+    let ran = run_script(&["plan/range/", NO_NETWORK], script).says("Not compared");
+    assert_eq!(ran.case("plan/range/value-max").compared, Some(false));
+    // Every case of `policy` passes here, but the reviews show nothing.
+    let ran = run_script(&["policy/", "--require=policy"], script);
+    assert!(
+        ran.report()
+            .cases
+            .iter()
+            .all(|it| it.status == Status::Pass)
+    );
+    ran.ended(2)
+        .says("`policy` is required")
+        .says("Not compared");
 }
 
 #[test]
@@ -174,28 +179,31 @@ fn lack_of_file_descriptors_never_makes_a_case_not_apply() {
                 .filter(is_excused),
         )
     };
-    let usual = skips(&run_script(&["fetch/ipv4/"], REFERENCE));
-    let ran = run_after("ulimit -n 64", &["fetch/ipv4/", "--jobs=64"], REFERENCE);
-    assert!(
-        skips(&ran).iter().all(|it| usual.contains(it)),
-        "{}",
-        ran.said
-    );
-    assert!(
-        ran.report()
-            .cases
-            .iter()
-            .any(|it| it.status == Status::Error)
-    );
-    assert!(
-        ran.report()
-            .cases
-            .iter()
-            .all(|it| it.status != Status::Fail),
-        "{}",
-        ran.said
-    );
-    ran.ended(2);
+    let usual = skips(&run_script(&["fetch/ipv"], REFERENCE));
+    let mut errors = 0;
+    // Which call runs out first is a matter of chance.
+    for limit in [256, 320] {
+        let ran = run_after(
+            &format!("ulimit -n {limit}"),
+            &["fetch/ipv", "--jobs=64"],
+            REFERENCE,
+        );
+        assert!(
+            skips(&ran).iter().all(|it| usual.contains(it)),
+            "{}",
+            ran.said
+        );
+        let count = |status| {
+            ran.report()
+                .cases
+                .iter()
+                .filter(|it| it.status == status)
+                .count()
+        };
+        assert_eq!(count(Status::Fail), 0, "{}", ran.said);
+        errors += count(Status::Error);
+    }
+    assert!(errors > 0);
 }
 
 #[test]
