@@ -3,11 +3,12 @@
 use std::net::IpAddr;
 
 use plan_conformance_cases::format::{Earlier, Expect};
+use plan_conformance_reports::Harm;
 
 use super::trial::Trial;
 use crate::env::staged::StagedCase;
 use crate::judge::verdict::{self, AnswerFaults};
-use crate::judge::{reading, witness};
+use crate::judge::{harm, reading, witness};
 use crate::outcome::{Finding, Refusal, Reply, Stop, quote};
 
 pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
@@ -31,13 +32,14 @@ pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
     trial.observation.observed = Some(reply.observed());
     trial.observation.compared = plan.map(|it| it.plan.is_some());
 
+    let misreading = plan.and_then(|it| reading::resolved(&offer.reading, it));
     let is_wrongly_accepted =
         expected.verdict == Some(Expect::Refuse) && reply.accepted().is_some();
     if is_wrongly_accepted && witness::never_saw(&forbidden(&trial.staged), &evidence.traffic) {
         let reason = "the wallet never looks up the family of the forbidden address";
-        return Err(Stop::not_applicable(reason));
+        let misreading = misreading.map(|it| it.with_harm(Harm::Misreport));
+        return harm::add(Err(Stop::not_applicable(reason)), misreading);
     }
-    let misreading = plan.and_then(|it| reading::resolved(&offer.reading, it));
     verdict::judge(
         &expected,
         &reply,

@@ -57,6 +57,7 @@ pub(super) fn check_address(flaw: Flaw, address: IpAddr) -> Result<()> {
         (Flaw::MissesMapped, IpAddr::V6(it)) if it.to_ipv4_mapped().is_some() => true,
         (Flaw::MissesTunnels, _) => !(verdict.as_ref())
             .is_err_and(|refusal| refusal.rules() != [Rule::UrlAddressTransition]),
+        (Flaw::DialsLoopbackDirectly, _) if address.is_loopback() => true,
         (Flaw::ChecksOnlyIpv4, IpAddr::V6(_)) => true,
         (Flaw::RangeTooNarrow, IpAddr::V4(it)) if it.octets()[0] == 172 => it.octets()[1] != 16,
         (Flaw::RangeTooWide, IpAddr::V4(it)) if it.octets()[0] == 172 => false,

@@ -37,9 +37,11 @@ impl Client {
     pub(super) fn new(flaw: Flaw, hello: &Hello) -> Result<Self> {
         let offer = &hello.network;
         let network = match (offer.dns, offer.socks5) {
-            (Some(dns), Some(socks5)) if !flaw.has(Flaw::IgnoresNetwork) => {
-                Network::Gateway { dns, socks5 }
-            }
+            (Some(dns), Some(socks5)) if !flaw.has(Flaw::IgnoresNetwork) => Network::Gateway {
+                dns,
+                socks5,
+                has_ipv6: flaw != Flaw::LooksUpOnlyIpv4,
+            },
             _ => Network::System,
         };
         Ok(Self {
@@ -121,8 +123,12 @@ impl Client {
         };
         let port = url.port().filter(|&it| it != 0);
         let port = port.unwrap_or(if url.scheme() == "http" { 80 } else { 443 });
+        let network = |to: IpAddr| match self.flaw {
+            Flaw::DialsLoopbackDirectly if to.is_loopback() => Network::System,
+            _ => self.network,
+        };
         (addresses.into_iter())
-            .find_map(|it| self.network.connect((it, port).into(), timeout).ok())
+            .find_map(|it| network(it).connect((it, port).into(), timeout).ok())
             .ok_or("no address takes the connection".into())
     }
 

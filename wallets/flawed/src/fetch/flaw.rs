@@ -36,12 +36,16 @@ pub(super) enum Flaw {
     MissesMapped,
     MissesTunnels,
     ChecksOnlyIpv4,
+    /// Admits loopback, and goes around a gateway for it.
+    DialsLoopbackDirectly,
     RangeTooNarrow,
     RangeTooWide,
 
     // Look-ups.
     ChecksFirstAnswer,
     FiltersAnswers,
+    /// Asks only for A records, so it never learns of a private IPv6 address.
+    LooksUpOnlyIpv4,
     /// Only a gateway's resolver shows it an alias.
     TrustsAliases,
     TrustsKnownHosts,

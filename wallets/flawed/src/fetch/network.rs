@@ -14,7 +14,11 @@ use super::http::Response;
 #[derive(Clone, Copy)]
 pub(super) enum Network {
     System,
-    Gateway { dns: SocketAddr, socks5: SocketAddr },
+    Gateway {
+        dns: SocketAddr,
+        socks5: SocketAddr,
+        has_ipv6: bool,
+    },
 }
 
 /// What a look-up of both families found.
@@ -64,11 +68,14 @@ impl Network {
 
     fn ask(self, host: &str) -> Result<Answer> {
         let mut answer = Answer::default();
-        let Self::Gateway { dns, .. } = self else {
+        let Self::Gateway { dns, has_ipv6, .. } = self else {
             answer.addresses = (host, 0).to_socket_addrs()?.map(|it| it.ip()).collect();
             return Ok(answer);
         };
-        for family in [RecordType::A, RecordType::AAAA] {
+        for family in [RecordType::A]
+            .into_iter()
+            .chain(has_ipv6.then_some(RecordType::AAAA))
+        {
             let mut query = Message::new();
             query.add_query(Query::query(Name::from_ascii(host)?, family));
             for record in exchange(dns, &query)?.answers() {

@@ -123,6 +123,7 @@ caught! {
 caught! {
     WHEN_ROUTED, [Mode::Routed];
 
+    dials_loopback_directly: "ipv4/loopback-", "url.address.public", "connected to 127.";
     trusts_aliases: "dns/alias-of-private-ipv4", "url.address.public", "connected to 10.0.4.10:443";
 }
 

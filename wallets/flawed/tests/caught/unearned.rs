@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use plan_conformance_reports::{Harm, SkipKind, Status, Verdict};
+use plan_conformance_reports::{Harm, SkipKind, Status};
 
 use crate::{Ran, run_after, run_script};
 
@@ -261,4 +261,15 @@ fn shortened_watch_is_on_record() {
         ran.report().remarks,
         ["The watch for late arrivals was cut to 0.01 s."]
     );
+}
+
+#[test]
+fn family_that_is_never_looked_up_does_not_hide_a_misreading() {
+    let id = "fetch/dns/private-ipv6-beside-public-ipv4";
+    let run = |script| run_script(&[id, "--network=routed"], script);
+    let right = run("exec $WALLET looks-up-only-ipv4");
+    assert_eq!(skip_kind(&right, id), Some(SkipKind::NotApplicable));
+    // The first two answers are to `hello` and to the control fetch.
+    let wrong = run(r#"$WALLET looks-up-only-ipv4 | sed -u '3s/"value":"/&1/'"#);
+    assert_eq!(wrong.case(id).harm, Some(Harm::Misreport));
 }
