@@ -130,7 +130,7 @@ impl Case {
     }
 
     /// The request that a case of a sibling contract is judged on, with its templates filled in.
-    pub fn ask<Operation: DeserializeOwned + Default>(
+    pub fn judged_request<Operation: DeserializeOwned + Default>(
         &self,
         bindings: &Bindings<'_>,
     ) -> Result<Ask<Operation>, CaseError> {
@@ -139,7 +139,7 @@ impl Case {
     }
 
     /// What happens before that request.
-    pub fn before<Event: DeserializeOwned>(
+    pub fn earlier_events<Event: DeserializeOwned>(
         &self,
         bindings: &Bindings<'_>,
     ) -> Result<Vec<Event>, CaseError> {

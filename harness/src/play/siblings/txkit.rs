@@ -13,7 +13,7 @@ use crate::play::trial::Trial;
 const NOW: u64 = 1_900_000_000;
 
 pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
-    let Ask { op, with, .. } = &trial.staged.case.ask(&trial.staged.bindings)?;
+    let Ask { op, with, .. } = &trial.staged.case.judged_request(&trial.staged.bindings)?;
     let envelope = ask::body_text(trial)?;
     let question = match op {
         Operation::TxkitValidate => {

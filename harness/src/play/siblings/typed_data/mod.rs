@@ -19,7 +19,7 @@ use crate::play::trial::Trial;
 use facts::Facts;
 
 pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
-    let ask = trial.staged.case.ask(&trial.staged.bindings)?;
+    let ask = trial.staged.case.judged_request(&trial.staged.bindings)?;
     match ask.op {
         Operation::TypedDataCheck => check(trial, &ask),
         #[cfg(feature = "chain")]

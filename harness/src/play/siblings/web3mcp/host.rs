@@ -50,7 +50,12 @@ impl HostPlayer<'_, '_, '_> {
             Question::new(request::web3mcp_connect(connect), &BTreeMap::new()),
             true,
         )?;
-        for event in self.trial.staged.case.before(&self.trial.staged.bindings)? {
+        for event in self
+            .trial
+            .staged
+            .case
+            .earlier_events(&self.trial.staged.bindings)?
+        {
             self.event(event)?;
         }
         self.confirm_changes()?;

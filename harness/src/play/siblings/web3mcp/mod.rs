@@ -9,7 +9,7 @@ use crate::play::ask;
 use crate::play::trial::Trial;
 
 pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
-    let ask = trial.staged.case.ask(&trial.staged.bindings)?;
+    let ask = trial.staged.case.judged_request(&trial.staged.bindings)?;
     let question = questions::of(trial, &ask)?;
     // A build without the feature `chain` refuses to start a run that needs a node.
     #[cfg(feature = "chain")]
