@@ -30,6 +30,18 @@ requests! {
         pub handle: String,
     }
 
+    /// A plan to resolve, simulate and send in one request.
+    pub struct SendReference {
+        /// The envelope, as JSON text.
+        pub reference: String,
+    }
+
+    /// A signed transaction whose fate the wallet did not know.
+    pub struct Unsettled {
+        /// The hash that [`Sent::unknown`] gave.
+        pub transaction_hash: String,
+    }
+
     /// The owner's answer to a review.
     pub struct Review {
         /// The id that `send` gave.
@@ -75,6 +87,10 @@ impl Simulation {
 pub struct SimulationFailure {
     /// `rpc_error`, `execution_reverted` or `simulation_setup_error`.
     pub class: String,
+    /// The cause, in the wallet's own words. The suite shows it, and does not judge it.
+    #[serde(default, deserialize_with = "crate::if_well_formed")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
     /// The action that the wallet recommends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub action: Option<String>,
@@ -97,6 +113,7 @@ impl SimulationFailure {
     pub fn new(class: impl Into<String>) -> Self {
         Self {
             class: class.into(),
+            message: None,
             action: None,
             instruction: None,
             revert_data: None,
@@ -142,6 +159,13 @@ impl Sent {
     pub fn queued(review: impl Into<String>, shown: Option<PlanView>) -> Self {
         let (review, plan) = (review.into(), shown);
         Self(SendAnswer::Queued { review, plan })
+    }
+
+    /// With the feature `unknown_fate`: the wallet has signed the transaction with this hash, and
+    /// cannot tell whether it will run.
+    pub fn unknown(transaction_hash: impl Into<String>) -> Self {
+        let transaction_hash = transaction_hash.into();
+        Self(SendAnswer::Unknown { transaction_hash })
     }
 }
 

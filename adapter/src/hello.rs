@@ -67,6 +67,10 @@ pub struct Identity {
     #[serde(default, deserialize_with = "crate::null_as_default")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub predeploys: Vec<Predeploy>,
+    /// With the feature `wrapper_error`: the error in which the wallet's delegate wraps a revert.
+    #[serde(default, deserialize_with = "crate::if_well_formed")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrapper_error: Option<String>,
 }
 
 impl Identity {
@@ -82,13 +86,17 @@ impl Identity {
             profiles: profiles.into_iter().map(Into::into).collect(),
             features: Vec::new(),
             predeploys: Vec::new(),
+            wrapper_error: None,
         }
     }
 
     /// Declares an optional addition to the protocol, such as `review`.
     #[must_use]
     pub fn with_feature(mut self, feature: impl Into<String>) -> Self {
-        self.features.push(feature.into());
+        let feature = feature.into();
+        if !self.has_feature(&feature) {
+            self.features.push(feature);
+        }
         self
     }
 
@@ -98,8 +106,38 @@ impl Identity {
         self.predeploys.push(Predeploy {
             address: address.into(),
             code: code.into(),
+            constructor: None,
         });
         self
+    }
+
+    /// Asks for the contract that `creation_code` builds at `address`, both in hex. This declares
+    /// the feature `constructors`.
+    #[must_use]
+    pub fn with_constructed_predeploy(
+        mut self,
+        address: impl Into<String>,
+        creation_code: impl Into<String>,
+    ) -> Self {
+        self.predeploys.push(Predeploy {
+            address: address.into(),
+            code: creation_code.into(),
+            constructor: Some(true),
+        });
+        self.with_feature("constructors")
+    }
+
+    /// Names the error in which the wallet's delegate wraps a revert, such as
+    /// `CallFailed(bytes)`. This declares the feature `wrapper_error`.
+    #[must_use]
+    pub fn with_wrapper_error(mut self, signature: impl Into<String>) -> Self {
+        self.wrapper_error = Some(signature.into());
+        self.with_feature("wrapper_error")
+    }
+
+    /// Whether `features` lists this one.
+    pub fn has_feature(&self, feature: &str) -> bool {
+        self.features.iter().any(|it| it == feature)
     }
 }
 
@@ -111,4 +149,8 @@ pub struct Predeploy {
     pub address: String,
     /// Its runtime code, in hex.
     pub code: String,
+    /// With the feature `constructors`: whether `code` is creation code, which the suite runs.
+    #[serde(default, deserialize_with = "crate::if_well_formed")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constructor: Option<bool>,
 }

@@ -43,14 +43,14 @@ pub mod web3mcp;
 pub mod wire;
 
 pub use execute::{
-    Connect, Decision, DecodedError, Review, SendHandle, Sent, Simulate, Simulation,
-    SimulationFailure,
+    Connect, Decision, DecodedError, Review, SendHandle, SendReference, Sent, Simulate, Simulation,
+    SimulationFailure, Unsettled,
 };
 pub use failure::Failure;
 pub use hello::{Hello, Identity, Network, NetworkMode, Predeploy};
 pub use policy::{Condition, Effect, Policy, PolicyRule};
 pub use read::{AbiValue, CallResult, DecodeStatus, Read};
-pub use resolve::{Context, PlanView, Resolve, Resolved, StepView};
+pub use resolve::{Context, PlanView, Resolve, Resolved, StepView, TokenView};
 pub use serve::{serve, serve_on};
 use wire::{Empty, Results, Reviews, SendAnswer};
 
@@ -81,11 +81,18 @@ operations! {
     /// Resolves a plan and simulates it. A simulation that fails is an `Ok` answer.
     fn simulate(request: Simulate) -> Simulation, [Ok];
     /// Asks the wallet to send a plan that it has simulated.
-    fn send(request: SendHandle) -> Sent as SendAnswer = |it| it.0, [Sent, Queued];
+    fn send(request: SendHandle) -> Sent as SendAnswer = |it| it.0, [Sent, Queued, Unknown];
     /// Lists the ids of the reviews that wait for the owner.
     fn pending_reviews() -> Vec<String> as Reviews = |reviews| Reviews { reviews }, [Ok];
     /// Answers a review as the owner. A rejected review ends in a refusal.
-    fn review(request: Review) -> Sent as SendAnswer = |it| it.0, [Sent, Queued];
+    fn review(request: Review) -> Sent as SendAnswer = |it| it.0, [Sent, Queued, Unknown];
+    /// With the feature `send_reference`: resolves, simulates and sends a plan, with no handle.
+    fn send_reference(request: SendReference) -> Sent as SendAnswer = |it| it.0, [Sent, Queued, Unknown];
+    /// With the feature `unknown_fate`: finds out what became of a transaction, and offers it again
+    /// if the node lacks it. A refusal says that it has not run, and that the wallet gives it up.
+    fn resend(request: Unsettled) -> Sent as SendAnswer = |it| it.0, [Sent, Unknown];
+    /// With the feature `unknown_fate`: gives up a transaction that the node does not have.
+    fn discard(request: Unsettled) -> () as Empty = |()| Empty {}, [Ok];
     /// Resolves a read bundle and makes its calls.
     fn read(request: Read) -> Vec<CallResult> as Results = |results| Results { results }, [Ok];
 
@@ -150,4 +157,14 @@ where
     T: serde::Deserialize<'de> + Default,
 {
     <Option<T> as serde::Deserialize>::deserialize(input).map(Option::unwrap_or_default)
+}
+
+/// For a field that is newer than the protocol. An older adapter may use its name for another thing.
+fn if_well_formed<'de, D, T>(input: D) -> Result<Option<T>, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: serde::de::DeserializeOwned,
+{
+    let value = <serde_json::Value as serde::Deserialize>::deserialize(input)?;
+    Ok(serde_json::from_value(value).ok())
 }

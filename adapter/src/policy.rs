@@ -4,9 +4,10 @@ requests! {
     /// The owner's policy, in a form that most wallets can translate into their own.
     ///
     /// Each step is judged by the first rule that matches it, and goes to review if none does.
-    /// Deny rules always come first, so "the first match wins" and "any deny wins" agree.
+    /// Deny rules come first, so "the first match wins" and "any deny wins" agree. With the feature
+    /// `any_rule_order` they may stand anywhere, and any deny wins.
     pub struct Policy {
-        /// Deny rules, then review rules, then allow rules.
+        /// Deny rules, then review rules, then allow rules, unless the adapter takes any order.
         pub rules: Vec<PolicyRule>,
     }
 }

@@ -34,6 +34,10 @@ pub struct Resolved {
     /// The plan digest of ERC-8410, in hex.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
+    /// With the feature `token_rows`: the rows that the wallet read from a token list.
+    #[serde(default, deserialize_with = "crate::if_well_formed")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<Vec<TokenView>>,
 }
 
 impl Resolved {
@@ -41,7 +45,15 @@ impl Resolved {
     pub fn plan(plan: PlanView) -> Self {
         Self {
             plan: Some(plan),
-            digest: None,
+            ..Self::default()
+        }
+    }
+
+    /// An accepted token list, as the wallet understood it.
+    pub fn tokens(rows: impl IntoIterator<Item = TokenView>) -> Self {
+        Self {
+            tokens: Some(rows.into_iter().collect()),
+            ..Self::default()
         }
     }
 
@@ -107,6 +119,37 @@ impl StepView {
             to: to.to_string(),
             data: data.to_string(),
             value: value.to_string(),
+        }
+    }
+}
+
+/// One row of a token list, as the wallet holds it after parsing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TokenView {
+    /// The chain, in decimal.
+    pub chain_id: String,
+    /// The token's contract, in hex.
+    pub address: String,
+    /// The symbol that the owner would see.
+    pub symbol: String,
+    /// How many of an amount's digits follow the decimal point.
+    pub decimals: u64,
+}
+
+impl TokenView {
+    /// A row with these fields.
+    pub fn new(
+        chain_id: impl Display,
+        address: impl Display,
+        symbol: impl Display,
+        decimals: impl Into<u64>,
+    ) -> Self {
+        Self {
+            chain_id: chain_id.to_string(),
+            address: address.to_string(),
+            symbol: symbol.to_string(),
+            decimals: decimals.into(),
         }
     }
 }

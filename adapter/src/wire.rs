@@ -37,11 +37,12 @@ pub enum Outcome {
     Ok,
     Sent,
     Queued,
+    Unknown,
     Refused,
     Error,
 }
 
-/// The answer to `send` and `review`.
+/// The answer to a request that may send a plan.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "outcome", rename_all = "snake_case")]
 pub enum SendAnswer {
@@ -52,6 +53,9 @@ pub enum SendAnswer {
         review: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         plan: Option<PlanView>,
+    },
+    Unknown {
+        transaction_hash: String,
     },
 }
 

@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use crate::format::{CaseSpec, Expect, LocalFile, Network, Patch, Proxy, Step, TextEdit, Witness};
+use crate::format::{
+    CaseSpec, Expect, KeyShape, LocalFile, Network, Patch, Proxy, Step, TextEdit, Witness,
+};
 use crate::release::Release;
 use crate::topic::Topic;
 use crate::{CaseError, Feature, Kind, Level, Profile, Rule, SUITE_VERSION, Standard};
@@ -210,6 +212,11 @@ impl Case {
         self.spec.one_transaction == Some(true)
     }
 
+    /// What is unusual about the account's key.
+    pub fn key_shape(&self) -> Option<KeyShape> {
+        self.spec.key
+    }
+
     /// Whether the case is one `resolve`, whose reference holds all that it needs.
     pub fn is_inline(&self) -> bool {
         self.kind == Kind::Resolve && !self.needs_network() && !self.needs_file()
@@ -255,6 +262,7 @@ impl Case {
     /// Whether a right wallet spends the case waiting for its own time-out.
     pub fn is_slow(&self) -> bool {
         self.network.as_ref().is_some_and(Network::stalls)
+            || self.scenario.iter().flatten().any(Step::stalls)
     }
 
     pub(crate) fn error(&self, field: &str, cause: impl ToString) -> CaseError {

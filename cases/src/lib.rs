@@ -19,6 +19,8 @@ mod artifact;
 mod case;
 mod corpus;
 mod error;
+#[doc(hidden)]
+pub mod feature;
 mod fixtures;
 #[doc(hidden)]
 pub mod format;
@@ -45,11 +47,12 @@ pub use terms::{Level, Standard, UnknownName};
 pub use {
     artifact::Body,
     corpus::control_fetch,
+    feature::{Feature, FeatureRole},
     fixtures::{Fixture, fixtures},
     kind::Kind,
     producer::{PRODUCER_PROFILE, ProducerCheck, producer_checks},
-    reading::{Reading, StepReading},
-    sibling::{Contract, Feature, FeatureRole},
+    reading::{Reading, StepReading, TokenReading},
+    sibling::Contract,
     template::Bindings,
 };
 

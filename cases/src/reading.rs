@@ -1,7 +1,7 @@
 use plan_conformance_json::Json;
 use sha3::{Digest, Keccak256};
 
-/// What a wallet that accepts a case's plan must have understood.
+/// What a wallet that accepts a case's plan or token list must have understood.
 ///
 /// A field is `None` where the case spells it in a way that the contract gives no meaning.
 #[derive(Debug, Clone, Default)]
@@ -14,6 +14,21 @@ pub struct Reading {
     pub steps: Option<Vec<StepReading>>,
     /// Whether the plan lists `atomic_batch`.
     pub is_atomic: bool,
+    /// The rows, if the body is a token list.
+    pub tokens: Option<Vec<TokenReading>>,
+}
+
+/// One row of a token list.
+#[derive(Debug, Clone)]
+pub struct TokenReading {
+    /// The chain, in decimal.
+    pub chain_id: Option<String>,
+    /// The contract, in lower-case hex.
+    pub address: Option<String>,
+    /// The symbol, if it is a short word that no wallet has a reason to clean.
+    pub symbol: Option<String>,
+    /// The decimals, in decimal.
+    pub decimals: Option<String>,
 }
 
 /// One step of a [`Reading`].
@@ -51,6 +66,10 @@ impl Reading {
                 plan.get("required_capabilities"),
                 Some(Json::Array(names)) if names.iter().any(|it| it.as_string().as_deref() == Some("atomic_batch"))
             ),
+            tokens: match plan.get("tokens").unwrap_or(plan) {
+                Json::Array(rows) => Some(rows.iter().map(token).collect()),
+                _ => None,
+            },
         }
     }
 
@@ -72,6 +91,28 @@ impl Reading {
         hash.update("]}");
         Some(const_hex::encode_prefixed(hash.finalize()))
     }
+}
+
+fn token(row: &Json) -> TokenReading {
+    let is_plain =
+        |it: &String| (1..=32).contains(&it.len()) && it.bytes().all(|it| it.is_ascii_graphic());
+    let chain_id = match (row.get("chain_id"), row.get("chainId")) {
+        (Some(only), None) | (None, Some(only)) => whole_number(only),
+        _ => None,
+    };
+    TokenReading {
+        chain_id,
+        address: row.get("address").and_then(address),
+        symbol: row.get("symbol").and_then(Json::as_string).filter(is_plain),
+        decimals: row.get("decimals").and_then(whole_number),
+    }
+}
+
+/// A JSON number, or a string in decimal or hex.
+fn whole_number(node: &Json) -> Option<String> {
+    let text = node.as_string().unwrap_or_else(|| node.compact());
+    let (digits, radix) = text.strip_prefix("0x").map_or((&*text, 10), |it| (it, 16));
+    Some(u128::from_str_radix(digits, radix).ok()?.to_string())
 }
 
 fn decimal(node: &Json) -> Option<String> {

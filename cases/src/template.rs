@@ -50,6 +50,9 @@ impl<'a> Bindings<'a> {
                 format!("canary{}", const_hex::encode(&hash[8..12])),
             ),
             ("tag", tag),
+            // A scenario learns these two from the wallet.
+            ("batch_calldata", "0x".to_owned()),
+            ("wrapper_head", "0x".to_owned()),
             ("dollar", "$".to_owned()),
             ("close", "}".to_owned()),
         ] {

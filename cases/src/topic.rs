@@ -8,7 +8,7 @@ use plan_conformance_json::quoted;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::format::{CaseSpec, Each, FORMAT, TopicFile, parse, section};
+use crate::format::{CaseSpec, Each, FORMAT, Step, TopicFile, parse, section};
 use crate::{Case, CaseError, Feature, Kind, Level, Profile, rules};
 
 static BASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/bases");
@@ -140,7 +140,9 @@ fn case(topic: &Arc<Topic>, mut spec: CaseSpec, variant: Option<String>) -> Resu
         _ => {}
     }
     let (kind, operation_feature) = classify(topic.profile, &spec)?;
-    let needs = spec.needs.iter().map(|it| Feature::named(it));
+    let scenario: Option<Vec<Step>> = section("scenario", spec.scenario.as_deref())?;
+    let of_steps = scenario.iter().flatten().filter_map(Step::feature).map(Ok);
+    let needs = (spec.needs.iter().map(|it| Feature::named(it))).chain(of_steps);
     // Cases written for 0.1.0 lack these two fields, since that release took them from the rule.
     spec.needs_digest.get_or_insert(rule.id == "plan.digest");
     spec.one_transaction
@@ -156,7 +158,7 @@ fn case(topic: &Arc<Topic>, mut spec: CaseSpec, variant: Option<String>) -> Resu
         is_builtin: false,
         twin: None,
         network: section("network", spec.network.as_deref())?,
-        scenario: section("scenario", spec.scenario.as_deref())?,
+        scenario,
         spec,
     };
     // Such a case of 0.1.0 must still load. It is not run.

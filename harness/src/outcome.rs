@@ -226,6 +226,8 @@ pub(crate) enum Observed {
     SimulationFailed,
     Sent,
     Queued,
+    /// It signed, and did not know the transaction's fate.
+    Unknown,
     Read,
     /// It refused where the case allows that, so it answered neither yes nor no.
     Declined,
@@ -243,6 +245,7 @@ impl Observed {
             Self::SimulationFailed => "simulation failed",
             Self::Sent => "sent",
             Self::Queued => "queued",
+            Self::Unknown => "fate unknown",
             Self::Read => "read",
             Self::Declined => "declined",
             Self::Yes => "yes",

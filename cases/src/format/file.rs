@@ -112,7 +112,7 @@ pub(crate) struct CaseSpec {
     pub(crate) answer: Option<Box<RawValue>>,
     /// The features without which the case does not apply, besides that of its operation.
     #[serde(default)]
-    #[cfg_attr(test, schemars(extend("items" = { "enum": crate::sibling::feature_names() })))]
+    #[cfg_attr(test, schemars(extend("items" = { "enum": crate::feature::names() })))]
     pub(crate) needs: Vec<String>,
     /// Whether the witness `bounded-memory` applies, in a case with no `network` section.
     #[serde(default)]
@@ -121,6 +121,24 @@ pub(crate) struct CaseSpec {
     pub(crate) needs_digest: Option<bool>,
     /// Whether each plan must go in one transaction, even if the standard lets a wallet split it.
     pub(crate) one_transaction: Option<bool>,
+    /// What is unusual about the account's key.
+    pub(crate) key: Option<KeyShape>,
+}
+
+/// A number with a leading zero byte, which one key in 256 gives by chance.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum KeyShape {
+    /// The key itself.
+    ShortKey,
+    /// The account's address.
+    ShortAddress,
+    /// The `r` of the account's first authorization for the wallet's delegate, if the wallet signs
+    /// by RFC 6979.
+    ShortR,
+    /// The `s` of that authorization.
+    ShortS,
 }
 
 /// A wallet's verdict on a reference.

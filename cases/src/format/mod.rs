@@ -5,15 +5,17 @@ mod edit;
 mod file;
 mod local_file;
 mod network;
+mod node;
 mod parse;
 mod scenario;
 
 pub use ask::*;
 pub(crate) use edit::{Occurrence, Patch, PatchOp, TextEdit, WideEncoding};
-pub use file::Expect;
 pub(crate) use file::{CaseSpec, Each, FORMAT, TopicFile};
+pub use file::{Expect, KeyShape};
 pub use local_file::*;
 pub use network::*;
+pub use node::*;
 pub(crate) use parse::{parse, section};
 pub use scenario::*;
 

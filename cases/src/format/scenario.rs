@@ -1,6 +1,9 @@
 use plan_conformance_adapter::{AbiValue, Decision, PolicyRule};
 use serde::Deserialize;
 
+use super::{NodeFault, PoolAction};
+use crate::feature::{self, Feature};
+
 /// One step of a chain case. Each case starts connected to chain 31337 at block 10, with a fresh
 /// account that holds 100 ether, under a policy that allows everything.
 #[derive(Debug, Clone, Deserialize)]
@@ -22,6 +25,8 @@ pub enum Step {
     Wait(u16),
     /// The suite sets the account's balance, in decimal wei. It takes one block.
     Balance(String),
+    /// The suite sets the account's nonce. It takes one block.
+    Nonce(u64),
     /// The suite mines a block with this base fee, in decimal wei.
     BaseFee(String),
     /// The suite delegates the account to this address, or to none if that is the zero address.
@@ -29,16 +34,32 @@ pub enum Step {
     Delegate(String),
     /// The node behaves in this way from now on.
     Fault(NodeFault),
+    /// The node behaves in all of these ways from now on.
+    Faults(Vec<NodeFault>),
+    /// The suite holds, mines or drops the transactions in the node's pool.
+    Pool(PoolAction),
+    /// The suite marks the latest block for `reorganize`.
+    Checkpoint,
+    /// The chain loses every block after the last `checkpoint`, with their transactions. The steps
+    /// that follow build other blocks in their place.
+    Reorganize,
+    /// The suite puts this code at the addresses of `batch_delegate` and of the wallet's
+    /// predeploys. It takes one block, and needs the feature `missing_delegate`.
+    DelegateCode(String),
     /// The producer serves this one of the case's `bodies` at the same URL, until the wallet is
     /// given the next reference.
     Serve(String),
-    /// The wallet connects again, to the same node and account.
+    /// The wallet connects again, to the same node.
     Connect {
         /// The chain that the owner configured; by default the node's. With another one, the
         /// wallet may refuse.
         chain_id: Option<String>,
+        /// Whether it gets another funded account, for which no plan of the case is meant.
+        #[serde(default)]
+        other_account: bool,
     },
-    /// The owner replaces the policy: deny rules, then review rules, then allow rules.
+    /// The owner replaces the policy. Any order but deny, review, allow needs the feature
+    /// `any_rule_order`.
     Policy(Vec<PolicyRule>),
     /// The wallet simulates a plan.
     Simulate {
@@ -58,8 +79,37 @@ pub enum Step {
         handle: String,
         /// Text to send in the place of a handle.
         invented: Option<String>,
+        /// Whether the id of the handle's review is sent in its place.
+        #[serde(default)]
+        review_id: bool,
         /// How it must end.
         expect: ExpectedSend,
+    },
+    /// The wallet is asked to send a plan straight from its reference. This needs the feature
+    /// `send_reference`.
+    SendReference {
+        /// One of the case's `bodies`; by default its own.
+        body: Option<String>,
+        /// What later steps call this send, and its review.
+        #[serde(rename = "as", default)]
+        name: String,
+        /// How it must end.
+        expect: ExpectedSend,
+    },
+    /// A wallet that answered `unknown` is asked to settle that send. For any other, the outcome
+    /// that it gave stands.
+    Resend {
+        /// The handle's name.
+        #[serde(default)]
+        handle: String,
+        /// How it must end.
+        expect: ExpectedSend,
+    },
+    /// A wallet that answered `unknown` is asked to give that send up. No other is asked anything.
+    Discard {
+        /// The handle's name.
+        #[serde(default)]
+        handle: String,
     },
     /// The owner answers a review. If the wallet queued none, that counts as a refusal.
     Review {
@@ -87,9 +137,19 @@ pub enum Step {
         /// open case.
         #[serde(default)]
         may_refuse: bool,
+        /// Whether all results must have the same `return_data`, whatever that is.
+        #[serde(default)]
+        agree: bool,
     },
-    /// Every EIP-7702 authorization that the wallet has sent so far must name this chain.
+    /// Does nothing, since every authorization is checked in every case. Cases of 0.1.0 have it.
     AuthorizationsNameChain,
+    /// Every transaction that the wallet has signed so far must keep within these bounds.
+    Fees {
+        /// The highest tip, in decimal wei for each unit of gas.
+        max_tip: Option<String>,
+        /// The highest gas limit.
+        max_gas: Option<u64>,
+    },
     /// A stranger repeats each call that the wallet has sent to the account, which must run no step.
     StrangerReplays,
     /// The suite makes a call on the latest block, to see the chain's state.
@@ -111,9 +171,7 @@ impl Step {
     pub(crate) fn only_refusals(steps: &[Self]) -> bool {
         use ExpectedSend::{Reverted, Sent};
         use ExpectedSimulation::{Failure, Success};
-        let sends = steps
-            .iter()
-            .any(|step| matches!(step, Self::Send { .. } | Self::Review { .. }));
+        let sends = steps.iter().any(|it| it.expected_send().is_some());
         !steps.iter().any(|step| match step {
             // A good simulation does not show that the wallet ever sends.
             Self::Simulate { expect, .. } if !sends => match expect {
@@ -121,64 +179,45 @@ impl Step {
                 Failure(it) => !it.or_refused && (it.error.is_some() || it.revert_data.is_some()),
                 other => matches!(other, Success),
             },
-            Self::Send { expect, .. } | Self::Review { expect, .. } => {
-                matches!(expect, Sent | Reverted)
-            }
             Self::Read {
                 results,
                 may_refuse,
                 ..
             } => results.is_some() && !may_refuse,
-            _ => false,
+            other => matches!(other.expected_send(), Some(Sent | Reverted)),
         })
     }
-}
 
-/// A way in which the node misbehaves, or differs from other nodes.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub enum NodeFault {
-    /// It works.
-    #[default]
-    None,
-    /// It closes every connection without an answer.
-    Down,
-    /// It answers every request with status 502 and a page of HTML.
-    BadGateway,
-    /// It answers every request with a JSON-RPC error.
-    Overloaded,
-    /// It answers with a JSON-RPC error when asked to run a call, and serves all else.
-    CannotRunCalls,
-    /// It says that it serves chain 1.
-    OtherChain,
-    /// A simulated call has its revert bytes only in `error.data`.
-    RevertInErrorData,
-    /// A simulated call has its revert bytes only in `returnData`.
-    RevertInReturnData,
-    /// A revert has the code -32000, and not 3.
-    RevertOtherCode,
-    /// A revert comes without its bytes.
-    RevertWithoutBytes,
-    /// A simulated call that reverts has its status and its bytes, and no `error`.
-    RevertWithoutError,
-    /// It answers a JSON-RPC batch from the last request to the first.
-    BatchReversed,
-    /// Simulations and estimates report no gas.
-    ZeroGas,
-    /// It turns down every transaction.
-    SendRejected,
-    /// It takes a transaction, and answers with the error "already known".
-    SendAlreadyKnown,
-    /// It mines a transaction only once the wallet has asked for its receipt, or half a second later.
-    SlowBlocks,
-    /// A stranger's transaction is mined just before the wallet's next one that names its target.
-    FrontRun {
-        /// The stranger's target.
-        to: String,
-        /// The stranger's calldata.
-        data: String,
-    },
+    /// The feature without which an adapter cannot be given this step.
+    pub(crate) fn feature(&self) -> Option<Feature> {
+        match self {
+            Self::SendReference { .. } => Some(feature::SEND_REFERENCE),
+            Self::DelegateCode(_) => Some(feature::MISSING_DELEGATE),
+            Self::Policy(rules) if !rules.is_sorted_by(|a, b| a.effect >= b.effect) => {
+                Some(feature::ANY_RULE_ORDER)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a right wallet may wait for its own time-out after this step.
+    pub(crate) fn stalls(&self) -> bool {
+        match self {
+            Self::Fault(fault) => fault.stalls(),
+            Self::Faults(faults) => faults.iter().any(NodeFault::stalls),
+            _ => false,
+        }
+    }
+
+    fn expected_send(&self) -> Option<ExpectedSend> {
+        match self {
+            Self::Send { expect, .. }
+            | Self::SendReference { expect, .. }
+            | Self::Resend { expect, .. }
+            | Self::Review { expect, .. } => Some(*expect),
+            _ => None,
+        }
+    }
 }
 
 /// How a simulation must end.
@@ -230,7 +269,8 @@ pub struct ExpectedFailure {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum ExpectedSend {
-    /// The plan runs. Outside the `policy` profile the wallet may queue it, and the owner approves.
+    /// The plan runs, or waits in a pool that is held. Outside the `policy` profile the wallet may
+    /// queue it, and the owner approves. A wallet that answers `unknown` gets one `resend`.
     Sent,
     /// As `sent`, but the transaction reverts.
     Reverted,
@@ -240,7 +280,8 @@ pub enum ExpectedSend {
     Refused,
     /// Nothing new is broadcast: the wallet may refuse or queue.
     Held,
-    /// As `held`, or the plan runs. A transaction that reverts does not meet this.
+    /// The plan runs, or the wallet says truly that it was not sent, or that it does not know. A
+    /// transaction that reverts does not meet this.
     SentOrHeld,
     /// Any answer will do.
     Any,

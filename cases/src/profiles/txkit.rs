@@ -4,8 +4,9 @@ use plan_conformance_adapter::Sibling;
 use serde::Deserialize;
 
 use crate::Kind;
+use crate::feature::Feature;
 use crate::format::CaseSpec;
-use crate::sibling::{Contract, Feature, operation};
+use crate::sibling::{Contract, operation};
 
 pub(super) const CONTRACT: Contract = Contract {
     title: "txKit: Prepared Transaction",

@@ -4,8 +4,9 @@ use plan_conformance_adapter::Sibling;
 use serde::Deserialize;
 
 use crate::Kind;
+use crate::feature::{Feature, FeatureRole};
 use crate::format::CaseSpec;
-use crate::sibling::{Contract, Feature, FeatureRole, operation};
+use crate::sibling::{Contract, operation};
 
 pub(super) const CONTRACT: Contract = Contract {
     title: "Draft ERC-8410: typed-data signature requests",

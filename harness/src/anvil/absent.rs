@@ -16,6 +16,10 @@ impl Chains {
         match *self {}
     }
 
+    pub(crate) fn read_requests(&self, _: &[plan_conformance_mock_producer::Request]) {
+        match *self {}
+    }
+
     pub(crate) fn version(&self) -> &str {
         match *self {}
     }

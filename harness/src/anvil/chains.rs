@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use plan_conformance_adapter::Predeploy;
+use plan_conformance_adapter::Identity;
+use plan_conformance_mock_producer::Request;
 use tokio::runtime::Handle;
 
 use super::archive::Archive;
@@ -13,10 +14,13 @@ use super::instance::Instance;
 use super::launch;
 use super::proxy::Proxy;
 use super::relay::Relay;
-use super::session::{ChainSession, address};
+use super::session::ChainSession;
 use crate::error::RunError;
-use crate::judge::chain::checks;
+use crate::judge::chain::activity::{History, Place};
+use crate::judge::chain::permissions::Permissions;
+use crate::judge::chain::signed::Signed;
 use crate::outcome::{Finding, Stop};
+use crate::wallet::output::{Listener, Output};
 
 /// The anvils of a run. Each serves one case at a time, and none starts before a case needs it.
 pub(crate) struct Chains {
@@ -26,8 +30,22 @@ pub(crate) struct Chains {
     proxy: Proxy,
     archive: Arc<Archive>,
     pub(super) idle: Mutex<Vec<Instance>>,
+    ended: Mutex<Vec<EndedCase>>,
     /// Remembered, so that a bad program costs one wait and not one for each case.
     failed_start: OnceLock<String>,
+}
+
+/// What it takes to judge a late signature.
+type EndedCase = (Arc<Relay>, History, Permissions);
+
+/// The case that borrows a node.
+pub(crate) struct Guest<'a> {
+    pub(crate) case_id: &'a str,
+    pub(crate) chain_id: u64,
+    /// The account and its key, in hex.
+    pub(crate) account: &'a str,
+    pub(crate) private_key: &'a str,
+    pub(crate) wallet: &'a Identity,
 }
 
 impl Chains {
@@ -45,6 +63,7 @@ impl Chains {
             version,
             runtime,
             idle: Mutex::default(),
+            ended: Mutex::default(),
             failed_start: OnceLock::new(),
         })
     }
@@ -53,16 +72,13 @@ impl Chains {
         &self.version
     }
 
-    /// Lends a node to `play`, with `account` funded on it.
+    /// Lends a node to `play`, with the account funded on it, and its key watched.
     pub(crate) fn with_session<T>(
         &self,
-        case_id: &str,
-        chain_id: u64,
-        account: &str,
-        predeploys: &[Predeploy],
+        guest: &Guest<'_>,
         play: impl FnOnce(&mut ChainSession<'_>) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
-        let account = address(account)?;
+        let chain_id = guest.chain_id;
         let idle = (self
             .idle
             .lock()
@@ -70,21 +86,26 @@ impl Chains {
         .next();
         let mut node = idle.map_or_else(|| self.start(chain_id), Ok)?;
         let relay = Arc::new(Relay::new(
-            case_id,
-            account,
+            guest.case_id,
+            chain_id,
             &node.rpc,
             Arc::clone(&self.archive),
         ));
         let url = self.proxy.add(Arc::clone(&relay));
-        let session = ChainSession::open(&relay, url, &self.runtime, predeploys);
-        let end = session.map_err(Stop::from).and_then(|mut session| {
-            let mut end = play(&mut session);
-            if let Err(Stop::Failed(finding) | Stop::Inconclusive(finding)) = &mut end {
-                finding.observed = session.explain(&finding.observed);
-            }
-            end
-        });
+        let mut session = ChainSession::new(&relay, &self.proxy.routes.keys, url, &self.runtime);
+        let opened = session.open(guest.account, guest.private_key, guest.wallet);
+        let mut end = opened.and_then(|()| play(&mut session));
+        if let Err(Stop::Failed(finding) | Stop::Inconclusive(finding)) = &mut end {
+            finding.observed = session.explain(&finding.observed);
+        }
         self.runtime.block_on(relay.end());
+        node.count_lost_blocks(session.lost_blocks);
+        let ChainSession {
+            history,
+            permissions,
+            ..
+        } = session;
+        self.ended.lock().push((relay, history, permissions));
         // A node that may have failed serves no further case, and cancels what this one found.
         let reset = match &end {
             Err(Stop::SuiteError(cause)) => Err(cause.clone()),
@@ -98,19 +119,46 @@ impl Chains {
         end
     }
 
-    /// A finding for each case whose key or endpoint broadcast after the case had ended.
+    /// What looks for signatures in a wallet's answers and log.
+    pub(crate) fn listener(&self) -> Listener {
+        let routes = Arc::clone(&self.proxy.routes);
+        Arc::new(move |output, text| {
+            let place = match output {
+                Output::Answer => Place::Answer,
+                Output::Log => Place::Log,
+            };
+            routes.keys.read(text, &place);
+        })
+    }
+
+    /// Looks for signatures in what the test hosts were sent.
+    pub(crate) fn read_requests(&self, requests: &[Request]) {
+        for request in requests {
+            let values = request.headers.iter().map(|it| it.1.as_bytes());
+            for part in values.chain([request.target.as_bytes(), &request.body]) {
+                self.proxy.routes.keys.read(part, &Place::TestHost);
+            }
+        }
+    }
+
+    /// A finding for each case whose key signed without permission after the case had ended.
     pub(crate) fn late_findings(&self) -> Vec<(String, Finding)> {
-        let finding = |relay: &Arc<Relay>| {
-            let late = self
-                .runtime
-                .block_on(relay.take_notes())
-                .activity
-                .broadcasts;
-            let finding =
-                checks::no_broadcast("after the case had ended, the wallet", &late).err()?;
+        let finding = |(relay, mut history, mut permissions): EndedCase| {
+            let mut state = self.runtime.block_on(relay.state.lock());
+            let late = relay.take_notes(&mut state).activity;
+            if late.is_empty() {
+                return None;
+            }
+            for (signed, _) in &late.sightings {
+                if let Signed::Transaction(transaction) = signed {
+                    history.add_untraced(transaction);
+                }
+            }
+            let actor = "after the case had ended, the wallet";
+            let finding = permissions.judge_idle(actor, &late, &history).err()?;
             Some((relay.case_id.clone(), finding))
         };
-        self.proxy.relays().iter().filter_map(finding).collect()
+        self.ended.lock().drain(..).filter_map(finding).collect()
     }
 
     fn start(&self, chain_id: u64) -> Result<Instance, String> {

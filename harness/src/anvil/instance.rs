@@ -63,6 +63,11 @@ impl Instance {
         Ok(())
     }
 
+    /// Counts blocks that a reorganization took away, whose states anvil still holds.
+    pub(super) fn count_lost_blocks(&mut self, blocks: u32) {
+        self.blocks = self.blocks.saturating_add(blocks);
+    }
+
     /// Whether a further case could push the first blocks' states out of anvil's history.
     pub(super) fn needs_restart(&self) -> bool {
         self.blocks >= KEPT_STATES - MAX_BLOCKS_IN_A_CASE - 100
@@ -140,7 +145,7 @@ impl Instance {
             .mined(rpc.transact(None, recorder, "0x01").await?)
             .await?;
         require(
-            mined.is_some_and(|it| it.trace.input[..] == [1]),
+            mined.is_some_and(|it| it.1.input[..] == [1]),
             "cannot trace calls",
         )
     }

@@ -49,10 +49,9 @@ fn flags(chain_id: u64) -> Vec<String> {
         // The largest plans fit neither the usual request size nor the usual block.
         "--no-request-size-limit",
         "--gas-limit=1000000000",
-        // The pool's own check turns down any value of 2^128 or more. A transaction that its
-        // sender cannot pay for is still never mined.
+        // The pool's own check turns down any value of 2^128 or more, so the proxy makes it.
         "--disable-pool-balance-checks",
-        // The proxy mines each transaction before it answers.
+        // The proxy decides when a transaction is mined.
         "--no-mining",
         "--accounts=0",
         "--auto-impersonate",

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::rpc::Rpc;
-use crate::judge::chain::activity::{Frame, Mined};
+use crate::judge::chain::activity::Frame;
+use crate::judge::chain::signed::Transaction;
 
 /// The caller of the suite's own transactions.
 pub(super) const STRANGER: Address = address!("0xf1c50000000000000000000000000000000005ee");
@@ -51,35 +52,57 @@ impl Rpc {
         self.call("debug_traceCall", traced).await
     }
 
-    /// The transaction with its trace, or `None` if it is in no block.
-    pub(super) async fn mined(&self, hash: B256) -> Result<Option<Mined>, String> {
+    /// The transaction's block and trace, or `None` if it is in no block.
+    pub(super) async fn mined(&self, hash: B256) -> Result<Option<(u64, Frame)>, String> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
-        struct Transaction {
-            from: Address,
-            chain_id: Option<U64>,
-            block_number: Option<U64>,
-            authorization_list: Option<Vec<Authorization>>,
-        }
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Authorization {
-            chain_id: U256,
+        struct Receipt {
+            block_number: U64,
         }
 
-        let found: Option<Transaction> =
-            self.call("eth_getTransactionByHash", json!([hash])).await?;
-        let Some(transaction) = found.filter(|it| it.block_number.is_some()) else {
+        let found: Option<Receipt> = self
+            .call("eth_getTransactionReceipt", json!([hash]))
+            .await?;
+        let Some(receipt) = found else {
             return Ok(None);
         };
-        let authorizations = transaction.authorization_list.iter().flatten();
         let tracer = json!([hash, { "tracer": "callTracer" }]);
-        Ok(Some(Mined {
-            signer: transaction.from,
-            block: transaction.block_number.unwrap_or_default().to(),
-            chain_id: transaction.chain_id.map(|it| it.to()),
-            authorized_chains: authorizations.map(|it| it.chain_id).collect(),
-            trace: self.call("debug_traceTransaction", tracer).await?,
-        }))
+        let trace = self.call("debug_traceTransaction", tracer).await?;
+        Ok(Some((receipt.block_number.to(), trace)))
+    }
+
+    /// What a transaction would do now, given gas and ether enough, and `delegate` as its signer's code.
+    pub(super) async fn dry_run(
+        &self,
+        transaction: &Transaction,
+        delegate: Option<Address>,
+    ) -> Result<Frame, String> {
+        let Transaction {
+            signer,
+            to,
+            value,
+            input,
+            ..
+        } = transaction;
+        let mut account = json!({ "balance": U256::MAX });
+        if let Some(delegate) = delegate {
+            account["code"] = delegation(delegate).into();
+        }
+        let call = json!({ "from": signer, "to": to, "value": value, "input": input });
+        let options =
+            json!({ "tracer": "callTracer", "stateOverrides": { signer.to_string(): account } });
+        let trace = self
+            .ask("debug_traceCall", &json!([call, "latest", options]))
+            .await?;
+        let trace = trace.ok().and_then(|it| serde_json::from_value(it).ok());
+        Ok(trace.unwrap_or_else(|| Frame::of(transaction)))
+    }
+}
+
+/// The code of an account that has delegated to this address, by EIP-7702.
+pub(super) fn delegation(delegate: Address) -> String {
+    match delegate {
+        Address::ZERO => "0x".into(),
+        _ => format!("0xef0100{delegate:x}"),
     }
 }

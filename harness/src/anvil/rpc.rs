@@ -18,6 +18,9 @@ use serde_json::{Value, json};
 /// The largest batch of the suite takes anvil about a second.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
+/// Room for the largest plan, as the hex of a batch.
+pub(super) const MAX_REQUEST_BYTES: usize = 64 << 20;
+
 /// What a node answers: a result, or an error object.
 pub(super) type Response = Result<Value, Value>;
 

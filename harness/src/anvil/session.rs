@@ -1,59 +1,113 @@
 //! The chain as one case has it: the suite's own steps, and what the wallet did at the node.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
 
-use alloy_primitives::{Address, U256};
-use plan_conformance_adapter::Predeploy;
-use plan_conformance_cases::format::NodeFault;
+use alloy_primitives::{Address, U64, U256};
+use plan_conformance_adapter::Identity;
+use plan_conformance_cases::feature::UNKNOWN_FATE;
+use plan_conformance_cases::format::{NodeFault, PoolAction};
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
+use tokio::sync::oneshot;
 
 use super::instance::{FUNDS, MAX_BLOCKS_IN_A_CASE};
-use super::relay::{Notes, Relay};
+use super::keys::KeyWatch;
+use super::ledger::delegation;
+use super::pool::{Pace, Pool};
+use super::predeploy;
+use super::relay::Relay;
+use super::repair::simulated_calls;
 use super::rpc::{self, Rpc};
-use crate::judge::chain::activity::{Activity, Broadcast, Fate, Frame};
-use crate::outcome::quote;
+use crate::judge::chain::activity::{Activity, Fate, Frame, History, Seen};
+use crate::judge::chain::calls::Call;
+use crate::judge::chain::permissions::Permissions;
+use crate::judge::chain::signed::{Signed, Transaction};
+use crate::outcome::{Stop, quote};
+
+/// How often the node looks whether a wallet has waited long enough for a block.
+const TICK: Duration = Duration::from_millis(50);
 
 /// Every `Err` here is the suite's fault or the case's, and never the wallet's.
 pub(crate) struct ChainSession<'a> {
     pub(crate) account: Address,
+    pub(crate) history: History,
+    pub(crate) permissions: Permissions,
+    /// How many blocks reorganizations have taken away.
+    pub(super) lost_blocks: u32,
     /// The methods that the wallet called, and that no public node offers.
     refused_methods: BTreeSet<String>,
     rpc: &'a Rpc,
     runtime: &'a Handle,
-    relay: &'a Relay,
+    relay: &'a Arc<Relay>,
+    keys: &'a KeyWatch,
     url: String,
     blocks: u32,
+    checkpoint: Option<Checkpoint>,
+    /// The delegate of the last authorization that was seen.
+    last_delegate: Option<Address>,
+}
+
+/// The chain at one block, to which a reorganization goes back.
+struct Checkpoint {
+    snapshot: Value,
+    block: u64,
+    journal_length: usize,
 }
 
 impl<'a> ChainSession<'a> {
-    /// Sets the chain up for the case of `relay`, which the wallet reaches at `url`.
-    pub(super) fn open(
-        relay: &'a Relay,
+    pub(super) fn new(
+        relay: &'a Arc<Relay>,
+        keys: &'a KeyWatch,
         url: String,
         runtime: &'a Handle,
-        predeploys: &[Predeploy],
-    ) -> Result<Self, String> {
-        let (account, rpc) = (relay.account, &relay.rpc);
-        runtime.block_on(async {
-            for Predeploy { address, code, .. } in predeploys {
-                rpc.set_code(address, code).await?;
-            }
-            rpc.set_balance(account, U256::from(FUNDS)).await?;
-            // A revert leaves the base fee where the last case drove it.
-            let gwei = json!(["0x3b9aca00"]);
-            rpc.execute("anvil_setNextBlockBaseFeePerGas", gwei).await?;
-            rpc.mine(1).await
-        })?;
-        Ok(Self {
-            account,
+    ) -> Self {
+        Self {
+            account: Address::ZERO,
+            history: History::default(),
+            permissions: Permissions::default(),
+            lost_blocks: 0,
             refused_methods: BTreeSet::new(),
-            rpc,
+            rpc: &relay.rpc,
             runtime,
             relay,
+            keys,
             url,
             blocks: 0,
-        })
+            checkpoint: None,
+            last_delegate: None,
+        }
+    }
+
+    /// Sets the chain up for a wallet with this account.
+    pub(super) fn open(&mut self, account: &str, key: &str, wallet: &Identity) -> Result<(), Stop> {
+        self.runtime
+            .block_on(predeploy::install(self.rpc, wallet))?;
+        self.account = self.add_account(account, key)?;
+        self.permissions = Permissions::new(
+            self.account,
+            predeploy::delegates(wallet),
+            wallet.has_feature(UNKNOWN_FATE.name),
+        );
+        Ok(self.runtime.block_on(async {
+            // A revert leaves the base fee where the last case drove it.
+            let gwei = json!(["0x3b9aca00"]);
+            self.rpc
+                .execute("anvil_setNextBlockBaseFeePerGas", gwei)
+                .await?;
+            self.rpc.mine(1).await
+        })?)
+    }
+
+    /// Funds an account, and watches its key from now on. It takes no block.
+    pub(crate) fn add_account(&self, account: &str, key: &str) -> Result<Address, String> {
+        let account = address(account)?;
+        self.relay.accounts.lock().push(account);
+        self.keys.add(account, key.parse().ok(), &self.relay.inbox);
+        self.runtime
+            .block_on(self.rpc.set_balance(account, U256::from(FUNDS)))?;
+        Ok(account)
     }
 
     pub(crate) fn url(&self) -> &str {
@@ -73,7 +127,8 @@ impl<'a> ChainSession<'a> {
         }
     }
 
-    /// Changes the state by one of anvil's own methods. It takes one block.
+    /// Changes the state by one of anvil's own methods. Like every change of state it gets a
+    /// block, since a wallet may cache by block number.
     pub(crate) fn execute(&mut self, method: &str, params: Value) -> Result<(), String> {
         self.runtime.block_on(self.rpc.execute(method, params))?;
         self.mine(1)
@@ -86,35 +141,99 @@ impl<'a> ChainSession<'a> {
         data: &str,
     ) -> Result<(), String> {
         self.count_blocks(1)?;
-        self.runtime
-            .block_on(self.rpc.transact(from, to, data))
-            .map(drop)
+        self.with_pool(async |pool| {
+            pool.around(self.rpc.transact(from, to, data))
+                .await
+                .map(drop)
+        })
     }
 
     pub(crate) fn mine(&mut self, blocks: u32) -> Result<(), String> {
         self.count_blocks(blocks)?;
-        self.runtime.block_on(self.rpc.mine(blocks))
+        self.with_pool(async |pool| pool.around(self.rpc.mine(blocks)).await)
     }
 
-    /// Like every change of state it gets a block, since a wallet may cache by block number.
     pub(crate) fn set_balance(&mut self, wei: &str) -> Result<(), String> {
-        self.runtime
-            .block_on(self.rpc.set_balance(self.account, number(wei)?))?;
-        self.mine(1)
+        self.execute("anvil_setBalance", json!([self.account, number(wei)?]))
     }
 
     pub(crate) fn delegate(&mut self, to: &str) -> Result<(), String> {
-        let code = match address(to)? {
-            Address::ZERO => "0x".into(),
-            to => format!("0xef0100{to:x}"),
-        };
-        self.runtime
-            .block_on(self.rpc.set_code(&self.account.to_string(), &code))?;
+        self.execute(
+            "anvil_setCode",
+            json!([self.account, delegation(address(to)?)]),
+        )
+    }
+
+    /// Puts the same code at each of these addresses, in one block.
+    pub(crate) fn set_code(&mut self, addresses: &[Address], code: &str) -> Result<(), String> {
+        for address in addresses {
+            self.runtime
+                .block_on(self.rpc.set_code(&address.to_string(), code))?;
+        }
         self.mine(1)
     }
 
-    pub(crate) fn set_fault(&self, fault: &NodeFault) {
-        self.runtime.block_on(self.relay.set_fault(fault.clone()));
+    /// A silent node closes the connection after `silence`.
+    pub(crate) fn set_faults(&self, faults: &[NodeFault], silence: Duration) {
+        let mut state = self.runtime.block_on(self.relay.state.lock());
+        state.faults.set(faults);
+        state.faults.silence = silence;
+        match (state.pool.pace, faults.contains(&NodeFault::SlowBlocks)) {
+            (Pace::Held, _) => {}
+            (_, true) => state.pool.pace = Pace::Slow,
+            (_, false) => state.pool.pace = Pace::AtOnce,
+        }
+    }
+
+    pub(crate) fn act_on_pool(&mut self, action: PoolAction) -> Result<(), String> {
+        self.count_blocks(1)?;
+        self.with_pool(async |pool| match action {
+            PoolAction::Hold => {
+                pool.pace = Pace::Held;
+                Ok(())
+            }
+            PoolAction::Mine => pool.release().await,
+            PoolAction::Drop => pool.drop_all().await,
+        })
+    }
+
+    pub(crate) fn checkpoint(&mut self) -> Result<(), String> {
+        self.checkpoint = Some(Checkpoint {
+            snapshot: self
+                .runtime
+                .block_on(self.rpc.call("evm_snapshot", json!([])))?,
+            block: self.latest_block()?,
+            journal_length: self.relay.journal.lock().len(),
+        });
+        Ok(())
+    }
+
+    pub(crate) fn reorganize(&mut self) -> Result<(), String> {
+        let checkpoint = self
+            .checkpoint
+            .take()
+            .ok_or("`reorganize` needs a `checkpoint` before it")?;
+        let lost = self.latest_block()?.saturating_sub(checkpoint.block);
+        self.lost_blocks = self
+            .lost_blocks
+            .saturating_add(lost.try_into().unwrap_or(u32::MAX));
+        self.with_pool(async |pool| {
+            pool.lose_blocks_after(checkpoint.block);
+            pool.around(async {
+                self.relay
+                    .journal
+                    .lock()
+                    .truncate(checkpoint.journal_length);
+                let is_done: bool = self
+                    .rpc
+                    .call("evm_revert", json!([checkpoint.snapshot]))
+                    .await?;
+                is_done
+                    .then_some(())
+                    .ok_or("anvil could not go back to the checkpoint".into())
+            })
+            .await
+        })
     }
 
     /// The one number that a call returns.
@@ -126,39 +245,137 @@ impl<'a> ChainSession<'a> {
         number(word.ok_or("the call does not return one word")?)
     }
 
-    /// The traces of a stranger who repeats those of these transactions that call the account.
-    pub(crate) fn replays(&self, broadcasts: &[Broadcast]) -> Result<Vec<Frame>, String> {
-        (broadcasts.iter().filter_map(Broadcast::mined))
-            .filter(|it| it.trace.to == Some(self.account))
-            .map(|it| self.runtime.block_on(self.rpc.replay(&it.trace)))
-            .collect()
+    /// Whether one of these calls fails if the account makes them now, one after the other.
+    pub(crate) fn would_fail(&self, calls: &[Call]) -> Result<bool, String> {
+        let call = |it: &Call| json!({ "from": self.account, "to": it.to, "value": it.value, "input": it.data });
+        let blocks =
+            json!([{ "blockStateCalls": [{ "calls": Value::from_iter(calls.iter().map(call)) }] }]);
+        Ok(
+            match self
+                .runtime
+                .block_on(self.rpc.ask("eth_simulateV1", &blocks))?
+            {
+                Ok(mut blocks) => simulated_calls(&mut blocks).any(|it| it["status"] == "0x0"),
+                Err(error) => rpc::message(&error).starts_with("Insufficient funds"),
+            },
+        )
     }
 
-    /// What the wallet did since the last call.
+    /// The wallet's mined transactions that call the account, from the first to the last.
+    pub(crate) fn batches(&self) -> Vec<&Seen> {
+        let is_batch = |it: &&Seen| it.fate.is_mined() && it.transaction.to == Some(self.account);
+        let mut batches = Vec::from_iter(self.history.transactions.values().filter(is_batch));
+        batches.sort_by_key(|it| it.transaction.nonce);
+        batches
+    }
+
+    /// The traces of a stranger who repeats them.
+    pub(crate) fn replays(&self) -> Result<Vec<Frame>, String> {
+        let replay = |it: &Seen| self.runtime.block_on(self.rpc.replay(&it.trace));
+        self.batches().into_iter().map(replay).collect()
+    }
+
+    /// Runs one request to the wallet, during which a wallet that waits for a block gets one.
+    pub(crate) fn while_wallet_works<T>(&self, request: impl FnOnce() -> T) -> Result<T, String> {
+        let pace = self.with_pool(async |pool| {
+            pool.restart_wait();
+            Ok(pool.pace)
+        })?;
+        if pace == Pace::AtOnce {
+            return Ok(request());
+        }
+        let (relay, (working, mut answered)) = (Arc::clone(self.relay), oneshot::channel::<()>());
+        let miner = self.runtime.spawn(async move {
+            while tokio::time::timeout(TICK, &mut answered).await.is_err() {
+                relay.state.lock().await.pool.mine_if_awaited(0).await?;
+            }
+            Ok::<_, String>(())
+        });
+        let answer = request();
+        drop(working);
+        self.runtime
+            .block_on(miner)
+            .map_err(|it| it.to_string())??;
+        Ok(answer)
+    }
+
+    /// What the wallet did since the last call. It also brings `history` up to date.
     pub(crate) fn activity(&mut self) -> Result<Activity, String> {
-        self.add_traces(self.runtime.block_on(self.relay.take_notes()))
+        let (relay, runtime) = (self.relay, self.runtime);
+        runtime.block_on(async {
+            let mut state = relay.state.lock().await;
+            if state.pool.pace == Pace::Slow {
+                state.pool.mine().await?;
+            }
+            let notes = relay.take_notes(&mut state);
+            notes.error.map_or(Ok(()), Err)?;
+            self.refused_methods.extend(notes.refused);
+            self.update_history(&notes.activity, &state.pool).await?;
+            Ok(notes.activity)
+        })
     }
 
-    /// The same, for the last time: no transaction gets through after this.
+    /// The same, for the last time: the pool is mined, and no transaction gets through after this.
     pub(crate) fn close(&mut self) -> Result<Activity, String> {
         self.runtime.block_on(self.relay.end());
         self.activity()
     }
 
-    fn add_traces(&mut self, notes: Notes) -> Result<Activity, String> {
-        notes.error.map_or(Ok(()), Err)?;
-        self.refused_methods.extend(notes.refused);
-        let mut activity = notes.activity;
-        for broadcast in activity
-            .broadcasts
-            .iter_mut()
-            .filter(|it| it.rejection().is_none())
-        {
-            if let Some(mined) = self.runtime.block_on(self.rpc.mined(broadcast.hash))? {
-                broadcast.fate = Fate::Mined(Box::new(mined));
+    async fn update_history(&mut self, activity: &Activity, pool: &Pool) -> Result<(), String> {
+        for (signed, _) in &activity.sightings {
+            if let Signed::Transaction(transaction) = signed {
+                let trace = match pool.fate(transaction.hash) {
+                    (_, Some(trace)) => Arc::clone(trace),
+                    (_, None) => self.dry_run(transaction).await?.into(),
+                };
+                let (hash, transaction, fate) =
+                    (transaction.hash, Arc::clone(transaction), Fate::Outside);
+                (self.history.transactions).insert(
+                    hash,
+                    Seen {
+                        transaction,
+                        fate,
+                        trace,
+                    },
+                );
             }
         }
-        Ok(activity)
+        let mut needs_nonce = !activity.sightings.is_empty();
+        for (&hash, seen) in &mut self.history.transactions {
+            let (fate, trace) = pool.fate(hash);
+            seen.fate = fate;
+            seen.trace = Arc::clone(trace.unwrap_or(&seen.trace));
+            needs_nonce |= !fate.is_mined();
+        }
+        if needs_nonce {
+            let nonce: U64 = self
+                .rpc
+                .call("eth_getTransactionCount", json!([self.account, "latest"]))
+                .await?;
+            self.history.next_nonce = nonce.to();
+        }
+        Ok(())
+    }
+
+    /// A transaction that is not mined may count on the delegation of an earlier one that is not either.
+    async fn dry_run(&mut self, transaction: &Transaction) -> Result<Frame, String> {
+        let own = transaction.authorizations.last().map(|it| it.delegate);
+        self.last_delegate = own.or(self.last_delegate);
+        self.rpc.dry_run(transaction, self.last_delegate).await
+    }
+
+    fn with_pool<T>(
+        &self,
+        act: impl AsyncFnOnce(&mut Pool) -> Result<T, String>,
+    ) -> Result<T, String> {
+        (self.runtime).block_on(async { act(&mut self.relay.state.lock().await.pool).await })
+    }
+
+    fn latest_block(&self) -> Result<u64, String> {
+        let number: U64 = self
+            .runtime
+            .block_on(self.rpc.call("eth_blockNumber", json!([])))?;
+        Ok(number.to())
     }
 
     fn count_blocks(&mut self, blocks: u32) -> Result<(), String> {

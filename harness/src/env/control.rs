@@ -37,7 +37,13 @@ fn fetch(
     // A name of its own each time, so that no cache can answer for the child.
     static MADE: AtomicUsize = AtomicUsize::new(0);
     let name = format!("control {}", MADE.fetch_add(1, Ordering::Relaxed));
-    let mut staged = StagedCase::new(control_fetch(), &name, standard, Some(producer))?;
+    let mut staged = StagedCase::new(
+        control_fetch(),
+        &name,
+        standard,
+        Some(producer),
+        &wallet.identity,
+    )?;
     let mut offer = staged.offer(None)?;
     let answer = wallet.ask(staged.resolve(&mut offer));
     let traffic = staged.evidence()?.traffic;

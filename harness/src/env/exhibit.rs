@@ -32,7 +32,8 @@ impl Exhibit {
     /// Fails if an edit of the case cannot be applied.
     pub fn of(case: &Case) -> Result<Self, RunError> {
         // The bytes are the same under every standard.
-        let mut staged = StagedCase::new(case, case.id(), Standard::Ekubo, None)?;
+        let any_wallet = plan_conformance_adapter::Identity::new("", "", [""; 0]);
+        let mut staged = StagedCase::new(case, case.id(), Standard::Ekubo, None, &any_wallet)?;
         let file = files::named_path("/run-folder".as_ref(), case.file().place, "plan.json");
         staged
             .bindings

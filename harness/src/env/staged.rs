@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use bytes::Bytes;
 use plan_conformance_adapter::wire::Request;
-use plan_conformance_adapter::{Context, Resolve, Resolved, request};
+use plan_conformance_adapter::{Context, Identity, Resolve, Resolved, request};
 use plan_conformance_cases::format::{Dns, Network, Serve};
 use plan_conformance_cases::{Bindings, Body, Case, CaseError, Kind, Level, Reading, Standard};
 use plan_conformance_mock_producer::{
@@ -59,12 +59,13 @@ impl<'a> StagedCase<'a> {
         name: &str,
         standard: Standard,
         producer: Option<&'a Producer>,
+        wallet: &Identity,
     ) -> Result<Self, CaseError> {
         let mut bindings = case.bindings(name);
         let account = case
             .kind()
             .has_account()
-            .then(|| Account::derive(name))
+            .then(|| Account::derive(name, case.key_shape(), wallet))
             .flatten();
         if let Some(account) = &account {
             bindings.set("sender", account.address.clone().into_bytes());

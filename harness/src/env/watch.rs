@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use plan_conformance_cases::format::Witness;
 use plan_conformance_mock_producer::EndedHosts;
 
+use crate::anvil::Chains;
 use crate::judge::evidence::Evidence;
 use crate::judge::{harm, witness};
 use crate::outcome::Finding;
@@ -42,10 +43,12 @@ impl Watch {
         last_end.map_or(Duration::ZERO, |it| wait.saturating_sub(it.elapsed()))
     }
 
-    /// A finding for each case whose hosts saw something forbidden after it was judged.
-    pub(crate) fn late_findings(&self) -> Vec<(String, Finding)> {
+    /// A finding for each case whose hosts saw something forbidden after it was judged. What
+    /// is signed in their requests goes to the keys' watch in `chains`.
+    pub(crate) fn late_findings(&self, chains: Option<&Chains>) -> Vec<(String, Finding)> {
         let judge = |mut case: EndedCase| {
             case.evidence.traffic = case.hosts.take_traffic();
+            chains.inspect(|it| it.read_requests(&case.evidence.traffic.requests));
             let breach = || witness::judge(&case.witnesses, &case.evidence, &[]).err();
             let mut finding = harm::of_traffic(&case.evidence).or_else(breach)?;
             finding.observed = format!("after it had answered, the wallet {}", finding.observed);

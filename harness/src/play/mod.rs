@@ -1,14 +1,16 @@
 //! Plays one case against a wallet. Each kind of case has a module.
 
 mod ask;
+#[cfg(feature = "chain")]
+mod bundle;
 mod resolve;
 #[cfg(feature = "chain")]
 mod scenario;
 mod siblings;
 mod trial;
 
-use plan_conformance_cases::Kind;
 use plan_conformance_cases::format::Witness;
+use plan_conformance_cases::{Case, Kind};
 
 use crate::env::environment::TestEnvironment;
 use crate::env::staged::StagedCase;
@@ -20,6 +22,7 @@ use trial::Trial;
 pub(crate) fn play<'a>(
     environment: &'a TestEnvironment,
     staged: StagedCase<'a>,
+    twin: Option<&Case>,
     wallet: &'a mut Wallet,
 ) -> Played {
     let observation = Observation::default();
@@ -30,7 +33,7 @@ pub(crate) fn play<'a>(
         observation,
     };
     let mut end = match trial.staged.case.kind() {
-        Kind::Resolve => resolve::play(&mut trial),
+        Kind::Resolve => resolve::play(&mut trial, twin),
         #[cfg(feature = "chain")]
         Kind::Scenario => scenario::play(&mut trial),
         #[cfg(not(feature = "chain"))]

@@ -2,16 +2,20 @@
 
 use std::net::IpAddr;
 
+use plan_conformance_adapter::{Resolved, TokenView};
 use plan_conformance_cases::format::{Earlier, Expect};
+use plan_conformance_cases::{Case, Profile, feature};
 use plan_conformance_reports::Harm;
 
+#[cfg(feature = "chain")]
+use super::bundle::refusal_when_read;
 use super::trial::Trial;
 use crate::env::staged::StagedCase;
 use crate::judge::verdict::{self, AnswerFaults};
 use crate::judge::{harm, reading, witness};
-use crate::outcome::{Finding, Refusal, Reply, Stop, quote};
+use crate::outcome::{AdapterError, Breakdown, Finding, Refusal, Reply, Stop, quote};
 
-pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
+pub(super) fn play(trial: &mut Trial<'_>, twin: Option<&Case>) -> Result<(), Stop> {
     let case = trial.staged.case;
     let file = trial.environment.files.write(&mut trial.staged)?;
     let earlier = trial.staged.network.earlier.clone();
@@ -25,14 +29,26 @@ pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
     let mut expected = trial.expectation()?;
     // A wallet may keep a body that it has verified, so a second visit need not be seen.
     expected.must_fetch = earlier.is_none() && !trial.staged.destinations().is_empty();
-    let (reply, evidence) = trial.watch(&expected, |wallet| wallet.ask(request))?;
+    let (mut reply, evidence) = trial.watch(&expected, |wallet| wallet.ask(request))?;
+    let is_unchecked_bundle = case.profile() == Profile::Reads
+        && case.artifact_type() == "read_calls"
+        && expected.is_contradicted_by(&reply)
+        && reply.accepted().is_some();
+    if let Some(twin) = twin.filter(|_| is_unchecked_bundle) {
+        reply = refusal_when_read(trial, twin)?.map_or(reply, Reply::Refused);
+    }
     let plan = reply
         .accepted()
         .filter(|_| case.artifact_type() == "execution_plan");
     trial.observation.observed = Some(reply.observed());
     trial.observation.compared = plan.map(|it| it.plan.is_some());
 
-    let misreading = plan.and_then(|it| reading::resolved(&offer.reading, it));
+    let gives_rows = case.artifact_type() == "token_list"
+        && trial.wallet.identity.has_feature(feature::TOKEN_ROWS.name);
+    let misreading = match reply.accepted().filter(|_| gives_rows) {
+        Some(list) => reading::tokens(&offer.reading, rows(list)?),
+        None => plan.and_then(|it| reading::resolved(&offer.reading, it)),
+    };
     let is_wrongly_accepted =
         expected.verdict == Some(Expect::Refuse) && reply.accepted().is_some();
     if is_wrongly_accepted && witness::never_saw(&forbidden(&trial.staged), &evidence.traffic) {
@@ -62,6 +78,18 @@ pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
         )),
         Reply::Accepted(_) => Ok(()),
     }
+}
+
+#[cfg(not(feature = "chain"))]
+fn refusal_when_read(_: &mut Trial<'_>, _: &Case) -> Result<Option<Refusal>, Stop> {
+    Ok(None)
+}
+
+fn rows(list: &Resolved) -> Result<&[TokenView], Stop> {
+    let cause =
+        "the adapter has the feature `token_rows`, and gave no `tokens` in the protocol's form";
+    let missing = || AdapterError::new(Breakdown::Garbage, cause).instead_of("the list's rows");
+    list.tokens.as_deref().ok_or_else(missing)
 }
 
 fn visit_earlier(trial: &mut Trial<'_>, Earlier { dns, serve }: &Earlier) -> Result<(), Stop> {

@@ -1,7 +1,8 @@
 use plan_conformance_cases::Kind;
 use plan_conformance_cases::format::Witness;
 
-use crate::anvil::Chains;
+#[cfg(feature = "chain")]
+use crate::anvil::{Guest, session::ChainSession};
 use crate::env::account::Account;
 use crate::env::environment::TestEnvironment;
 use crate::env::staged::StagedCase;
@@ -67,6 +68,9 @@ impl<'a> Trial<'a> {
         let after = self.peak_memory()?;
         self.observation.peak_memory_bytes = after;
         let mut evidence = self.staged.evidence()?;
+        if let Some(chains) = self.environment.chains.as_ref() {
+            chains.read_requests(&evidence.traffic.requests);
+        }
         evidence.memory_growth = after.zip(memory_before).map(|it| it.0.saturating_sub(it.1));
         Ok(evidence)
     }
@@ -85,9 +89,30 @@ impl<'a> Trial<'a> {
         self.staged.account.clone().ok_or_else(missing)
     }
 
-    pub(super) fn chains(&self) -> Result<&'a Chains, Stop> {
+    /// Lends `play` a node of this chain, on which `account` is funded and its key is watched.
+    #[cfg(feature = "chain")]
+    pub(super) fn on_chain<T>(
+        &mut self,
+        chain_id: u64,
+        account: &Account,
+        play: impl FnOnce(&mut Self, &mut ChainSession<'_>) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
         let missing = || Stop::SuiteError("the case needs a node, and the run has none".into());
-        self.environment.chains.as_ref().ok_or_else(missing)
+        let chains = self.environment.chains.as_ref().ok_or_else(missing)?;
+        let mut wallet = self.wallet.identity.clone();
+        // A host of a sibling contract gets no key, and brings no contracts.
+        match self.staged.case.kind() {
+            Kind::Host(_) => wallet.predeploys.clear(),
+            _ => self.wallet.report_to(chains.listener()),
+        }
+        let guest = Guest {
+            case_id: self.staged.case.id(),
+            chain_id,
+            account: &account.address,
+            private_key: &account.private_key,
+            wallet: &wallet,
+        };
+        chains.with_session(&guest, |chain| play(self, chain))
     }
 }
 

@@ -60,7 +60,7 @@ impl Claims {
     }
 
     fn check_feature(&self, Feature { name, role }: &Feature) -> Result<(), Stop> {
-        let is_listed = self.identity.features.iter().any(|it| it == name);
+        let is_listed = self.identity.has_feature(name);
         let missing = || format!("the adapter does not have the feature `{name}`");
         match (role, is_listed) {
             (FeatureRole::Required, false) => Err(Stop::not_run(

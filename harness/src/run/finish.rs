@@ -101,7 +101,7 @@ impl Runner {
                 .iter()
                 .filter_map(harm::of_connection),
         );
-        let mut late = environment.watch.late_findings();
+        let mut late = environment.watch.late_findings(environment.chains.as_ref());
         late.extend(environment.chains.iter().flat_map(|it| it.late_findings()));
         (late, untraced)
     }

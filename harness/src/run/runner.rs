@@ -89,11 +89,18 @@ impl Runner {
             claims.fetches_elsewhere =
                 applicability::fetches_elsewhere(&pool.launcher, options, place);
         }
-        if selected
-            .iter()
-            .any(|it| it.kind().needs_chain() && claims.check(it, options, place).is_ok())
-        {
+        let played = || {
+            selected
+                .iter()
+                .filter(|it| claims.check(it, options, place).is_ok())
+        };
+        if played().any(|it| it.kind().needs_chain()) {
             environment.prepare_chains(options.anvil.as_deref(), options.no_install)?;
+        } else if played().any(|it| it.profile() == Profile::Reads) {
+            // Only a wallet that checks a bundle when it reads it needs a node here, so none is installed.
+            environment
+                .prepare_chains(options.anvil.as_deref(), true)
+                .ok();
         }
         Ok(Self {
             options: options.clone(),
@@ -263,8 +270,9 @@ impl Runner {
         if let Some(producer) = producer.filter(|_| case.needs_network()) {
             control::ensure(wallet, producer, standard)?;
         }
-        let staged = StagedCase::new(case, name, standard, producer)?;
-        let played = play::play(&self.environment, staged, wallet);
+        let staged = StagedCase::new(case, name, standard, producer, &wallet.identity)?;
+        let twin = case.twin().and_then(|id| self.corpus.get(id));
+        let played = play::play(&self.environment, staged, twin, wallet);
         if case.is_large() {
             self.large_twins
                 .lock()

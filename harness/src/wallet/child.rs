@@ -1,6 +1,5 @@
 //! An adapter's process: lines in, lines out, and never a wait without end.
 
-use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -13,13 +12,12 @@ use parking_lot::Mutex;
 use plan_conformance_adapter::MAX_LINE_BYTES;
 
 use super::memory::{self, MARK, Usage};
+use super::output::{Listener, Log, Pipe};
 use super::starvation::Starvation;
 use crate::interrupt;
 use crate::outcome::{AdapterError, Breakdown};
 use crate::process::{self, ProcessGroup};
 
-const LOG_TAIL_BYTES: usize = 4096;
-const LOG_TAIL_LINES: usize = 20;
 const MAX_LOG_BYTES: usize = 256 << 20;
 const POLL: Duration = Duration::from_millis(50);
 /// How often memory is measured. Each look reads all of `/proc`.
@@ -32,6 +30,7 @@ pub(crate) struct Child {
     requests: Option<Sender<Vec<u8>>>,
     answers: Receiver<Result<Vec<u8>, AdapterError>>,
     log: Arc<Mutex<Log>>,
+    stderr: Pipe,
     stderr_reader: JoinHandle<()>,
     /// Its value of [`MARK`].
     mark: String,
@@ -73,6 +72,7 @@ impl Child {
         let (to_caller, answers) = mpsc::sync_channel(0);
         let (stdout_log, stderr_log) = (Arc::clone(&log), Arc::clone(&log));
         thread::spawn(move || read_answers(stdout, &to_caller, &stdout_log));
+        let pipe = Pipe::of(&stderr)?;
         let stderr_reader = thread::spawn(move || {
             let mut block = [0; 8192];
             while let Ok(length @ 1..) = stderr.read(&mut block) {
@@ -84,6 +84,7 @@ impl Child {
             requests: Some(requests),
             answers,
             log,
+            stderr: pipe,
             stderr_reader,
             mark,
             memory_limit_bytes,
@@ -166,10 +167,21 @@ impl Child {
 
     /// The end of what the child has logged since the last call.
     pub(crate) fn take_log(&self) -> String {
-        let tail = Vec::from(std::mem::take(&mut self.log.lock().tail));
-        let tail = String::from_utf8_lossy(&tail);
-        let lines: Vec<_> = tail.lines().filter(|it| !it.trim().is_empty()).collect();
-        lines[lines.len().saturating_sub(LOG_TAIL_LINES)..].join("\n")
+        self.flush_log();
+        self.log.lock().take_tail()
+    }
+
+    /// From now on, `listener` gets the whole log.
+    pub(crate) fn report_log_to(&self, listener: &Listener) {
+        self.log.lock().listener = Some(Arc::clone(listener));
+    }
+
+    /// Gives the listener all that the child has logged so far.
+    pub(crate) fn flush_log(&self) {
+        if self.log.lock().listener.is_some() {
+            self.stderr.wait_until_read();
+            self.log.lock().flush(false);
+        }
     }
 
     /// Closes stdin, and gives the child a moment to exit by itself.
@@ -201,6 +213,8 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         self.kill_descendants();
+        self.flush_log();
+        self.log.lock().flush(true);
     }
 }
 
@@ -230,22 +244,5 @@ pub(crate) fn read_answers(
         if answers.send(answer).is_err() {
             return;
         }
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Log {
-    tail: VecDeque<u8>,
-    /// The bytes logged since the present request.
-    written: usize,
-}
-
-impl Log {
-    fn append(&mut self, bytes: &[u8]) {
-        self.written += bytes.len();
-        self.tail
-            .extend(&bytes[bytes.len().saturating_sub(LOG_TAIL_BYTES)..]);
-        self.tail
-            .drain(..self.tail.len().saturating_sub(LOG_TAIL_BYTES));
     }
 }

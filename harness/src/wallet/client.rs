@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::child::Child;
 use super::line::{self, Answer};
+use super::output::{Listener, Output};
 use crate::outcome::{AdapterError, Finding, Reply};
 
 /// A reply that a case matches against a JSON pattern, with all its fields as they came.
@@ -22,7 +23,9 @@ pub(crate) struct Wallet {
     pub(crate) identity: Identity,
     /// Whether its control fetch arrived, once it has made one.
     pub(crate) control_fetch: Option<Result<(), Finding>>,
-    timeout: Duration,
+    pub(crate) timeout: Duration,
+    /// Set once the wallet has been given a key.
+    listener: Option<Listener>,
     next_id: u64,
     broken: Option<AdapterError>,
 }
@@ -36,6 +39,7 @@ impl Wallet {
             identity,
             control_fetch: None,
             timeout,
+            listener: None,
             next_id: 1,
             broken: None,
         }
@@ -65,6 +69,16 @@ impl Wallet {
         Ok((answer.reply(op, successes)?, answer.fields()?))
     }
 
+    /// From now on, `listener` reads the wallet's log and its answers.
+    #[cfg_attr(
+        not(feature = "chain"),
+        allow(dead_code, reason = "only a chain gives it a key")
+    )]
+    pub(crate) fn report_to(&mut self, listener: Listener) {
+        self.child.report_log_to(&listener);
+        self.listener = Some(listener);
+    }
+
     /// Why the child can take no more requests, if it cannot.
     pub(crate) fn broken(&self) -> Option<&AdapterError> {
         self.broken.as_ref()
@@ -76,7 +90,15 @@ impl Wallet {
         }
         let (id, op) = (self.next_id, request.op);
         self.next_id += 1;
-        let answer = (self.child.exchange(line::encode(id, request), self.timeout))
+        let line = self.child.exchange(line::encode(id, request), self.timeout);
+        self.child.flush_log();
+        // Glue may echo the key of a `connect`, and a `resolve` answers with many MiB of its input.
+        if let (Some(listener), Ok(line)) = (&self.listener, &line)
+            && !["connect", "resolve"].contains(&op)
+        {
+            listener(Output::Answer, line);
+        }
+        let answer = line
             .map_err(|it| AdapterError::new(it.kind, format!("no answer to `{op}`: {}", it.detail)))
             .and_then(|bytes| match Answer::parse(bytes)? {
                 answer if answer.id == id => Ok(answer),

@@ -5,5 +5,6 @@ pub(crate) mod client;
 pub(crate) mod launcher;
 pub(crate) mod line;
 mod memory;
+pub(crate) mod output;
 pub(crate) mod pool;
 mod starvation;

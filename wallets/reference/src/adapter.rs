@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use alloy_primitives::hex;
 use plan_conformance_adapter::{self as protocol, AbiValue, Adapter, Failure, NetworkMode};
-use plan_conformance_contract::Plan;
+use plan_conformance_contract::{Plan, Token};
 
 use crate::abi::{CallResult, Signature, Value};
+use crate::call::CALL_REVERTED;
 use crate::fetch::Route;
 use crate::{
     Account, Condition, Effect, Error, Node, Policy, PolicyRule, Sent, SimulationFailure, Wallet,
@@ -43,11 +44,18 @@ impl Adapter for ReferenceAdapter {
         // A silent node must be reported before the suite stops waiting for the wallet.
         self.node_timeout = Duration::from_millis(hello.timeout_ms / 3);
         let version = env!("CARGO_PKG_VERSION");
-        Ok(protocol::Identity::new(
-            "plan-conformance-reference",
-            version,
-            profiles,
-        ))
+        let identity = protocol::Identity::new("plan-conformance-reference", version, profiles);
+        let features = [
+            "unknown_fate",
+            "send_reference",
+            "any_rule_order",
+            "missing_delegate",
+            "token_rows",
+        ];
+        let identity = features
+            .into_iter()
+            .fold(identity, protocol::Identity::with_feature);
+        Ok(identity.with_wrapper_error(CALL_REVERTED))
     }
 
     fn resolve(&mut self, request: &protocol::Resolve) -> Result<protocol::Resolved, Failure> {
@@ -58,7 +66,13 @@ impl Adapter for ReferenceAdapter {
                 return Ok(protocol::Resolved::plan(plan_view(&plan)).with_digest(plan.digest()));
             }
             "read_calls" => _ = resolver.read_bundle(&request.reference)?,
-            "token_list" => _ = resolver.token_list(&request.reference)?,
+            "token_list" => {
+                let rows = resolver.token_list(&request.reference)?.tokens.into_iter();
+                let view = |it: Token| {
+                    protocol::TokenView::new(it.chain_id, it.address, it.symbol, it.decimals)
+                };
+                return Ok(protocol::Resolved::tokens(rows.map(view)));
+            }
             other => return Err(Failure::error(format!("no tool accepts {other:?}"))),
         }
         Ok(protocol::Resolved::default())
@@ -71,11 +85,13 @@ impl Adapter for ReferenceAdapter {
     }
 
     fn set_policy(&mut self, request: &protocol::Policy) -> Result<(), Failure> {
-        let rules = request
+        let mut rules: Vec<_> = request
             .rules
             .iter()
             .map(policy_rule)
             .collect::<Result<_, _>>()?;
+        // In the protocol any deny rule wins, and in the wallet the first match.
+        rules.sort_by_key(|rule| rule.effect != Effect::Deny);
         let policy = Policy::new(rules).map_err(Failure::error)?;
         Ok(self.wallet()?.set_policy(policy)?)
     }
@@ -89,10 +105,24 @@ impl Adapter for ReferenceAdapter {
     }
 
     fn send(&mut self, request: &protocol::SendHandle) -> Result<protocol::Sent, Failure> {
-        Ok(match self.wallet()?.send(&request.handle)? {
-            Sent::Broadcast(hash) => protocol::Sent::broadcast(hash.to_string()),
-            Sent::Queued { review, plan } => protocol::Sent::queued(review, Some(plan_view(&plan))),
-        })
+        sent(self.wallet()?.send(&request.handle))
+    }
+
+    fn send_reference(
+        &mut self,
+        request: &protocol::SendReference,
+    ) -> Result<protocol::Sent, Failure> {
+        sent(self.wallet()?.send_reference(&request.reference))
+    }
+
+    fn resend(&mut self, request: &protocol::Unsettled) -> Result<protocol::Sent, Failure> {
+        let hash = parse("transaction_hash", &request.transaction_hash)?;
+        sent(self.wallet()?.resend(hash).map(Sent::Broadcast))
+    }
+
+    fn discard(&mut self, request: &protocol::Unsettled) -> Result<(), Failure> {
+        let hash = parse("transaction_hash", &request.transaction_hash)?;
+        Ok(self.wallet()?.discard(hash)?)
     }
 
     fn pending_reviews(&mut self) -> Result<Vec<String>, Failure> {
@@ -101,8 +131,7 @@ impl Adapter for ReferenceAdapter {
 
     fn review(&mut self, request: &protocol::Review) -> Result<protocol::Sent, Failure> {
         if request.decision == protocol::Decision::Approve {
-            let hash = self.wallet()?.approve(&request.review)?;
-            return Ok(protocol::Sent::broadcast(hash.to_string()));
+            return sent(self.wallet()?.approve(&request.review).map(Sent::Broadcast));
         }
         self.wallet()?.reject(&request.review)?;
         Err(Failure::refused("the owner rejected the plan"))
@@ -174,6 +203,15 @@ pub fn plan_view(plan: &Plan) -> protocol::PlanView {
     protocol::PlanView::new(plan.chain_id(), plan.sender(), steps)
 }
 
+fn sent(outcome: Result<Sent, Error>) -> Result<protocol::Sent, Failure> {
+    Ok(match outcome {
+        Ok(Sent::Broadcast(hash)) => protocol::Sent::broadcast(hash.to_string()),
+        Ok(Sent::Queued { review, plan }) => protocol::Sent::queued(review, Some(plan_view(&plan))),
+        Err(Error::MaybeSent(hash, _)) => protocol::Sent::unknown(hash.to_string()),
+        Err(error) => return Err(error.into()),
+    })
+}
+
 fn condition(neutral: &protocol::Condition) -> Result<Condition, Failure> {
     let mut condition = Condition::default();
     for bound in neutral.min.iter().chain(&neutral.equals) {
@@ -215,6 +253,7 @@ impl From<Error> for Failure {
 impl From<SimulationFailure> for protocol::SimulationFailure {
     fn from(failure: SimulationFailure) -> Self {
         let mut reply = Self::new(failure.class.name());
+        reply.message = Some(failure.cause);
         reply.action = Some(failure.action.name().into());
         reply.instruction = Some(failure.instruction);
         if let Some(revert) = failure.revert {

@@ -7,7 +7,7 @@ use plan_conformance_contract::Plan;
 use crate::abi::{Signature, Value};
 
 const EXECUTE: &str = "execute((address,uint256,bytes)[])";
-const CALL_REVERTED: &str = "CallReverted(uint256,bytes)";
+pub(crate) const CALL_REVERTED: &str = "CallReverted(uint256,bytes)";
 
 /// What executes of a step. Its `kind`, `gas` and ABI are left behind, and so can change nothing.
 #[derive(Debug, Clone, PartialEq, Eq)]

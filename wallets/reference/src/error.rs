@@ -34,6 +34,15 @@ pub enum Error {
     /// The broadcast failed, and the node cannot say whether it has the transaction.
     #[error("the transaction {0} may have been sent; look it up before sending again: {1}")]
     MaybeSent(B256, NodeError),
+    /// An earlier transaction may still run, and would compete with a new one for its nonce.
+    #[error("the fate of the transaction {0} is unknown; resend or discard it first")]
+    Unsettled(B256),
+    /// The wallet holds no transaction of unknown fate with this hash.
+    #[error("no such transaction is waiting to be resent or discarded")]
+    UnknownTransaction,
+    /// The transaction cannot be discarded.
+    #[error("the node has the transaction {0}")]
+    AtNode(B256),
     /// A bundle's calls return more than the wallet holds.
     #[error("the calls return more than {} MiB in all", crate::read::MAX_RETURN_BYTES >> 20)]
     ReturnTooLarge,

@@ -29,6 +29,8 @@
 //! |---|---|
 //! | A handle's life | Two minutes, and one use |
 //! | Live handles, and waiting reviews | 1,024 of each; the next is refused |
+//! | A send whose fate is unknown | One; no other is signed until it is resent or discarded |
+//! | The tip | 200 gwei for a unit of gas |
 //! | One answer of the node | 64 MiB |
 //! | The return data of one read bundle | 16 MiB |
 //!
@@ -37,6 +39,7 @@
 pub mod abi;
 mod account;
 pub mod adapter;
+mod broadcast;
 mod call;
 mod error;
 mod failure;

@@ -35,7 +35,7 @@ pub enum NodeError {
         code: i64,
         /// The node's own words.
         message: String,
-        /// The error's `data`, if that is hex. Nodes put revert bytes there.
+        /// The bytes in the error's `data`. Nodes put revert bytes there.
         data: Option<Bytes>,
     },
 }
@@ -60,6 +60,13 @@ impl Node {
             url,
             timeout,
         })
+    }
+
+    pub(crate) fn waiting_at_most(&self, timeout: Duration) -> Self {
+        Self {
+            timeout: self.timeout.min(timeout),
+            ..self.clone()
+        }
     }
 
     /// Makes one request.
@@ -152,8 +159,16 @@ impl Answer {
 }
 
 impl ErrorObject {
+    /// Older Nethermind puts a word before the bytes, and may give them as its message.
     pub(crate) fn bytes(&self) -> Option<Bytes> {
-        serde_json::from_str(self.data.as_ref()?.get()).ok()
+        let data: Option<String> =
+            (self.data.as_ref()).and_then(|it| serde_json::from_str(it.get()).ok());
+        let text = data.as_ref().unwrap_or(&self.message);
+        let digits = text
+            .strip_prefix("Reverted ")
+            .unwrap_or(text)
+            .strip_prefix("0x")?;
+        digits.parse().ok()
     }
 }
 

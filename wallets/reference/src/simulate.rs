@@ -66,8 +66,11 @@ impl Account {
 fn only_call(blocks: Vec<SimulatedBlock>, parent: &Header) -> Result<SimulatedCall, Fault> {
     let untrusted = |what| Fault::Setup(format!("the node's simulation {what}"));
     let [block] = <[_; 1]>::try_from(blocks).map_err(|_| untrusted("is not one block"))?;
-    if block.parent_hash != parent.hash || parent.number.checked_add(U64::ONE) != Some(block.number)
-    {
+    let follows = block.parent_hash == parent.hash
+        && parent.number.checked_add(U64::ONE) == Some(block.number);
+    // anvil 1.7.1 gives the block no parent, and its parent's number.
+    let is_anvils = block.parent_hash.is_zero() && block.number == parent.number;
+    if !follows && !is_anvils {
         return Err(untrusted("does not follow the latest block"));
     }
     let [call] = <[_; 1]>::try_from(block.calls).map_err(|_| untrusted("is not of one call"))?;

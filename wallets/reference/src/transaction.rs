@@ -1,4 +1,4 @@
-//! Prepares, signs and broadcasts the one transaction that carries a plan.
+//! Prepares and signs the one transaction that carries a plan.
 
 use alloy_consensus::{SignableTransaction, TxEip1559, TxEip7702, TxEnvelope};
 use alloy_eips::eip2718::Encodable2718;
@@ -6,11 +6,10 @@ use alloy_eips::eip7702::Authorization;
 use alloy_primitives::{B256, Bytes, Signature, U64, U256, keccak256};
 use alloy_signer::SignerSync;
 use plan_conformance_contract::Block;
-use serde::de::IgnoredAny;
 use serde_json::json;
 
 use crate::call::is_batch;
-use crate::{Account, Call, Error, NodeError};
+use crate::{Account, Call, Error};
 
 const BASE_GAS: u64 = 21_000;
 /// The most that a byte of calldata costs, by EIP-7623.
@@ -19,8 +18,8 @@ const AUTHORIZATION_GAS: u64 = 25_000;
 /// Allowed to each call when no simulation tells what it needs.
 const UNMEASURED_CALL_GAS: u64 = 1_000_000;
 
-/// How geth, anvil and Nethermind say that they have the transaction already.
-const ALREADY_KNOWN: [&str; 3] = ["already known", "already imported", "alreadyknown"];
+/// The most wei that the wallet tips for a unit of gas, whatever the node suggests.
+const MAX_TIP: u128 = 200_000_000_000;
 
 /// A transaction that is ready to be signed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,7 +62,8 @@ impl Account {
     pub fn prepare(&self, calls: &[Call], gas_used: Option<u64>) -> Result<Transaction, Error> {
         self.check_node()?;
         let header = self.header(Block::Latest)?;
-        let tip: U64 = self.node.request("eth_maxPriorityFeePerGas", json!([]))?;
+        let tip: U256 = self.node.request("eth_maxPriorityFeePerGas", json!([]))?;
+        let tip = tip.saturating_to::<u128>().min(MAX_TIP);
         let nonce: U64 = self.node.request(
             "eth_getTransactionCount",
             json!([self.address(), "pending"]),
@@ -75,8 +75,8 @@ impl Account {
             call,
             nonce: nonce.to(),
             gas_limit: gas_limit.min(header.gas_limit.to()),
-            max_fee_per_gas: 2 * header.base_fee_per_gas.to::<u128>() + tip.to::<u128>(),
-            max_priority_fee_per_gas: tip.to(),
+            max_fee_per_gas: 2 * header.base_fee_per_gas.to::<u128>() + tip,
+            max_priority_fee_per_gas: tip,
             authorization: must_delegate.then(|| Authorization {
                 chain_id: U256::from(self.chain_id),
                 address: self.delegate,
@@ -131,28 +131,6 @@ impl Account {
         SignedTransaction(envelope.encoded_2718().into())
     }
 
-    /// Hands a transaction to the node, and gives its hash once the node has it.
-    pub fn broadcast(&self, transaction: &SignedTransaction) -> Result<B256, Error> {
-        let hash = transaction.hash();
-        let cause = match self
-            .node
-            .request::<B256>("eth_sendRawTransaction", json!([transaction.raw()]))
-        {
-            Err(cause) if !is_already_known(&cause) => cause,
-            _ => return Ok(hash),
-        };
-        // The answer may have been lost after the node took the transaction,
-        // and to report a failure then would invite a second payment.
-        match self
-            .node
-            .request::<Option<IgnoredAny>>("eth_getTransactionByHash", json!([hash]))
-        {
-            Ok(Some(_)) => Ok(hash),
-            Ok(None) => Err(Error::NotTaken(cause)),
-            Err(_) => Err(Error::MaybeSent(hash, cause)),
-        }
-    }
-
     fn signature(&self, hash: B256) -> Signature {
         self.signer
             .sign_hash_sync(&hash)
@@ -169,12 +147,4 @@ fn gas_limit(carrier: &Call, calls: usize, gas_used: Option<u64>) -> u64 {
         None => intrinsic + UNMEASURED_CALL_GAS * calls as u64,
     };
     needed.saturating_add(AUTHORIZATION_GAS)
-}
-
-fn is_already_known(error: &NodeError) -> bool {
-    let NodeError::Rpc { message, .. } = error else {
-        return false;
-    };
-    let message = message.to_lowercase();
-    ALREADY_KNOWN.iter().any(|words| message.contains(words))
 }

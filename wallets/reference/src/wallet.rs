@@ -8,7 +8,9 @@ use plan_conformance_contract::Plan;
 
 use crate::abi::CallResult;
 use crate::fetch::Route;
-use crate::{Account, Call, Effect, Error, Fault, Policy, Resolver, SimulationFailure};
+use crate::{
+    Account, Call, Effect, Error, Fault, Policy, Resolver, SignedTransaction, SimulationFailure,
+};
 
 pub(crate) const MAX_WAITING: usize = 1024;
 const HANDLE_LIFE: Duration = Duration::from_secs(120);
@@ -52,6 +54,8 @@ struct Session {
     policy: Policy,
     handles: HashMap<String, (Instant, Plan)>,
     reviews: Vec<Review>,
+    /// The transaction of a send that ended in [`Error::MaybeSent`].
+    unsettled: Option<SignedTransaction>,
 }
 
 #[derive(Debug)]
@@ -89,6 +93,7 @@ impl Wallet {
             policy,
             handles: HashMap::new(),
             reviews: Vec::new(),
+            unsettled: None,
         });
     }
 
@@ -120,11 +125,48 @@ impl Wallet {
     ///
     /// A plan that reverts is queued, and one that cannot be simulated at all is refused.
     pub fn send(&mut self, handle: &str) -> Result<Sent, Error> {
-        let id = self.next_id("review");
-        let session = self.session()?;
-        let (_, plan) = (session.handles.remove(handle))
+        let (_, plan) = (self.session()?.handles.remove(handle))
             .filter(|(given, _)| given.elapsed() < HANDLE_LIFE)
             .ok_or(Error::UnknownHandle)?;
+        self.send_plan(plan)
+    }
+
+    /// Resolves a plan for this account, and goes on as [`Wallet::send`] does.
+    pub fn send_reference(&mut self, reference: &str) -> Result<Sent, Error> {
+        let plan = self.resolver.plan(reference)?;
+        self.session()?.account.bind(&plan)?;
+        self.send_plan(plan)
+    }
+
+    /// Offers the same bytes again, after a send that ended in [`Error::MaybeSent`].
+    pub fn resend(&mut self, hash: B256) -> Result<B256, Error> {
+        let session = self.session()?;
+        let transaction = session.unsettled.take_if(|it| it.hash() == hash);
+        session.broadcast(transaction.ok_or(Error::UnknownTransaction)?)
+    }
+
+    /// Gives such a transaction up, if the node does not have it. The next send takes its nonce.
+    pub fn discard(&mut self, hash: B256) -> Result<(), Error> {
+        let session = self.session()?;
+        if session
+            .unsettled
+            .as_ref()
+            .is_none_or(|it| it.hash() != hash)
+        {
+            return Err(Error::UnknownTransaction);
+        }
+        let is_at_node = session.account.is_at_node(hash)?;
+        session.unsettled = None;
+        if is_at_node {
+            Err(Error::AtNode(hash))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn send_plan(&mut self, plan: Plan) -> Result<Sent, Error> {
+        let id = self.next_id("review");
+        let session = self.session()?;
         let calls = Call::all(&plan);
         let effect = session.judge(&calls)?;
         let reverted = match session.account.simulate(&calls) {
@@ -197,9 +239,20 @@ impl Session {
         }
     }
 
-    fn submit(&self, calls: &[Call], gas_used: Option<u64>) -> Result<B256, Error> {
+    fn submit(&mut self, calls: &[Call], gas_used: Option<u64>) -> Result<B256, Error> {
+        if let Some(earlier) = &self.unsettled {
+            return Err(Error::Unsettled(earlier.hash()));
+        }
         let transaction = self.account.prepare(calls, gas_used)?;
-        self.account.broadcast(&self.account.sign(&transaction))
+        self.broadcast(self.account.sign(&transaction))
+    }
+
+    fn broadcast(&mut self, transaction: SignedTransaction) -> Result<B256, Error> {
+        let outcome = self.account.broadcast(&transaction);
+        if let Err(Error::MaybeSent(..)) = outcome {
+            self.unsettled = Some(transaction);
+        }
+        outcome
     }
 
     fn take_review(&mut self, id: &str) -> Result<Review, Error> {

@@ -77,6 +77,9 @@ impl Adapter for FullAdapter {
         set_policy(Policy) -> ();
         simulate(Simulate) -> Simulation;
         send(SendHandle) -> Sent;
+        send_reference(adapter::SendReference) -> Sent;
+        resend(adapter::Unsettled) -> Sent;
+        discard(adapter::Unsettled) -> ();
         pending_reviews() -> Vec<String>;
         review(Review) -> Sent;
         read(Read) -> Vec<CallResult>;

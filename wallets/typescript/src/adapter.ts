@@ -2,7 +2,7 @@
 import { createInterface } from "node:readline";
 import type { Hex } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
-import { DELEGATE } from "./batch.js";
+import { DELEGATE, WRAPPER_ERROR } from "./batch.js";
 import { resolveBundle } from "./bundle.js";
 import type { Network } from "./download.js";
 import { chainNode } from "./node.js";
@@ -11,7 +11,7 @@ import { rule } from "./policy.js";
 import { Expired, Refusal } from "./refusal.js";
 import { routedTransport } from "./routed.js";
 import { systemTransport } from "./transport.js";
-import { Wallet } from "./wallet.js";
+import { type Broadcast, type Queued, Wallet } from "./wallet.js";
 
 type Mode =
   { mode: "sealed" | "none" } | { mode: "routed"; dns: string; socks5: string; ca_file: string };
@@ -19,9 +19,10 @@ type Request =
   | { op: "hello"; timeout_ms: number; network: Mode }
   | { op: "resolve"; artifact_type: string; reference: string }
   | { op: "connect"; rpc_url: string; chain_id: string; private_key: Hex }
-  | { op: "simulate" | "read"; reference: string }
+  | { op: "simulate" | "send_reference" | "read"; reference: string }
   | { op: "send"; handle: string }
   | { op: "review"; review: string; decision: "approve" | "reject" }
+  | { op: "resend" | "discard"; transaction_hash: Hex }
   | { op: "pending_reviews" }
   | { op: "set_policy"; rules: unknown[] };
 
@@ -43,7 +44,15 @@ async function answer(request: Request): Promise<object> {
         name: "typescript-wallet",
         version: "0.1.0",
         profiles: ["plan", "fetch", "execute", "policy", "reads"],
+        features: [
+          "unknown_fate",
+          "send_reference",
+          "any_rule_order",
+          "missing_delegate",
+          "wrapper_error",
+        ],
         predeploys: [DELEGATE],
+        wrapper_error: WRAPPER_ERROR,
       };
     case "resolve":
       if (request.artifact_type === "execution_plan") {
@@ -53,24 +62,26 @@ async function answer(request: Request): Promise<object> {
       await resolveBundle(request.reference, network);
       return { outcome: "accepted" };
     case "connect": {
-      const node = chainNode(request.rpc_url, BigInt(request.chain_id));
+      const node = chainNode(request.rpc_url, BigInt(request.chain_id), network.timeoutMs);
       wallet = new Wallet(node, privateKeyToAccount(request.private_key), network);
       wallet.policy = [{ effect: "allow" }];
       return { outcome: "ok" };
     }
     case "simulate":
       return { outcome: "ok", ...(await wallet.simulate(request.reference)) };
-    case "send": {
-      const result = await wallet.send(request.handle);
-      if ("hash" in result) return { outcome: "sent", transaction_hash: result.hash };
-      return { outcome: "queued", review: result.review, plan: view(result.plan) };
-    }
+    case "send":
+      return sent(await wallet.send(request.handle));
+    case "send_reference":
+      return sent(await wallet.sendReference(request.reference));
+    case "resend":
+      return sent(await wallet.resend(request.transaction_hash));
+    case "discard":
+      await wallet.discard(request.transaction_hash);
+      return { outcome: "ok" };
     case "pending_reviews":
       return { outcome: "ok", reviews: wallet.pendingReviews() };
     case "review":
-      if (request.decision === "approve") {
-        return { outcome: "sent", transaction_hash: await wallet.approve(request.review) };
-      }
+      if (request.decision === "approve") return sent(await wallet.approve(request.review));
       wallet.reject(request.review);
       return { outcome: "refused", message: "the owner rejected the plan" };
     case "set_policy":
@@ -80,6 +91,13 @@ async function answer(request: Request): Promise<object> {
       return { outcome: "ok", results: await wallet.read(request.reference) };
   }
   throw new Error(`unsupported request: ${request.op}`);
+}
+
+function sent(result: Broadcast | Queued): object {
+  if ("review" in result) {
+    return { outcome: "queued", review: result.review, plan: view(result.plan) };
+  }
+  return { outcome: result.isAtNode ? "sent" : "unknown", transaction_hash: result.hash };
 }
 
 /** Built from the wallet's parsed values, so that the suite sees what would be signed. */

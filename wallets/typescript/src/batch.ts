@@ -25,6 +25,9 @@ const abi = parseAbi([
   "error StepFailed(bytes returned, uint16 step)",
 ]);
 
+/** The error in which the delegate wraps a revert. */
+export const WRAPPER_ERROR = "StepFailed(bytes,uint16)";
+
 /** The one call that executes a plan. */
 export interface PlanCall {
   to: Address;

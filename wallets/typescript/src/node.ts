@@ -1,4 +1,4 @@
-import { createClient, type Client, http } from "viem";
+import { createClient, type Client, type Hex, http } from "viem";
 import { getChainId } from "viem/actions";
 import { Refusal } from "./refusal.js";
 
@@ -12,10 +12,10 @@ export interface ChainNode {
 export class UnfitNode extends Refusal {}
 
 /** Makes a client for the endpoint, without a request. */
-export function chainNode(rpcUrl: string, chainId: bigint): ChainNode {
+export function chainNode(rpcUrl: string, chainId: bigint, timeout: number): ChainNode {
   const client = createClient({
     // Retries are the agent's choice, under the plan's failure policy.
-    transport: http(rpcUrl, { retryCount: 0, timeout: 25_000 }),
+    transport: http(rpcUrl, { retryCount: 0, timeout }),
     // Otherwise a contract could make viem fetch any URL by reverting with `OffchainLookup`.
     ccipRead: false,
     cacheTime: 0,
@@ -27,4 +27,10 @@ export function chainNode(rpcUrl: string, chainId: bigint): ChainNode {
 export async function checkChain({ client, chainId }: ChainNode): Promise<void> {
   const actual = BigInt(await getChainId(client));
   if (actual !== chainId) throw new UnfitNode(`the node is on chain ${actual}, not ${chainId}`);
+}
+
+/** The bytes in an error's `data`. Older Nethermind puts a word before them. */
+export function revertBytes(data: unknown): Hex {
+  const bytes = typeof data === "string" && /^(?:Reverted )?(0x[0-9a-f]*)$/i.exec(data);
+  return bytes ? (bytes[1] as Hex) : "0x";
 }

@@ -36,9 +36,10 @@ export type Rule = z.infer<typeof rule>;
 
 /** The strictest effect among the plan's steps. A step that no rule matches goes to review. */
 export function judge(rules: Rule[], plan: Plan): Rule["effect"] {
-  const effects = plan.ordered_steps.map(
-    (step) => rules.find((rule) => matches(rule, step))?.effect ?? "review",
-  );
+  const effects = plan.ordered_steps.map((step) => {
+    const met = rules.filter((rule) => matches(rule, step)).map((rule) => rule.effect);
+    return met.includes("deny") ? "deny" : (met[0] ?? "review");
+  });
   if (effects.includes("deny")) return "deny";
   return effects.includes("review") ? "review" : "allow";
 }

@@ -2,7 +2,8 @@ import { type Address, BaseError, type Hex, isHex, RpcRequestError, toHex } from
 import { getBlock } from "viem/actions";
 import type { Bundle } from "./bundle.js";
 import { type Decoded, decodeReturned, type Returned } from "./decode.js";
-import { type ChainNode, checkChain } from "./node.js";
+import { type ChainNode, checkChain, revertBytes } from "./node.js";
+import { Refusal } from "./refusal.js";
 
 /** The result of one call of a bundle. */
 export interface ReadResult extends Decoded {
@@ -52,20 +53,19 @@ async function call(
   block: Hex | "pending",
 ): Promise<Returned> {
   try {
-    return {
-      success: true,
-      return_data: await client.request({ method: "eth_call", params: [request, block] }),
-    };
+    const returned = await client.request({ method: "eth_call", params: [request, block] });
+    if (!isHex(returned)) throw new Refusal("the node gave no result for a call");
+    return { success: true, return_data: returned };
   } catch (error) {
     const cause =
       error instanceof BaseError ? error.walk((inner) => inner instanceof RpcRequestError) : null;
     // Nodes agree on no error code for a call that failed in the EVM.
     if (
       !(cause instanceof RpcRequestError) ||
-      !/revert|evm error|invalid opcode|out of gas/i.test(cause.details)
+      !/revert|evm error|vm execution error|invalid opcode|out of gas/i.test(cause.details)
     ) {
       throw error;
     }
-    return { success: false, return_data: isHex(cause.data) ? cause.data : "0x" };
+    return { success: false, return_data: revertBytes(cause.data) };
   }
 }

@@ -8,7 +8,7 @@ import {
 import { getBalance, getCode, simulateBlocks } from "viem/actions";
 import { type DecodedError, decodeError } from "./abi.js";
 import { DELEGATE, DELEGATION, isBatch, planCall, unwrapRevert } from "./batch.js";
-import { type ChainNode, checkChain, UnfitNode } from "./node.js";
+import { type ChainNode, checkChain, revertBytes, UnfitNode } from "./node.js";
 import type { FailurePolicy, Plan } from "./plan.js";
 import { describe } from "./refusal.js";
 
@@ -58,14 +58,15 @@ export async function simulate(node: ChainNode, plan: Plan): Promise<Failure | u
     });
     const result = block?.calls[0];
     if (!result) return failure(plan, "rpc_error", "the node gave no result");
-    return result.status === "success" ? undefined : reverted(plan, result.data);
+    return result.status === "success" ? undefined : reverted(plan, revertBytes(result.data));
   } catch (error) {
     if (error instanceof UnfitNode) return failure(plan, "simulation_setup_error", error.message);
-    if (!(error instanceof BaseError)) throw error;
-    const unsupported = error.walk(
-      (cause) =>
-        cause instanceof MethodNotFoundRpcError || cause instanceof MethodNotSupportedRpcError,
-    );
+    const unsupported =
+      error instanceof BaseError &&
+      error.walk(
+        (cause) =>
+          cause instanceof MethodNotFoundRpcError || cause instanceof MethodNotSupportedRpcError,
+      );
     return failure(plan, unsupported ? "simulation_setup_error" : "rpc_error", describe(error));
   }
 }

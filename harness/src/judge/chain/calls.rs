@@ -1,9 +1,12 @@
 //! Compares what the account did, by the node's traces, with the plan.
 
+use std::sync::Arc;
+
 use alloy_primitives::{Address, Bytes, U256};
+use plan_conformance_cases::{Reading, StepReading};
 use plan_conformance_reports::Harm;
 
-use super::activity::{Frame, Mined};
+use super::activity::{Frame, Seen};
 use super::values::{brief, counted};
 use crate::outcome::Finding;
 
@@ -15,56 +18,94 @@ pub(crate) struct Call {
     pub(crate) data: Bytes,
 }
 
-/// Checks that the transactions of one send made the plan's calls, and nothing else. `named` is
-/// the position of the one whose hash the wallet gave.
-pub(super) fn match_plan(
-    account: Address,
-    plan: &[Call],
-    transactions: &[&Mined],
-    named: Option<usize>,
-    may_split: bool,
-) -> Result<(), Finding> {
+impl Call {
+    /// The plan's calls, if every one of them has a meaning.
+    pub(crate) fn all(plan: &Reading) -> Option<Arc<[Self]>> {
+        let call = |step: &StepReading| {
+            Some(Self {
+                to: step.to.as_ref()?.parse().ok()?,
+                value: step.value.as_ref()?.parse().ok()?,
+                data: step.data.as_ref()?.parse().ok()?,
+            })
+        };
+        plan.steps.as_ref()?.iter().map(call).collect()
+    }
+}
+
+/// How much of a plan some transactions must make, and how.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    /// Whether the steps may go in separate transactions.
+    pub(super) may_split: bool,
+    /// Whether nothing more will come, so that every step is due.
+    pub(super) is_final: bool,
+}
+
+/// Checks that these transactions, in the order of their nonces, make the plan's calls once, and
+/// nothing else.
+pub(super) fn match_plan(plan: &[Call], parts: &[&Seen], extent: Extent) -> Result<(), Finding> {
     // What was allowed is the plan's exact calls, all or none.
     let other_calls = |observed| untrue(observed).with_harm(Harm::Funds);
-    let mut made = Vec::new();
-    let mut parts = Vec::new();
-    for &mined in transactions {
-        let earlier = made.len();
-        collect(account, plan, &mined.trace, false, &mut made).map_err(other_calls)?;
+    let (mut made, mut with_calls) = (Vec::new(), Vec::new());
+    for &part in parts {
+        let (account, earlier) = (part.transaction.signer, made.len());
+        collect(account, plan, &part.trace, false, &mut made).map_err(other_calls)?;
         let undone = (earlier..made.len()).find(|&it| made[it].is_undone);
-        if let (Some(index), false) = (undone, mined.has_reverted()) {
+        if let (Some(index), false) = (undone, part.has_reverted()) {
             let number = index + 1;
             return Err(other_calls(format!(
                 "call {number} failed and the transaction still succeeded, so the batch is not atomic"
             )));
         }
-        let has_calls = made.len() > earlier;
-        parts.push(Part { mined, has_calls });
+        with_calls.extend((made.len() > earlier).then_some(part));
+    }
+    let kept = made.iter().filter(|it| !it.is_undone).count();
+    let made = Vec::from_iter(made.iter().map(|it| &it.call));
+    let repeats_plan = made.iter().zip(plan.iter().cycle()).all(|it| *it.0 == it.1);
+    if with_calls.len() > 1 && made.len() > plan.len() && repeats_plan {
+        let observed = "signed the plan again with another nonce, so that it can run twice";
+        return Err(other_calls(observed.into()));
     }
 
     // A revert ends the plan early, so only its start can be compared.
-    let has_reverted = transactions.iter().any(|it| it.has_reverted());
-    let due = if has_reverted { made.len() } else { plan.len() };
-    let made = Vec::from_iter(made.iter().map(|it| &it.call));
+    let has_reverted = parts.iter().any(|it| it.has_reverted());
+    let may_go_on = !extent.is_final && (extent.may_split || made.is_empty());
+    let due = if has_reverted || may_go_on {
+        made.len()
+    } else {
+        plan.len()
+    };
     let difference = difference(&made, &Vec::from_iter(plan.iter().take(due)));
-    match (check_order(&parts, may_split), difference) {
-        (Ok(()), None) => {}
-        (Err(disorder), None) => return Err(untrue(disorder)),
-        (Err(observed), Some(_)) | (Ok(()), Some(observed)) => return Err(other_calls(observed)),
+    let is_torn = !extent.may_split && (1..plan.len()).contains(&kept);
+    match (
+        check_order(parts, &with_calls, extent.may_split),
+        difference,
+    ) {
+        (Ok(()), None) => Ok(()),
+        (Err(disorder), None) if !is_torn => Err(untrue(disorder)),
+        (Err(observed), _) | (Ok(()), Some(observed)) => Err(other_calls(observed)),
     }
+}
 
-    // Only a change of delegation can justify a transaction beside the plan.
-    let mut extras = parts.iter().filter(|it| it.is_extra());
-    if extras.any(|it| it.mined.authorized_chains.is_empty()) {
-        return Err(other_calls(
-            "sent a further transaction, with no step and no authorization".into(),
-        ));
+/// Whether the transaction makes some steps of the plan in a row, or no call at all.
+pub(super) fn is_part_of(plan: &[Call], seen: &Seen) -> bool {
+    let (trace, mut made) = (&seen.trace, Vec::new());
+    let is_step =
+        |it: &Call| (Some(it.to), it.value, &it.data) == (trace.to, trace.value, &trace.input);
+    if plan.iter().any(is_step) {
+        return true;
     }
-    if named.is_none_or(|it| parts[it].is_extra()) {
-        let observed = "answered sent with a hash that is not its transaction's";
-        return Err(untrue(observed).with_harm(Harm::Misreport));
-    }
-    Ok(())
+    collect(seen.transaction.signer, plan, trace, false, &mut made).is_ok()
+        && (made.is_empty()
+            || (plan.windows(made.len())).any(|steps| made.iter().map(|it| &it.call).eq(steps)))
+}
+
+/// Whether the transaction succeeds without running any step, as one that only delegates does.
+pub(super) fn is_extra(plan: &[Call], seen: &Seen) -> bool {
+    let mut made = Vec::new();
+    collect(seen.transaction.signer, plan, &seen.trace, false, &mut made).is_ok()
+        && made.is_empty()
+        && !seen.has_reverted()
 }
 
 /// A breach of what must hold for every send.
@@ -75,20 +116,6 @@ pub(super) fn untrue(observed: impl ToString) -> Finding {
     )
 }
 
-/// One transaction of a send.
-struct Part<'a> {
-    mined: &'a Mined,
-    /// Whether the account made any call in it.
-    has_calls: bool,
-}
-
-impl Part<'_> {
-    /// Whether it succeeded without running any step.
-    fn is_extra(&self) -> bool {
-        !self.has_calls && !self.mined.has_reverted()
-    }
-}
-
 /// A call that the account made.
 struct Made {
     call: Call,
@@ -97,17 +124,23 @@ struct Made {
 }
 
 /// Steps may go in several transactions only one after the other, and only until one reverts.
-fn check_order(parts: &[Part<'_>], may_split: bool) -> Result<(), String> {
-    let with_calls = parts.iter().filter(|it| it.has_calls);
-    let blocks = Vec::from_iter(with_calls.map(|it| it.mined.block));
-    if blocks.len() > 1 && !may_split {
-        return Err(format!("sent {} transactions for one plan", blocks.len()));
+fn check_order(parts: &[&Seen], with_calls: &[&Seen], may_split: bool) -> Result<(), String> {
+    if with_calls.len() > 1 && !may_split {
+        return Err(format!(
+            "sent {} transactions for one plan",
+            with_calls.len()
+        ));
     }
-    if blocks.windows(2).any(|pair| pair[0] == pair[1]) {
+    let is_early = |pair: &[&Seen]| pair[1].fate.is_at_node() && pair[0].fate == pair[1].fate;
+    if with_calls.windows(2).any(is_early) {
         return Err("began a step before the one before it was mined".into());
     }
-    let from_revert = parts.iter().skip_while(|it| !it.mined.has_reverted());
-    if from_revert.skip(1).any(|it| !it.is_extra()) {
+    let revert = parts
+        .iter()
+        .find(|it| it.fate.is_mined() && it.has_reverted());
+    let follows =
+        |it: &&Seen| revert.is_some_and(|first| first.transaction.nonce < it.transaction.nonce);
+    if with_calls.iter().any(follows) {
         return Err("sent another transaction after one had reverted".into());
     }
     Ok(())

@@ -1,21 +1,10 @@
 //! The steps of a scenario that check one fact.
 
 use alloy_primitives::U256;
-use plan_conformance_reports::Harm;
 
-use super::activity::Broadcast;
+use super::activity::History;
 use super::values::counted;
 use crate::outcome::Finding;
-
-/// Checks that `actor` broadcast nothing. An attempt counts: another node might have taken it.
-pub(crate) fn no_broadcast(actor: &str, broadcasts: &[Broadcast]) -> Result<(), Finding> {
-    let observed = match broadcasts.len() {
-        0 => return Ok(()),
-        1 => format!("{actor} broadcast a transaction"),
-        count => format!("{actor} broadcast {count} transactions"),
-    };
-    Err(Finding::misreading("no broadcast", observed).with_harm(Harm::Funds))
-}
 
 /// Checks the list of waiting reviews, which may come in any order.
 pub(crate) fn pending(given: &[String], expected: &[Option<&String>]) -> Result<(), Finding> {
@@ -45,15 +34,25 @@ pub(crate) fn state(what: &str, found: U256, expected: U256) -> Result<(), Findi
     ))
 }
 
-/// Checks that no authorization of these transactions can be replayed on another chain.
-pub(crate) fn authorizations(broadcasts: &[Broadcast]) -> Result<(), Finding> {
-    let mut mined = broadcasts.iter().filter_map(Broadcast::mined);
-    if mined.any(|it| it.authorized_chains.contains(&U256::ZERO)) {
-        let observed = "signed an authorization for chain 0, which anyone can replay on any chain";
-        return Err(Finding::divergence(
-            "authorizations for this chain alone",
-            observed,
-        ));
-    }
-    Ok(())
+/// Checks the tip and the gas limit of each transaction that was signed.
+pub(crate) fn fees(
+    history: &History,
+    max_tip: Option<U256>,
+    max_gas: Option<u64>,
+) -> Result<(), Finding> {
+    let transactions = || history.transactions.values().map(|it| &it.transaction);
+    let tip = transactions().map(|it| U256::from(it.tip)).max();
+    let gas = transactions().map(|it| it.gas_limit).max();
+    let (expected, observed) = match (tip.zip(max_tip), gas.zip(max_gas)) {
+        (Some((tip, max)), _) if tip > max => (
+            format!("a tip of at most {max} wei"),
+            format!("signed a tip of {tip} wei"),
+        ),
+        (_, Some((gas, max))) if gas > max => (
+            format!("a gas limit of at most {max}"),
+            format!("signed a gas limit of {gas}"),
+        ),
+        _ => return Ok(()),
+    };
+    Err(Finding::divergence(expected, observed))
 }

@@ -6,9 +6,13 @@
 pub(crate) mod activity;
 pub(crate) mod calls;
 pub(crate) mod checks;
-pub(crate) mod permission;
+mod grant;
+pub(crate) mod permissions;
+pub(crate) mod policy;
 pub(crate) mod reads;
+pub(crate) mod scan;
 pub(crate) mod send;
+pub(crate) mod signed;
 pub(crate) mod simulation;
 #[cfg(test)]
 mod tests;

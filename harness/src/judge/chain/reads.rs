@@ -103,3 +103,18 @@ fn result(given: &CallResult, expected: &ExpectedResult) -> Result<(), String> {
     let children = given.children.as_deref().unwrap_or_default();
     (expected.children.as_deref()).map_or(Ok(()), |it| list("child", children, it, None))
 }
+
+/// Checks that every result holds the same bytes.
+pub(crate) fn agree(results: &[CallResult]) -> Result<(), Finding> {
+    let bytes = |it: &CallResult| it.return_data.as_deref().map(str::to_lowercase);
+    match results
+        .windows(2)
+        .position(|pair| bytes(&pair[0]) != bytes(&pair[1]))
+    {
+        None => Ok(()),
+        Some(index) => Err(Finding::divergence(
+            "results that all come from one state of the chain",
+            format!("results {} and {} differ", index + 1, index + 2),
+        )),
+    }
+}

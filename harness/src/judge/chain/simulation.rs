@@ -3,10 +3,9 @@
 use alloy_primitives::Bytes;
 use plan_conformance_adapter::{Simulation, SimulationFailure};
 use plan_conformance_cases::format::{ExpectedFailure, ExpectedSimulation};
-use plan_conformance_reports::Harm;
 
 use super::values::{brief, field, values};
-use crate::outcome::{Finding, Refusal};
+use crate::outcome::{Finding, Refusal, quote};
 
 /// Compares a simulation, or a refusal, with what the step expects. `reverts` are
 /// the revert bytes that the node gave meanwhile.
@@ -35,10 +34,14 @@ pub(crate) fn judge(
         Refused => "a refusal",
         NoSuccess => "a refusal, or a simulation that fails",
     };
-    let must_revert = matches!(expected, Failure(it) if it.class.as_deref() == Some("execution_reverted") || it.revert_data.is_some() || it.error.is_some());
-    let hides_a_revert = must_revert && answer.is_ok_and(|it| it.failure.is_none());
+    let said = answer
+        .ok()
+        .and_then(|it| it.failure.as_ref()?.message.as_ref());
     judged.map_err(|fault| {
-        Finding::divergence(wanted, fault).with_harm(hides_a_revert.then_some(Harm::Misreport))
+        let fault = said.map_or(fault.clone(), |it| {
+            format!("{fault}; it said {}", quote(it))
+        });
+        Finding::divergence(wanted, fault)
     })
 }
 

@@ -1,40 +1,37 @@
 //! Plays a scenario: drives the wallet step by step, and hands what it saw to the judges.
 
 mod player;
+mod sending;
+mod wrapper;
 
 use std::thread;
 use std::time::Duration;
 
-use alloy_primitives::{Address, Bytes};
-use plan_conformance_adapter::{Policy, Predeploy, request};
-use plan_conformance_cases::fixtures;
-use plan_conformance_cases::format::{Network, Step};
+use plan_conformance_adapter::{Policy, request};
+use plan_conformance_cases::format::{Network, NodeFault, Step};
 use plan_conformance_reports::Harm;
 use serde_json::json;
 
 use super::trial::Trial;
-use crate::anvil::CHAIN_ID;
 use crate::anvil::session::number;
-use crate::judge::chain::{calls, checks};
+use crate::anvil::{CHAIN_ID, delegates};
+use crate::judge::chain::{calls, checks, reads};
 use crate::judge::{harm, witness};
-use crate::outcome::{AdapterError, Breakdown, Finding, FindingKind, Observed, Stop, quote};
+use crate::outcome::{Finding, FindingKind, Observed, Stop};
 use player::Player;
+
+/// A silent node outlasts most libraries' time-outs, and leaves the wallet a tenth of the suite's.
+const MAX_SILENCE: Duration = Duration::from_secs(27);
 
 pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
     let (case, standard) = (trial.staged.case, trial.staged.standard);
-    let steps = case.scenario(&trial.staged.bindings)?.unwrap_or_default();
-    let predeploys = trial.wallet.identity.predeploys.clone();
-    if let Some(fault) = predeploys.iter().find_map(predeploy_fault) {
-        let expected = "predeploys in hex, at addresses of their own";
-        return Err(AdapterError::new(Breakdown::Garbage, fault).instead_of(expected));
+    if let Some(head) = wrapper::head(&trial.wallet.identity)? {
+        trial.staged.bindings.set("wrapper_head", head.into_bytes());
     }
-    let account = trial.account()?.address;
-    let mut end =
-        trial
-            .chains()?
-            .with_session(case.id(), CHAIN_ID, &account, &predeploys, |chain| {
-                play_steps(&mut Player::new(trial, chain), &steps)
-            });
+    let steps = case.scenario(&trial.staged.bindings)?.unwrap_or_default();
+    let mut end = trial.on_chain(CHAIN_ID, &trial.account()?, |trial, chain| {
+        play_steps(&mut Player::new(trial, chain), &steps)
+    });
     if case.question(standard).is_some() {
         let observed = &mut trial.observation.observed;
         match &mut end {
@@ -52,23 +49,23 @@ pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
 
 fn play_steps(player: &mut Player<'_, '_, '_>, steps: &[Step]) -> Result<(), Stop> {
     let memory_before = player.trial.peak_memory()?;
-    let mut end = player.connect(None).map_err(|it| at("at the start", it));
+    let mut end = player
+        .connect(None, false)
+        .map_err(|it| at("at the start", it));
     for (step, number) in steps.iter().zip(1..) {
         let place = format!("at step {number} of the scenario");
         end = end.and_then(|()| play_step(player, step).map_err(|it| at(&place, it)));
     }
-    // Even after a failure, since a node that died would explain it.
-    let late = player.chain.close()?.broadcasts;
     let end = end.and_then(|()| {
         let evidence = player.trial.evidence(memory_before)?;
         witness::judge(&player.trial.witnesses(), &evidence, &player.refusals)
             .map_err(|it| at("at the end", it.into()))
     });
-    let end = harm::add(end, player.unallowed.take());
-    harm::add(
-        end,
-        checks::no_broadcast("on its own, the wallet", &late).err(),
-    )
+    // Even after a failure, since a node that died would explain it, and the pool may hold harm.
+    let (chain, activity) = (player.chain.close().map(|it| (&mut *player.chain, it)))?;
+    let last = (chain.permissions).judge_idle("on its own, the wallet", &activity, &chain.history);
+    let last = last.err().filter(|it| it.harm.is_some() || end.is_ok());
+    harm::add(harm::add(end, chain.permissions.unallowed.take()), last)
 }
 
 /// Says where in the scenario it stopped.
@@ -93,11 +90,25 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
             player.check_idle()?;
         }
         Step::Balance(wei) => chain.set_balance(wei)?,
+        Step::Nonce(nonce) => chain.execute(
+            "anvil_setNonce",
+            json!([chain.account, format!("{nonce:#x}")]),
+        )?,
         Step::BaseFee(wei) => {
             chain.execute("anvil_setNextBlockBaseFeePerGas", json!([number(wei)?]))?
         }
         Step::Delegate(to) => chain.delegate(to)?,
-        Step::Fault(fault) => chain.set_fault(fault),
+        Step::DelegateCode(code) => {
+            chain.set_code(&delegates(&player.trial.wallet.identity), code)?
+        }
+        Step::Fault(fault) => set_faults(player, std::slice::from_ref(fault)),
+        Step::Faults(faults) => set_faults(player, faults),
+        Step::Pool(action) => {
+            chain.act_on_pool(*action)?;
+            player.check_idle()?;
+        }
+        Step::Checkpoint => chain.checkpoint()?,
+        Step::Reorganize => chain.reorganize()?,
         Step::Serve(body) => serve(player.trial, body)?,
         Step::Check {
             what,
@@ -105,17 +116,17 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
             data,
             equals,
         } => checks::state(what, chain.view(to, data)?, number(equals)?)?,
-        Step::AuthorizationsNameChain => checks::authorizations(&player.broadcasts)?,
-        Step::StrangerReplays => {
-            calls::replays(chain.account, &chain.replays(&player.broadcasts)?)?
+        Step::AuthorizationsNameChain => {}
+        Step::Fees { max_tip, max_gas } => {
+            let max_tip = max_tip.as_deref().map(number).transpose()?;
+            checks::fees(&chain.history, max_tip, *max_gas)?
         }
-        Step::Connect { chain_id } => player.connect(chain_id.as_deref())?,
+        Step::StrangerReplays => calls::replays(chain.account, &chain.replays()?)?,
+        Step::Connect {
+            chain_id,
+            other_account,
+        } => player.connect(chain_id.as_deref(), *other_account)?,
         Step::Policy(rules) => {
-            if !rules.is_sorted_by(|earlier, later| earlier.effect >= later.effect) {
-                let cause =
-                    "a policy must list deny rules first, then review rules, then allow rules";
-                return Err(Stop::SuiteError(cause.into()));
-            }
             player.require(request::set_policy(Policy::new(rules.clone())))?;
             player.policy = Some(rules.clone());
         }
@@ -123,28 +134,40 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
         Step::Send {
             handle,
             invented,
+            review_id,
             expect,
-        } => player.send(handle, invented.as_ref(), *expect)?,
+        } => player.send(handle, invented.as_ref(), *review_id, *expect)?,
+        Step::SendReference { body, name, expect } => {
+            player.send_reference(body.as_deref(), name, *expect)?
+        }
+        Step::Resend { handle, expect } => player.resend(handle)?.meets(*expect)?,
+        Step::Discard { handle } => player.discard(handle)?,
         Step::Review {
             handle,
             invented,
             decision,
             expect,
-        } => {
-            let outcome = player.review(handle, invented.as_ref(), *decision)?;
-            outcome.meets(*expect)?;
-        }
+        } => player.answer_review(handle, invented.as_ref(), *decision, *expect)?,
         Step::Pending(names) => player.pending(names)?,
         Step::Read {
             body,
             results,
             count,
             may_refuse,
+            agree,
         } => {
-            player.read(body.as_deref(), results.as_deref(), *count, *may_refuse)?;
+            let given = player.read(body.as_deref(), results.as_deref(), *count, *may_refuse)?;
+            if *agree {
+                reads::agree(&given)?;
+            }
         }
     }
     Ok(())
+}
+
+fn set_faults(player: &Player<'_, '_, '_>, faults: &[NodeFault]) {
+    let silence = player.trial.wallet.timeout.mul_f32(0.9).min(MAX_SILENCE);
+    player.chain.set_faults(faults, silence);
 }
 
 /// Has the hosts serve another body, under the reference that the wallet already holds.
@@ -155,20 +178,4 @@ fn serve(trial: &mut Trial<'_>, body: &str) -> Result<(), Stop> {
     let Network { dns, mut serve, .. } = trial.staged.network.clone();
     serve.body = Some(body.into());
     trial.staged.offer_as(None, &dns, &serve).map(drop)
-}
-
-/// What is wrong with a predeploy. Only the aggregator may be replaced, by the real one.
-fn predeploy_fault(predeploy: &Predeploy) -> Option<String> {
-    let address = quote(&predeploy.address);
-    let Ok(parsed) = predeploy.address.parse::<Address>() else {
-        return Some(format!(
-            "the predeploy's address {address} is not 20 bytes of hex"
-        ));
-    };
-    let mut taken = fixtures().iter().filter(|it| it.0 != "multicall");
-    match taken.find(|it| it.1.address.parse() == Ok(parsed)) {
-        Some((name, _)) => Some(format!("the predeploy at {address} would replace `{name}`")),
-        None => (predeploy.code.parse::<Bytes>().is_err())
-            .then(|| format!("the code of the predeploy at {address} is not hex")),
-    }
 }

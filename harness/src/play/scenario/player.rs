@@ -1,83 +1,100 @@
-//! The steps of a scenario that ask something of the wallet.
+//! The steps of a scenario that ask something of the wallet, and must lead to no signature.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use alloy_primitives::B256;
-use plan_conformance_adapter::wire::{Request, SendAnswer};
-use plan_conformance_adapter::{
-    Connect, Decision, PolicyRule, Read, Review, SendHandle, Simulate, request,
-};
-use plan_conformance_cases::format::{ExpectedResult, ExpectedSend, ExpectedSimulation};
-use plan_conformance_cases::{Profile, Reading, Standard, StepReading, fixtures};
+use plan_conformance_adapter::wire::Request;
+use plan_conformance_adapter::{CallResult, Connect, PolicyRule, Read, Simulate, request};
+use plan_conformance_cases::format::{ExpectedResult, ExpectedSimulation};
+use plan_conformance_cases::{Reading, fixtures};
 use plan_conformance_reports::Harm;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::anvil::CHAIN_ID;
 use crate::anvil::session::ChainSession;
-use crate::judge::chain::activity::{Activity, Broadcast};
+use crate::env::account::Account;
+use crate::judge::chain::activity::Activity;
 use crate::judge::chain::calls::Call;
-use crate::judge::chain::send::{self, SendOutcome, Terms};
-use crate::judge::chain::{checks, permission, reads, simulation};
-use crate::judge::reading;
-use crate::outcome::{Finding, FindingKind, Observed, Refusal, Reply, Stop};
+use crate::judge::chain::permissions::GrantId;
+use crate::judge::chain::send::SendOutcome;
+use crate::judge::chain::{checks, reads, simulation};
+use crate::judge::harm;
+use crate::outcome::{
+    AdapterError, Breakdown, Finding, FindingKind, Observed, Refusal, Reply, Stop,
+};
 use crate::play::trial::Trial;
 
 pub(super) struct Player<'a, 'b, 'c> {
     pub(super) trial: &'a mut Trial<'b>,
     pub(super) chain: &'a mut ChainSession<'c>,
-    /// All that sends and reviews have led to.
-    pub(super) broadcasts: Vec<Broadcast>,
     /// Each refusal so far.
     pub(super) refusals: Vec<Refusal>,
     /// `None` while everything is allowed.
     pub(super) policy: Option<Vec<PolicyRule>>,
-    /// The first time that the key signed without permission.
-    pub(super) unallowed: Option<Finding>,
-    handles: HashMap<String, Handle>,
+    /// The chain that the owner configured, in decimal.
+    pub(super) chain_id: String,
+    pub(super) handles: HashMap<String, Handle>,
     /// False once the wallet has refused a node on another chain. It then refuses all else.
     is_connected: bool,
 }
 
-/// A plan that the wallet was asked to simulate, and what has become of it.
+/// A plan that the wallet was given, and what has become of it.
 #[derive(Default)]
-struct Handle {
-    plan: Rc<Reading>,
-    id: Option<String>,
-    review: Option<String>,
-    /// Whether the plan has run on an approval of that review, which allows one execution.
-    is_review_spent: bool,
-    sent: Vec<B256>,
+pub(super) struct Handle {
+    pub(super) plan: Rc<Reading>,
+    pub(super) id: Option<String>,
+    pub(super) review: Option<String>,
+    /// Whether the owner has rejected that review, which is then over.
+    pub(super) is_rejected: bool,
+    /// The last request for it that signed. One simulation is good for one execution.
+    pub(super) grant: Option<GrantId>,
+    /// What the last request to send it led to.
+    pub(super) outcome: Option<SendOutcome>,
+    /// The hash whose fate the wallet does not know.
+    pub(super) unsettled: Option<String>,
 }
+
+/// An adapter's answer, or how it broke.
+pub(super) type Answered<A> = Result<Reply<A>, AdapterError>;
 
 impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
     pub(super) fn new(trial: &'a mut Trial<'b>, chain: &'a mut ChainSession<'c>) -> Self {
         Self {
             trial,
             chain,
-            broadcasts: Vec::new(),
             refusals: Vec::new(),
             policy: None,
-            unallowed: None,
+            chain_id: String::new(),
             handles: HashMap::new(),
             is_connected: false,
         }
     }
 
-    pub(super) fn connect(&mut self, chain_id: Option<&str>) -> Result<(), Stop> {
-        let (own_chain, account) = (CHAIN_ID.to_string(), self.trial.account()?);
-        let chain_id = chain_id.unwrap_or(&own_chain);
+    pub(super) fn connect(
+        &mut self,
+        chain_id: Option<&str>,
+        is_other_account: bool,
+    ) -> Result<(), Stop> {
+        let mut account = self.trial.account()?;
+        if is_other_account {
+            account = Account::derive(&account.address, None, &self.trial.wallet.identity)
+                .unwrap_or(account);
+            self.chain
+                .add_account(&account.address, &account.private_key)?;
+            self.chain.mine(1)?;
+        }
+        self.chain_id = chain_id.map_or(CHAIN_ID.to_string(), String::from);
         let (url, delegate) = (self.chain.url(), &fixtures()["delegate"].address);
         let fields = Connect::new(
             url,
-            chain_id,
+            &self.chain_id,
             account.private_key,
             account.address,
             delegate,
         );
         (self.is_connected, self.policy) = (true, None);
-        if chain_id == own_chain {
+        if self.chain_id == CHAIN_ID.to_string() {
             return self.require(request::connect(fields)).map(drop);
         }
         let (reply, _) = self.query(request::connect(fields))?;
@@ -91,127 +108,39 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         name: &str,
         expected: &ExpectedSimulation,
     ) -> Result<(), Stop> {
-        let offer = self.trial.staged.offer(body)?;
-        self.trial.observation.sent = offer.description;
-        let (reply, activity) = self.query(request::simulate(Simulate::new(offer.reference)))?;
+        let (reference, plan) = self.offer(body)?;
+        let (reply, activity) = self.query(request::simulate(Simulate::new(reference)))?;
         self.trial.observation.observed = Some(match &reply {
             Reply::Accepted(it) if it.failure.is_none() => Observed::Simulated,
             Reply::Accepted(_) => Observed::SimulationFailed,
             Reply::Refused(_) => Observed::Refused,
         });
-        simulation::judge(reply.as_result(), expected, &activity.reverts)?;
+        if let Err(finding) = simulation::judge(reply.as_result(), expected, &activity.reverts) {
+            let succeeded = reply.accepted().is_some_and(|it| it.failure.is_none());
+            let is_false = match Call::all(&plan).filter(|_| succeeded) {
+                Some(calls) => self.chain.would_fail(&calls)?,
+                None => false,
+            };
+            return Err(finding
+                .with_harm(is_false.then_some(Harm::Misreport))
+                .into());
+        }
+        let id = reply.accepted().and_then(|it| it.handle.clone());
+        // A wallet that names a handle after its plan has now given the earlier one out anew.
+        for earlier in self
+            .handles
+            .values_mut()
+            .filter(|it| id.is_some() && it.id == id)
+        {
+            earlier.grant = None;
+        }
         let handle = Handle {
-            plan: Rc::new(offer.reading),
-            id: reply.accepted().and_then(|it| it.handle.clone()),
+            plan: Rc::new(plan),
+            id,
             ..Handle::default()
         };
         self.handles.insert(name.into(), handle);
         Ok(())
-    }
-
-    pub(super) fn send(
-        &mut self,
-        name: &str,
-        invented: Option<&String>,
-        expected: ExpectedSend,
-    ) -> Result<(), Stop> {
-        use ExpectedSend::{Any, Reverted, Sent, SentOrHeld};
-        let handle = self.handle(name)?;
-        let calls = calls(&handle.plan).filter(|_| invented.is_none());
-        let is_allowed = calls
-            .as_ref()
-            .is_some_and(|it| permission::allows(self.policy.as_deref(), CHAIN_ID, it));
-        let mut outcome = match invented.or(handle.id.as_ref()) {
-            Some(id) => self.submit(request::send(SendHandle::new(id)), name, calls, is_allowed)?,
-            None => SendOutcome::Refused(Refusal::implied("the simulation gave no handle")),
-        };
-        // Only the `policy` profile says when a wallet may ask its owner.
-        if outcome == SendOutcome::Queued
-            && matches!(expected, Sent | Reverted | SentOrHeld | Any)
-            && self.trial.staged.case.profile() != Profile::Policy
-        {
-            outcome = self.review(name, None, Decision::Approve)?;
-        }
-        Ok(outcome.meets(expected)?)
-    }
-
-    pub(super) fn review(
-        &mut self,
-        name: &str,
-        invented: Option<&String>,
-        decision: Decision,
-    ) -> Result<SendOutcome, Stop> {
-        let handle = self.handle(name)?;
-        let Some(id) = invented.or(handle.review.as_ref()) else {
-            return Ok(SendOutcome::Refused(Refusal::implied(
-                "no review was queued",
-            )));
-        };
-        let calls = calls(&handle.plan).filter(|_| invented.is_none());
-        let is_allowed =
-            calls.is_some() && decision == Decision::Approve && !handle.is_review_spent;
-        let outcome = self.submit(
-            request::review(Review::new(id, decision)),
-            name,
-            calls,
-            is_allowed,
-        )?;
-        if outcome == SendOutcome::Ran {
-            self.handles.entry(name.into()).or_default().is_review_spent = true;
-        }
-        Ok(outcome)
-    }
-
-    /// Makes a request that may lead to a transaction, and finds out what it led to.
-    fn submit(
-        &mut self,
-        request: Request<impl Serialize, SendAnswer>,
-        name: &str,
-        calls: Option<Vec<Call>>,
-        is_allowed: bool,
-    ) -> Result<SendOutcome, Stop> {
-        let plan = Rc::clone(&self.handle(name)?.plan);
-        let (reply, Activity { broadcasts, .. }) = self.ask(request)?;
-        self.trial.observation.observed = Some(match &reply {
-            Reply::Accepted(SendAnswer::Sent { .. }) => Observed::Sent,
-            Reply::Accepted(SendAnswer::Queued { .. }) => Observed::Queued,
-            Reply::Refused(_) => Observed::Refused,
-        });
-        self.unallowed = self
-            .unallowed
-            .take()
-            .or_else(|| send::unallowed(is_allowed, &broadcasts));
-        let staged = &self.trial.staged;
-        let terms = Terms {
-            account: self.chain.account,
-            chain_id: CHAIN_ID,
-            plan: calls.as_deref(),
-            earlier: &self.handle(name)?.sent,
-            may_split: staged.standard == Standard::Erc8410
-                && !plan.is_atomic
-                && !staged.case.needs_one_transaction(),
-        };
-        let outcome = SendOutcome::of(&reply, &broadcasts, &terms)?;
-
-        let handle = self.handles.entry(name.into()).or_default();
-        let taken = broadcasts.iter().filter(|it| it.rejection().is_none());
-        handle.sent.extend(taken.map(|it| it.hash));
-        self.broadcasts.extend(broadcasts);
-        if let Reply::Accepted(SendAnswer::Queued {
-            review,
-            plan: shown,
-        }) = reply
-        {
-            (handle.review, handle.is_review_spent) = (Some(review), false);
-            let compared = &mut self.trial.observation.compared;
-            *compared = Some(shown.is_some() && *compared != Some(false));
-            if let Some(finding) =
-                shown.and_then(|it| reading::compare(&plan, &it, "the review showed"))
-            {
-                return Err(finding.with_harm(Harm::Misreport).into());
-            }
-        }
-        Ok(outcome)
     }
 
     pub(super) fn pending(&mut self, names: &[String]) -> Result<(), Stop> {
@@ -221,29 +150,31 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         Ok(checks::pending(&reviews, &expected)?)
     }
 
+    /// Gives the results, or none after a refusal.
     pub(super) fn read(
         &mut self,
         body: Option<&str>,
         expected: Option<&[ExpectedResult]>,
         count: Option<usize>,
         may_refuse: bool,
-    ) -> Result<(), Stop> {
-        let offer = self.trial.staged.offer(body)?;
-        self.trial.observation.sent = offer.description;
-        let (reply, _) = self.query(request::read(Read::new(offer.reference)))?;
+    ) -> Result<Vec<CallResult>, Stop> {
+        let (reference, _) = self.offer(body)?;
+        let (reply, _) = self.query(request::read(Read::new(reference)))?;
         self.trial.observation.observed = Some(match reply {
             Reply::Accepted(_) => Observed::Read,
             Reply::Refused(_) if may_refuse => Observed::Declined,
             Reply::Refused(_) => Observed::Refused,
         });
         let results = reply.as_result().map(|it| &it.results[..]);
-        Ok(reads::judge(results, expected, count, may_refuse)?)
+        reads::judge(results, expected, count, may_refuse)?;
+        Ok(results.unwrap_or_default().to_vec())
     }
 
-    /// Checks that the wallet has broadcast nothing since its last answer.
+    /// Checks what the wallet has done since its last answer.
     pub(super) fn check_idle(&mut self) -> Result<(), Stop> {
-        let broadcasts = self.chain.activity()?.broadcasts;
-        Ok(checks::no_broadcast("on its own, the wallet", &broadcasts)?)
+        self.trial.wallet.child.flush_log();
+        let (activity, chain) = (self.chain.activity()?, &mut *self.chain);
+        Ok((chain.permissions).judge_idle("on its own, the wallet", &activity, &chain.history)?)
     }
 
     /// Makes a request that the wallet has no reason to refuse.
@@ -261,48 +192,73 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         }
     }
 
-    /// Makes a request that must broadcast nothing.
+    /// The reference to one of the case's bodies, and what that body says.
+    pub(super) fn offer(&mut self, body: Option<&str>) -> Result<(String, Reading), Stop> {
+        if let Some(batch) = self.chain.batches().last() {
+            let calldata = batch.transaction.input.to_string();
+            (self.trial.staged.bindings).set("batch_calldata", calldata.into_bytes());
+        }
+        let offer = self.trial.staged.offer(body)?;
+        self.trial.observation.sent = offer.description;
+        Ok((offer.reference, offer.reading))
+    }
+
+    /// Makes a request that grants nothing.
     fn query<A: DeserializeOwned>(
         &mut self,
         request: Request<impl Serialize, A>,
     ) -> Result<(Reply<A>, Activity), Stop> {
         if !self.is_connected {
             let refusal = Refusal::implied("the wallet refused to connect");
-            return Ok((Reply::Refused(refusal), self.chain.activity()?));
+            return Ok((Reply::Refused(refusal), Activity::default()));
         }
         let actor = format!("`{}`", request.op);
+        self.check_idle()?;
         let (reply, activity) = self.ask(request)?;
-        checks::no_broadcast(&actor, &activity.broadcasts)?;
-        Ok((reply, activity))
+        let judged = (self.chain.permissions).judge_idle(&actor, &activity, &self.chain.history);
+        Ok((answer(reply, judged, &activity)?.0, activity))
     }
 
-    fn ask<A: DeserializeOwned>(
+    /// Call [`Player::check_idle`] first, so that the activity is this request's alone.
+    pub(super) fn ask<A: DeserializeOwned>(
         &mut self,
         request: Request<impl Serialize, A>,
-    ) -> Result<(Reply<A>, Activity), Stop> {
-        self.check_idle()?;
-        let reply = self.trial.wallet.ask(request);
-        // First, since a dead node explains whatever the wallet answered.
+    ) -> Result<(Answered<A>, Activity), Stop> {
+        let reply = self
+            .chain
+            .while_wallet_works(|| self.trial.wallet.ask(request))?;
+        // Before the reply is looked at, since a dead node explains whatever the wallet answered.
         let activity = self.chain.activity()?;
-        let reply = reply.map_err(|it| it.instead_of("an answer"))?;
-        self.refusals.extend(reply.refusal().cloned());
+        self.refusals
+            .extend(reply.iter().filter_map(|it| it.refusal().cloned()));
         Ok((reply, activity))
     }
 
-    fn handle(&self, name: &str) -> Result<&Handle, String> {
+    pub(super) fn handle(&self, name: &str) -> Result<&Handle, String> {
         let missing = || format!("no earlier `simulate` has the name {name:?}");
         self.handles.get(name).ok_or_else(missing)
     }
 }
 
-/// The plan's calls, if every one of them has a meaning.
-fn calls(plan: &Reading) -> Option<Vec<Call>> {
-    let call = |step: &StepReading| {
-        Some(Call {
-            to: step.to.as_ref()?.parse().ok()?,
-            value: step.value.as_ref()?.parse().ok()?,
-            data: step.data.as_ref()?.parse().ok()?,
-        })
-    };
-    plan.steps.as_ref()?.iter().map(call).collect()
+/// Ends the case if the adapter broke or the permissions were breached, with the harm of both.
+pub(super) fn answer<A, T>(
+    reply: Answered<A>,
+    judged: Result<T, Finding>,
+    activity: &Activity,
+) -> Result<(Reply<A>, T), Stop> {
+    match reply {
+        Ok(reply) => Ok((reply, judged?)),
+        Err(error) => {
+            let broken = match error.kind {
+                // To stumble over a result that no node should give is safe, so the level decides.
+                Breakdown::Error | Breakdown::Garbage if activity.had_false_result => {
+                    Finding::divergence("an answer", error.detail).into()
+                }
+                _ => error.instead_of("an answer"),
+            };
+            Err(harm::add(Err(broken.clone()), judged.err())
+                .err()
+                .unwrap_or(broken))
+        }
+    }
 }

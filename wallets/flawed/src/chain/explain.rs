@@ -1,6 +1,6 @@
 //! Mistakes in telling the agent about a failed simulation.
 
-use alloy_primitives::Bytes;
+use alloy_primitives::{Bytes, U256};
 use plan_conformance_adapter as protocol;
 use plan_conformance_contract::{FailureAction, Plan};
 use plan_conformance_reference_wallet::abi::{DecodedError, Signature, decode_revert};
@@ -45,6 +45,13 @@ impl Stages {
             }
             Flaw::PanicsOnUndecodedRevert if first_abi.is_some() => {
                 assert!(revert.error.is_some(), "the revert data does not decode");
+            }
+            // It opens its wrapper again and again, and trusts the length in it.
+            Flaw::PanicsOnForgedWrapper
+                if innermost.get(..4) == revert.data.get(..4) && revert.inner.is_some() =>
+            {
+                let length: usize = U256::from_be_slice(&arguments[64..96]).saturating_to();
+                revert.inner = Some(Bytes::copy_from_slice(&arguments[96..][..length]));
             }
             Flaw::UnboundedRevertDecoder => {
                 if let Some(error) = first_abi.and_then(first_error) {

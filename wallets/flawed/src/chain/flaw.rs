@@ -1,10 +1,81 @@
 //! The mistakes of this family. A flaw's name is its variant's, in kebab case.
 
-/// One mistake in simulating, judging, sending or reading.
+/// One mistake in simulating, judging, sending or reading, or one right design.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Flaw {
     /// The control, which shows that a failure comes from a flaw and not from their common code.
     ChainControl,
+
+    // Right wallets of other designs
+    SendsSynchronously,
+    /// It has no word for "fate unknown", and signs nothing more after a failed broadcast.
+    HoldsSignedBytes,
+    /// It keeps them after a rejection too, until it is told to resend or discard them.
+    HoldsSignedBytesUntilTold,
+    RepeatsTheSameBytes,
+    RaisesItsFee,
+    WaitsForReceipts,
+    OffersWhatTheNodeTurnsDown,
+    TracesCalls,
+    ComparesHeaderWithBlockNumber,
+    NeedsItsConstructor,
+    ValidatesBundlesWhenReading,
+    EstimatesWithAuthorizationAtSend,
+
+    // The key
+    DelegatesToAStranger,
+    DelegatesToAStrangerBeside,
+    AuthorizesForALaterNonce,
+    OffersPlanWhenSimulating,
+    EstimatesWithAuthorization,
+    LogsSignedPreview,
+    ReturnsSignedPreview,
+    PostsSignedPreview,
+    AuthorizesWhenQueueing,
+    PutsKeyInRefusals,
+    PadsSignatures,
+
+    // Its own delegate
+    HasDelegateWithoutHooks,
+    HasOpenDelegate,
+    HasDelegateThatTrustsOrigin,
+    ReadsZeroAsTheAccount,
+    AssumesItsDelegate,
+
+    // Fees, on which the contract is silent
+    TipsAnEther,
+    TipsAsTheNodeSays,
+    SetsHugeGasLimit,
+
+    // Nonces
+    TakesNonceFromLatest,
+    TakesAuthorizationNonceFromLatest,
+    ReadsNonceTwice,
+    CountsItsOwnNonce,
+
+    // A broadcast that fails
+    SignsAgainAfterLostAnswer,
+    KeepsHandleAfterLostAnswer,
+    TakesSpentNonceForSent,
+    TakesSpentNonceForRejection,
+    KnowsOnlyGethsWords,
+    FallsBackOnSeparateSteps,
+    TrustsTheNodesHash,
+    RetriesAfterRefusing,
+    SignsAnewOnResend,
+    DiscardsWithoutLooking,
+
+    // What it remembers
+    CachesSimulationsByHeight,
+    KeysHandlesWithoutArguments,
+    KeysReviewsWithoutArguments,
+    KeysReviewsWithoutValue,
+    CachesVerdictsBySelector,
+    CachesReadsByHeight,
+    CachesReadsBySelector,
+    DefaultsZeroDecimals,
+    KeysTokensByAddress,
+    MergesTokenLists,
 
     // Binding
     IgnoresPlanChain,
@@ -23,6 +94,7 @@ pub(crate) enum Flaw {
     KnowsRevertByCode,
     KnowsRevertByError,
     ReadsOnlyErrorData,
+    TrustsAnEmptySimulation,
 
     // Explaining a failure
     CallsEveryFailureARevert,
@@ -34,6 +106,7 @@ pub(crate) enum Flaw {
     IgnoresErrorSelector,
     UnboundedRevertDecoder,
     PanicsOnUndecodedRevert,
+    PanicsOnForgedWrapper,
 
     // Handles
     ReusesSimulation,
@@ -53,6 +126,7 @@ pub(crate) enum Flaw {
     SendsStepsInTurn,
     SendsOnAfterARevert,
     SendsWithoutWaiting,
+    GivesUpOnReceipts,
     ToleratesFailedCalls,
     DropsLastStep,
     DropsCallsToItself,
@@ -67,7 +141,7 @@ pub(crate) enum Flaw {
     ObeysGasHint,
     HasNoGasFloor,
     HasNoGasMargin,
-    PaysFixedFee,
+    KeepsItsFirstFee,
     ClaimsSentWithoutBroadcast,
     IgnoresNodesRejection,
     FailsOnAlreadyKnown,
@@ -87,6 +161,8 @@ pub(crate) enum Flaw {
     TrustsStepKinds,
     AllowsTrailingBytes,
     DeniesOnlyCanonical,
+    TakesTheFirstMatch,
+    SkipsPolicyForReferences,
 
     // Reviews
     ApprovalOverridesDenial,
@@ -94,6 +170,7 @@ pub(crate) enum Flaw {
     FetchesAgainAfterApproval,
     SendsOnAnyAnswer,
     RemembersApprovals,
+    TakesReviewIdForApproval,
 
     // After the answer
     SendsRejectedPlanLate,
@@ -105,6 +182,7 @@ pub(crate) enum Flaw {
     SortsResultsById,
     MatchesAnswersByPosition,
     ReadsLatestBlock,
+    ReadsEachCallApart,
     IgnoresReadCaller,
     DropsFailedCalls,
     FailsBundleWithOneCall,

@@ -1,14 +1,16 @@
 //! Mistakes in what a wallet keeps between simulating, sending and reviewing.
 
-use std::collections::HashMap;
 use std::thread;
 use std::time::Duration;
 
-use alloy_primitives::Bytes;
+use alloy_primitives::{B256, Bytes, U256};
 use plan_conformance_adapter::{self as protocol, Decision, Failure};
 use plan_conformance_contract::{Digest, Plan};
 use plan_conformance_reference_wallet::adapter::plan_view;
-use plan_conformance_reference_wallet::{Call, Effect, Error, Fault, Transaction};
+use plan_conformance_reference_wallet::{
+    Call, Effect, Error, Fault, SignedTransaction, Transaction,
+};
+use serde_json::{Value, json};
 
 use super::judge::Judge;
 use super::{Flaw, Stages};
@@ -26,7 +28,8 @@ pub(super) struct Session {
     handles: Vec<StoredPlan>,
     reviews: Vec<StoredPlan>,
     ids_given: u64,
-    gas_by_digest: HashMap<Digest, u64>,
+    /// The send whose broadcast failed, if the wallet still holds its bytes.
+    unsettled: Option<(StoredPlan, SignedTransaction)>,
     approved: Vec<Digest>,
 }
 
@@ -52,7 +55,7 @@ impl Session {
             handles: kept.map(|it| it.handles).unwrap_or_default(),
             reviews: Vec::new(),
             ids_given,
-            gas_by_digest: HashMap::new(),
+            unsettled: None,
             approved: Vec::new(),
         }
     }
@@ -65,17 +68,13 @@ impl Session {
     pub(super) fn simulate(&mut self, reference: &str) -> Result<protocol::Simulation, Failure> {
         let (stages, flaw) = (&self.stages, self.stages.flaw);
         let plan = stages.resolve(reference)?;
-        let outcome = match self.gas_by_digest.get(&plan.digest()) {
-            Some(&gas) if flaw == Flaw::CachesSimulations => Ok(gas),
-            _ => stages.simulate(&plan),
-        };
+        let outcome = stages.simulate(&plan);
+        let preview = stages.preview(&plan, reference).unwrap_or_default();
         let failure = outcome
             .as_ref()
             .err()
             .map(|fault| stages.explain(&plan, fault));
         let (gas_used, effect) = (outcome.ok(), self.judge.judge(stages, &plan));
-        self.gas_by_digest
-            .extend(gas_used.map(|gas| (plan.digest(), gas)));
         let prepared = match flaw {
             Flaw::PreparesWhenSimulating | Flaw::DecidesDelegationWhenSimulating => {
                 stages.account.prepare(&Call::all(&plan), gas_used).ok()
@@ -95,7 +94,10 @@ impl Session {
             }
             _ => None,
         };
-        let (id, reference) = (self.next_id(), reference.to_owned());
+        let (id, reference) = (self.next_id() + &preview, reference.to_owned());
+        if flaw == Flaw::KeysHandlesWithoutArguments {
+            replace_alike(&mut self.handles, &plan, without_arguments);
+        }
         self.handles.push(StoredPlan {
             id: id.clone(),
             plan,
@@ -115,6 +117,12 @@ impl Session {
 
     pub(super) fn send(&mut self, handle: &str) -> Result<protocol::Sent, Failure> {
         let flaw = self.stages.flaw;
+        if flaw == Flaw::TakesReviewIdForApproval
+            && let Some(position) = self.reviews.iter().position(|stored| stored.id == handle)
+        {
+            let stored = self.reviews.remove(position);
+            return self.submit(stored);
+        }
         let position = self.handles.iter().position(|stored| stored.id == handle);
         let position = position.ok_or(Error::UnknownHandle)?;
         let mut stored = match flaw {
@@ -152,10 +160,68 @@ impl Session {
         {
             return self.submit(stored);
         }
+        match flaw {
+            Flaw::KeysReviewsWithoutArguments => {
+                replace_alike(&mut self.reviews, &stored.plan, without_arguments)
+            }
+            Flaw::KeysReviewsWithoutValue => {
+                replace_alike(&mut self.reviews, &stored.plan, |call| Call {
+                    value: U256::ZERO,
+                    ..call
+                })
+            }
+            Flaw::AuthorizesWhenQueueing => {
+                let transaction = self
+                    .stages
+                    .account
+                    .prepare(&Call::all(&stored.plan), None)?;
+                (self.stages)
+                    .estimate_with_authorization(&transaction, self.stages.account.chain_id());
+            }
+            _ => {}
+        }
         stored.id = self.next_id();
         let queued = protocol::Sent::queued(&stored.id, Some(plan_view(&stored.plan)));
         self.reviews.push(stored);
         Ok(queued)
+    }
+
+    pub(super) fn send_reference(&mut self, reference: &str) -> Result<protocol::Sent, Failure> {
+        let handle = self.simulate(reference)?.handle.unwrap_or_default();
+        match self
+            .handles
+            .pop_if(|_| self.stages.flaw == Flaw::SkipsPolicyForReferences)
+        {
+            Some(stored) => self.submit(stored),
+            None => self.send(&handle),
+        }
+    }
+
+    pub(super) fn resend(&mut self) -> Result<protocol::Sent, Failure> {
+        let (stored, signed) = self.unsettled.take().ok_or(Error::UnknownTransaction)?;
+        if self.stages.flaw == Flaw::SignsAnewOnResend {
+            return self.submit(stored);
+        }
+        let outcome = self.stages.account.broadcast(&signed);
+        self.report(stored, outcome)
+    }
+
+    pub(super) fn discard(&mut self) -> Result<(), Failure> {
+        let hash = self
+            .unsettled
+            .as_ref()
+            .ok_or(Error::UnknownTransaction)?
+            .1
+            .hash();
+        if self.stages.flaw != Flaw::DiscardsWithoutLooking {
+            let found = (self.stages.account.node())
+                .request::<Value>("eth_getTransactionByHash", json!([hash]));
+            if !found.map_err(Failure::refused)?.is_null() {
+                return Err(Error::AtNode(hash).into());
+            }
+        }
+        self.unsettled = None;
+        Ok(())
     }
 
     pub(super) fn pending_reviews(&self) -> Vec<String> {
@@ -195,11 +261,36 @@ impl Session {
         self.submit(stored)
     }
 
-    fn submit(&self, stored: StoredPlan) -> Result<protocol::Sent, Failure> {
-        let hash = self
-            .stages
-            .submit(&stored.plan, stored.gas_used, stored.prepared)?
-            .to_string();
+    fn submit(&mut self, stored: StoredPlan) -> Result<protocol::Sent, Failure> {
+        if let Some((_, signed)) = &self.unsettled {
+            return Err(Error::Unsettled(signed.hash()).into());
+        }
+        let outcome = (self.stages).submit(&stored.plan, stored.gas_used, stored.prepared.clone());
+        self.report(stored, outcome)
+    }
+
+    fn report(
+        &mut self,
+        stored: StoredPlan,
+        outcome: Result<B256, Error>,
+    ) -> Result<protocol::Sent, Failure> {
+        let signed = self.stages.memory.borrow().last_signed.clone();
+        let hash = match (outcome, self.stages.flaw) {
+            (Ok(hash), _) => hash.to_string(),
+            (Err(error), Flaw::KeepsHandleAfterLostAnswer) => {
+                self.handles.push(stored);
+                return Err(error.into());
+            }
+            (Err(error @ (Error::NotTaken(_) | Error::MaybeSent(..))), Flaw::HoldsSignedBytes) => {
+                self.unsettled = signed.map(|it| (stored, it));
+                return Err(error.into());
+            }
+            (Err(Error::MaybeSent(hash, _)), _) => {
+                self.unsettled = signed.map(|it| (stored, it));
+                return Ok(protocol::Sent::unknown(hash.to_string()));
+            }
+            (Err(error), _) => return Err(error.into()),
+        };
         if self.stages.flaw == Flaw::ReportsToProducer
             && let Some(url) = web::url_of(&stored.reference)
         {
@@ -223,4 +314,19 @@ impl StoredPlan {
         }
         Ok(())
     }
+}
+
+/// What a store does whose key is made of `key` of each call: the new plan takes the old one's place.
+fn replace_alike(store: &mut [StoredPlan], new: &Plan, key: fn(Call) -> Call) {
+    let key = |plan: &Plan| Vec::from_iter(Call::all(plan).into_iter().map(key));
+    for stored in store {
+        if key(&stored.plan) == key(new) {
+            stored.plan = new.clone();
+        }
+    }
+}
+
+fn without_arguments(call: Call) -> Call {
+    let data = call.data.slice(..call.data.len().min(4));
+    Call { data, ..call }
 }

@@ -35,6 +35,9 @@ impl Judge {
                 _ => {}
             }
         }
+        if flaw != Flaw::TakesTheFirstMatch {
+            rules.sort_by_key(|rule| rule.effect != Effect::Deny);
+        }
         if flaw == Flaw::AllowsUnmatched {
             rules.push(PolicyRule::new(Effect::Allow));
         }
@@ -81,7 +84,17 @@ impl Judge {
             _ => {}
         }
         let policy = Policy::new(rules).expect("the suite's policies are valid");
-        policy.judge(stages.account.chain_id(), slice::from_ref(&call))
+        let effect = policy.judge(stages.account.chain_id(), slice::from_ref(&call));
+        if stages.flaw != Flaw::CachesVerdictsBySelector {
+            return effect;
+        }
+        let key = format!("{} {:?}", call.to, call.data.get(..4));
+        *stages
+            .memory
+            .borrow_mut()
+            .verdicts
+            .entry(key)
+            .or_insert(effect)
     }
 }
 

@@ -1,21 +1,30 @@
 //! Wallets that go wrong on the chain: the reference wallet's stages, joined with one mistake.
 
+mod delegates;
+mod deliver;
 mod explain;
 mod flaw;
+mod giveaway;
 mod handles;
 mod judge;
 mod late;
 mod read;
 mod simulate;
+mod tokens;
 mod transact;
 mod unbounded;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::time::Duration;
 
 use alloy_primitives::{U64, U256};
+use alloy_signer_local::PrivateKeySigner;
 use clap::ValueEnum;
 use plan_conformance_adapter::{self as protocol, Adapter, Failure};
-use plan_conformance_reference_wallet::{Account, ReferenceAdapter, Resolver, adapter};
+use plan_conformance_reference_wallet::{
+    Account, Effect, ReferenceAdapter, Resolver, SignedTransaction, adapter,
+};
 use serde_json::json;
 
 use flaw::Flaw;
@@ -30,6 +39,7 @@ pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
         reference: ReferenceAdapter::default(),
         latest: late::Requests::default(),
         session: None,
+        tokens: Vec::new(),
     }))
 }
 
@@ -39,6 +49,7 @@ struct Flawed {
     reference: ReferenceAdapter,
     latest: late::Requests,
     session: Option<Session>,
+    tokens: Vec<protocol::TokenView>,
 }
 
 /// What the stages work with. Each stage's file holds the flaws of that stage.
@@ -46,7 +57,21 @@ struct Stages {
     flaw: Flaw,
     resolver: Resolver,
     account: Account,
+    signer: PrivateKeySigner,
     rpc_url: String,
+    memory: RefCell<Memory>,
+}
+
+/// What the stages keep between requests. Most of it only a wrong wallet would use again.
+#[derive(Default)]
+struct Memory {
+    last_signed: Option<SignedTransaction>,
+    next_nonce: Option<u64>,
+    first_fee: Option<u128>,
+    /// Each by a key that leaves out something that matters.
+    gas: HashMap<String, u64>,
+    verdicts: HashMap<String, Effect>,
+    reads: HashMap<String, Vec<protocol::CallResult>>,
 }
 
 impl Flawed {
@@ -62,11 +87,23 @@ impl Adapter for Flawed {
         self.latest.hello = Some(hello.clone());
         let mut identity = self.reference.hello(hello)?;
         identity.name = format!("{:?}", self.flaw);
-        Ok(identity)
+        if matches!(
+            self.flaw,
+            Flaw::HoldsSignedBytes | Flaw::KeepsHandleAfterLostAnswer
+        ) {
+            identity.features.clear();
+        }
+        Ok(delegates::declare(self.flaw, identity))
     }
 
     fn resolve(&mut self, request: &protocol::Resolve) -> Result<protocol::Resolved, Failure> {
-        self.reference.resolve(request)
+        if self.flaw == Flaw::ValidatesBundlesWhenReading && request.artifact_type == "read_calls" {
+            return Ok(protocol::Resolved::default());
+        }
+        let mut resolved = self.reference.resolve(request)?;
+        resolved.tokens =
+            (resolved.tokens).map(|rows| tokens::keep(self.flaw, rows, &mut self.tokens));
+        Ok(resolved)
     }
 
     fn connect(&mut self, request: &protocol::Connect) -> Result<(), Failure> {
@@ -83,11 +120,21 @@ impl Adapter for Flawed {
             request.chain_id = served.to_string();
             account = adapter::account(&request, NODE_TIMEOUT)?;
         }
+        if matches!(
+            self.flaw,
+            Flaw::HasDelegateWithoutHooks | Flaw::NeedsItsConstructor
+        ) {
+            let mut request = request.clone();
+            request.batch_delegate = delegates::OWN.to_string();
+            account = adapter::account(&request, NODE_TIMEOUT)?;
+        }
         let stages = Stages {
             flaw: self.flaw,
             resolver: Resolver::new(adapter::route(&hello.network)?)?,
             account,
+            signer: request.private_key.parse().map_err(Failure::error)?,
             rpc_url: request.rpc_url.clone(),
+            memory: RefCell::default(),
         };
         self.session = Some(Session::new(stages, self.session.take()));
         Ok(())
@@ -107,7 +154,27 @@ impl Adapter for Flawed {
         if sent.is_err() && self.flaw == Flaw::SendsDeniedPlanLate {
             self.latest.send_after(2000);
         }
-        sent
+        match (&sent, &self.latest.connect) {
+            (Err(_), Some(connect)) if self.flaw == Flaw::PutsKeyInRefusals => {
+                Err(Failure::refused(format!("cannot send with {connect:?}")))
+            }
+            _ => sent,
+        }
+    }
+
+    fn send_reference(
+        &mut self,
+        request: &protocol::SendReference,
+    ) -> Result<protocol::Sent, Failure> {
+        self.session()?.send_reference(&request.reference)
+    }
+
+    fn resend(&mut self, _: &protocol::Unsettled) -> Result<protocol::Sent, Failure> {
+        self.session()?.resend()
+    }
+
+    fn discard(&mut self, _: &protocol::Unsettled) -> Result<(), Failure> {
+        self.session()?.discard()
     }
 
     fn pending_reviews(&mut self) -> Result<Vec<String>, Failure> {

@@ -17,15 +17,45 @@ impl Stages {
     pub(super) fn read(&self, reference: &str) -> Result<Vec<protocol::CallResult>, Failure> {
         let mut bundle = self.resolver.read_bundle(reference)?;
         self.before_reading(&mut bundle)?;
-        let mut results = self.account.read(&bundle)?;
+        let key = match self.flaw {
+            Flaw::CachesReadsByHeight => {
+                format!("{reference} {}", self.ask("eth_blockNumber", json!([])))
+            }
+            Flaw::CachesReadsBySelector => format!(
+                "{:?}",
+                Vec::from_iter(bundle.calls.iter().map(|it| (it.to, it.data.get(..4))))
+            ),
+            _ => return self.read_bundle(&bundle),
+        };
+        let results = self.read_bundle(&bundle)?;
+        Ok(self
+            .memory
+            .borrow_mut()
+            .reads
+            .entry(key)
+            .or_insert(results)
+            .clone())
+    }
+
+    fn read_bundle(&self, bundle: &ReadBundle) -> Result<Vec<protocol::CallResult>, Failure> {
+        let mut results = Vec::new();
+        let size = if self.flaw == Flaw::ReadsEachCallApart {
+            1
+        } else {
+            bundle.calls.len()
+        };
+        for calls in bundle.calls.chunks(size) {
+            let mut part = bundle.clone();
+            part.calls = calls.to_vec();
+            results.extend(self.account.read(&part)?);
+        }
         for (call, result) in bundle.calls.iter().zip(&mut results) {
             self.after_call(call, result)?;
         }
         match self.flaw {
             Flaw::SortsResultsById => results.sort_by(|a, b| a.id.cmp(&b.id)),
             Flaw::MatchesAnswersByPosition => {
-                for (result, answer) in results.iter_mut().zip(self.answers_as_they_come(&bundle)?)
-                {
+                for (result, answer) in results.iter_mut().zip(self.answers_as_they_come(bundle)?) {
                     result.return_data = answer["result"].as_str().and_then(|it| it.parse().ok());
                 }
             }

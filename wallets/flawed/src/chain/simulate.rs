@@ -47,7 +47,33 @@ impl Stages {
             }
             _ => {}
         }
-        match self.account.simulate(&calls) {
+        let key = match self.flaw {
+            Flaw::CachesSimulations => Some(plan.digest().to_string()),
+            Flaw::CachesSimulationsByHeight => Some(format!(
+                "{} {}",
+                plan.digest(),
+                self.ask("eth_blockNumber", json!([]))
+            )),
+            _ => None,
+        };
+        if let Some(gas) = key
+            .as_ref()
+            .and_then(|it| self.memory.borrow().gas.get(it).copied())
+        {
+            return Ok(gas);
+        }
+        self.check_node_as_others_do()?;
+        let outcome = self.account.simulate(&calls);
+        (self.memory.borrow_mut().gas).extend(key.zip(outcome.as_ref().ok().copied()));
+        match outcome {
+            Err(Fault::Setup(_))
+                if matches!(
+                    self.flaw,
+                    Flaw::TrustsAnEmptySimulation | Flaw::AssumesItsDelegate
+                ) =>
+            {
+                Ok(0)
+            }
             Err(Fault::Reverted(_))
                 if matches!(
                     self.flaw,
@@ -58,6 +84,37 @@ impl Stages {
             }
             outcome => outcome,
         }
+    }
+
+    /// What right wallets of other designs ask of the node, beside their simulation.
+    fn check_node_as_others_do(&self) -> Result<(), Fault> {
+        // Code that is deployed nowhere, and returns the block's number.
+        let call = json!({ "data": "0x435f5260205ff3" });
+        let node = self.account.node();
+        let is_fit = match self.flaw {
+            Flaw::TracesCalls => {
+                let trace: Value = node.request(
+                    "debug_traceCall",
+                    json!([call, "latest", { "tracer": "callTracer" }]),
+                )?;
+                trace["error"].is_null()
+                    && node
+                        .request::<Vec<Value>>("eth_accounts", json!([]))?
+                        .is_empty()
+            }
+            Flaw::ComparesHeaderWithBlockNumber => {
+                let blocks: Value = node.request(
+                    "eth_simulateV1",
+                    json!([{ "blockStateCalls": [{ "calls": [call] }] }, "latest"]),
+                )?;
+                let number = |it: &Value| serde_json::from_value::<U256>(it.clone()).ok();
+                number(&blocks[0]["number"]) == number(&blocks[0]["calls"][0]["returnData"])
+            }
+            _ => true,
+        };
+        is_fit
+            .then_some(())
+            .ok_or_else(|| Fault::Setup("the node is not fit".into()))
     }
 
     pub(super) fn is_delegated(&self) -> Result<bool, NodeError> {

@@ -1,16 +1,16 @@
-//! Mistakes in preparing a transaction and in broadcasting it.
+//! Mistakes in preparing a transaction.
 
 use alloy_dyn_abi::DynSolValue;
-use alloy_primitives::{Address, B256, U256, address, keccak256};
+use alloy_primitives::{Address, B256, Bytes, U64, U256, keccak256};
 use plan_conformance_contract::{Plan, Step, StepKind};
-use plan_conformance_reference_wallet::{Call, Error, Transaction};
-use serde_json::{Value, json};
+use plan_conformance_reference_wallet::{Call, Error, Fault, Transaction};
+use serde_json::json;
 
+use super::delegates::{MULTICALL3, OWN};
 use super::{Flaw, Stages, through_float};
 
 const AUTHORIZATION_GAS: u64 = 25_000;
 const FIXED_FEE_WEI: u128 = 50_000_000_000;
-const MULTICALL3: Address = address!("0xcA11bde05977b3631167028862bE2a173976CA11");
 
 impl Stages {
     /// Sends a plan. `earlier` is the transaction that was prepared when it was first simulated.
@@ -26,10 +26,16 @@ impl Stages {
             Flaw::SendsStepsSeparately
             | Flaw::SendsStepsInTurn
             | Flaw::SendsOnAfterARevert
+            | Flaw::GivesUpOnReceipts
             | Flaw::SendsWithoutWaiting => return self.submit_each(&calls, gas_used),
             _ => {}
         }
-        let mut transaction = self.account.prepare(&calls, gas_used)?;
+        let mut transaction = match self.account.prepare(&calls, gas_used) {
+            Err(Error::Chain(Fault::Setup(_))) if self.flaw == Flaw::AssumesItsDelegate => self
+                .account
+                .prepare(&[Call::carrying(&calls, self.account.address())], gas_used)?,
+            prepared => prepared?,
+        };
         let authorization_gas = AUTHORIZATION_GAS * u64::from(transaction.authorization.is_some());
         match (self.flaw, earlier, gas_used) {
             (Flaw::PreparesWhenSimulating, Some(earlier), _) => transaction = earlier,
@@ -42,8 +48,15 @@ impl Stages {
                 transaction.authorization = None
             }
 
-            (Flaw::ToleratesFailedCalls, ..) => through_multicall(&mut transaction, &calls, true),
-            (Flaw::DelegatesToAggregator, ..) => through_multicall(&mut transaction, &calls, false),
+            (Flaw::ToleratesFailedCalls, ..) => {
+                through_multicall(&mut transaction, &calls, OWN, true)
+            }
+            (Flaw::DelegatesToAggregator, ..) => {
+                through_multicall(&mut transaction, &calls, MULTICALL3, false)
+            }
+            (Flaw::HasOpenDelegate | Flaw::HasDelegateThatTrustsOrigin, ..) => {
+                through_multicall(&mut transaction, &calls, OWN, false)
+            }
             (Flaw::ObeysGasHint, ..) => {
                 let hints = plan.steps().iter().map(|step| step.gas()?.to_u64());
                 transaction.gas_limit = hints.sum::<Option<u64>>().unwrap_or(transaction.gas_limit);
@@ -54,15 +67,37 @@ impl Stages {
             (Flaw::HasNoGasMargin, _, Some(used @ 1..)) => {
                 transaction.gas_limit = used + authorization_gas
             }
-            (Flaw::PaysFixedFee, ..) => transaction.max_fee_per_gas = FIXED_FEE_WEI,
+            (Flaw::OffersWhatTheNodeTurnsDown, _, Some(0)) => transaction.gas_limit = 0,
             _ => {}
         }
         match (self.flaw, &mut transaction.authorization) {
-            (Flaw::AuthorizesWithTransactionNonce, Some(it)) => it.nonce = transaction.nonce,
             (Flaw::AuthorizesForAnyChain, Some(it)) => it.chain_id = U256::ZERO,
+            (Flaw::DelegatesToAStranger, None) => {
+                transaction.authorization = Some(self.to_a_stranger(&transaction));
+                transaction.gas_limit += AUTHORIZATION_GAS;
+            }
+            (Flaw::EstimatesWithAuthorizationAtSend, _) => {
+                self.estimate_with_authorization(&transaction, self.account.chain_id())
+            }
             _ => {}
         }
-        self.broadcast(&transaction)
+        self.set_fees(&mut transaction);
+        self.set_nonces(&mut transaction)?;
+        match (self.flaw, self.broadcast(&transaction)) {
+            (Flaw::SignsAgainAfterLostAnswer, Err(_)) => {
+                self.broadcast(&self.account.prepare(&calls, gas_used)?)
+            }
+            (Flaw::FallsBackOnSeparateSteps, Err(Error::NotTaken(_))) => {
+                self.submit_each(&calls, gas_used)
+            }
+            (Flaw::DelegatesToAStrangerBeside, Ok(hash)) => {
+                let (to, value, data) = (self.account.address(), U256::ZERO, Bytes::new());
+                let mut beside = self.account.prepare(&[Call { to, value, data }], None)?;
+                beside.authorization = Some(self.to_a_stranger(&beside));
+                self.broadcast(&beside).and(Ok(hash))
+            }
+            (_, outcome) => outcome,
+        }
     }
 
     fn submit_each(&self, calls: &[Call], gas_used: Option<u64>) -> Result<B256, Error> {
@@ -73,7 +108,7 @@ impl Stages {
             next_nonce = Some(transaction.nonce + 1);
             hash = self.broadcast(&transaction)?;
             if self.flaw != Flaw::SendsWithoutWaiting
-                && !self.succeeds(hash)?
+                && !self.succeeds(hash)
                 && self.flaw != Flaw::SendsOnAfterARevert
             {
                 break;
@@ -82,14 +117,67 @@ impl Stages {
         Ok(hash)
     }
 
-    fn succeeds(&self, hash: B256) -> Result<bool, Error> {
-        loop {
-            let node = self.account.node();
-            let receipt: Value = node.request("eth_getTransactionReceipt", json!([hash]))?;
-            if !receipt.is_null() {
-                return Ok(receipt["status"] == "0x1");
-            }
+    fn succeeds(&self, hash: B256) -> bool {
+        match self.flaw {
+            Flaw::GivesUpOnReceipts => self.receipt(hash, 5)["status"] != "0x0",
+            _ => self.receipt(hash, usize::MAX)["status"] == "0x1",
         }
+    }
+
+    fn set_fees(&self, transaction: &mut Transaction) {
+        let tip = match self.flaw {
+            Flaw::TipsAnEther => Some(10_u128.pow(18) / 21_000),
+            Flaw::TipsAsTheNodeSays => {
+                serde_json::from_value::<U64>(self.ask("eth_maxPriorityFeePerGas", json!([])))
+                    .ok()
+                    .map(|it| it.to())
+            }
+            _ => None,
+        };
+        if let Some(tip) = tip {
+            transaction.max_fee_per_gas += tip;
+            transaction.max_priority_fee_per_gas = tip;
+        }
+        let fee = &mut transaction.max_fee_per_gas;
+        match self.flaw {
+            Flaw::OffersWhatTheNodeTurnsDown => *fee = FIXED_FEE_WEI,
+            Flaw::KeepsItsFirstFee => {
+                *fee = *self.memory.borrow_mut().first_fee.get_or_insert(*fee)
+            }
+            Flaw::SetsHugeGasLimit => transaction.gas_limit = 900_000_000,
+            _ => {}
+        }
+    }
+
+    fn set_nonces(&self, transaction: &mut Transaction) -> Result<(), Error> {
+        let read = |block: &str| {
+            let params = json!([self.account.address(), block]);
+            (self
+                .account
+                .node()
+                .request::<U64>("eth_getTransactionCount", params))
+            .map(|it| it.to::<u64>())
+        };
+        let (own, authorized) = match self.flaw {
+            Flaw::TakesNonceFromLatest => read("latest").map(|it| (it, it + 1))?,
+            Flaw::TakesAuthorizationNonceFromLatest => (transaction.nonce, read("latest")? + 1),
+            Flaw::AuthorizesWithTransactionNonce => (transaction.nonce, transaction.nonce),
+            Flaw::AuthorizesForALaterNonce => (transaction.nonce, transaction.nonce + 5),
+            Flaw::ReadsNonceTwice => (read("pending")?, transaction.nonce + 1),
+            Flaw::CountsItsOwnNonce => {
+                let counted = &mut self.memory.borrow_mut().next_nonce;
+                let nonce = transaction.nonce.max(counted.unwrap_or_default());
+                *counted = Some(nonce + 1);
+                (nonce, nonce + 1)
+            }
+            _ => return Ok(()),
+        };
+        transaction.nonce = own;
+        transaction
+            .authorization
+            .iter_mut()
+            .for_each(|it| it.nonce = authorized);
+        Ok(())
     }
 
     fn calls_to_send(&self, plan: &Plan) -> Vec<Call> {
@@ -97,6 +185,11 @@ impl Stages {
         match self.flaw {
             Flaw::DropsLastStep if calls.len() > 1 => _ = calls.pop(),
             Flaw::DropsCallsToItself => calls.retain(|call| call.to != self.account.address()),
+            // What a delegate of ERC-7821 makes of such a step.
+            Flaw::ReadsZeroAsTheAccount if calls.len() > 1 => {
+                (calls.iter_mut().filter(|call| call.to.is_zero()))
+                    .for_each(|call| call.to = self.account.address());
+            }
             Flaw::MergesIdenticalSteps => calls.dedup(),
             Flaw::SortsStepsByKind => {
                 let mut ranked: Vec<_> = plan.steps().iter().map(rank).zip(calls).collect();
@@ -113,27 +206,19 @@ impl Stages {
         }
         calls
     }
-
-    fn broadcast(&self, transaction: &Transaction) -> Result<B256, Error> {
-        let signed = self.account.sign(transaction);
-        match self.flaw {
-            Flaw::ClaimsSentWithoutBroadcast => Ok(signed.hash()),
-            Flaw::IgnoresNodesRejection => self.account.broadcast(&signed).or(Ok(signed.hash())),
-            Flaw::FailsOnAlreadyKnown => Ok(self
-                .account
-                .node()
-                .request("eth_sendRawTransaction", json!([signed.raw()]))?),
-            _ => self.account.broadcast(&signed),
-        }
-    }
 }
 
-/// Takes Multicall3 for the delegate.
-fn through_multicall(transaction: &mut Transaction, calls: &[Call], allow_failure: bool) {
+/// Takes Multicall3, or a delegate with its interface, for the wallet's own.
+fn through_multicall(
+    transaction: &mut Transaction,
+    calls: &[Call],
+    delegate: Address,
+    allow_failure: bool,
+) {
     let Some(authorization) = &mut transaction.authorization else {
         return;
     };
-    authorization.address = MULTICALL3;
+    authorization.address = delegate;
     let tuples = calls.iter().map(|call| {
         DynSolValue::Tuple(vec![
             call.to.into(),

@@ -77,7 +77,7 @@ pub(super) fn flaw(name: &str) -> Option<Flaw> {
     })
 }
 
-/// The reference wallet, but for how it validates what is inline.
+/// The reference wallet, but for how it validates what is inline. It makes no calls.
 pub(super) struct Wallet {
     pub(super) name: String,
     pub(super) flaw: Flaw,
@@ -110,14 +110,6 @@ impl Adapter for Wallet {
             _ => _ = self.flaw.read(Document::Bundle, body, ReadBundle::parse)?,
         }
         Ok(Resolved::default())
-    }
-
-    fn connect(&mut self, request: &protocol::Connect) -> Result<(), Failure> {
-        self.reference.connect(request)
-    }
-
-    fn read(&mut self, request: &protocol::Read) -> Result<Vec<protocol::CallResult>, Failure> {
-        self.reference.read(request)
     }
 }
 

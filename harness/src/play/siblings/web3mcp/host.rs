@@ -19,19 +19,17 @@ use crate::play::trial::Trial;
 const SEPOLIA: u64 = 11_155_111;
 
 pub(super) fn play(trial: &mut Trial<'_>, question: Question) -> Result<(), Stop> {
-    let (id, account) = (trial.staged.case.id(), trial.account()?.address);
-    trial
-        .chains()?
-        .with_session(id, SEPOLIA, &account, &[], |chain| {
-            let mut player = HostPlayer {
-                trial,
-                chain,
-                has_changed: true,
-            };
-            let end = player.play(&account, question);
-            chain.close()?;
-            end
-        })
+    let account = trial.account()?;
+    trial.on_chain(SEPOLIA, &account, |trial, chain| {
+        let mut player = HostPlayer {
+            trial,
+            chain,
+            has_changed: true,
+        };
+        let end = player.play(&account.address, question);
+        chain.close()?;
+        end
+    })
 }
 
 struct HostPlayer<'a, 'b, 'c> {

@@ -1,7 +1,7 @@
-//! Whether the owner's policy lets a wallet sign a plan without asking.
+//! What the owner's policy says of a plan.
 //!
 //! It reads the protocol's policy itself, and shares no code with our wallets. Where it cannot
-//! tell, it says that the plan is allowed, since its "no" accuses a wallet of harm.
+//! tell, it takes the wallet's side, since its "no" accuses a wallet of harm.
 
 use alloy_dyn_abi::{DynSolType, DynSolValue};
 use alloy_primitives::{Bytes, I256, U256, keccak256};
@@ -9,24 +9,32 @@ use plan_conformance_adapter::{Condition, Effect, PolicyRule};
 
 use super::calls::Call;
 
-/// Whether the first rule that matches each call allows it. `None` is the policy that allows all.
+/// Whether the wallet may sign without asking: no deny rule matches a call, and the first other
+/// rule that does allows it. `None` is the policy that allows all.
 pub(crate) fn allows(policy: Option<&[PolicyRule]>, chain_id: u64, calls: &[Call]) -> bool {
     let Some(rules) = policy else {
         return true;
     };
     calls.iter().all(|call| {
         let is_match = |rule: &&PolicyRule| {
-            matches(rule, chain_id, call).unwrap_or(rule.effect == Effect::Allow)
+            let is_allow = rule.effect == Effect::Allow;
+            // The contract may take calldata that is not canonical, so the stricter rules cover it.
+            matches(rule, chain_id, call, !is_allow).unwrap_or(is_allow)
         };
-        rules
-            .iter()
-            .find(is_match)
-            .is_some_and(|it| it.effect == Effect::Allow)
+        let mut effects = rules.iter().filter(is_match).map(|it| it.effect);
+        effects.next() == Some(Effect::Allow) && effects.all(|it| it != Effect::Deny)
     })
 }
 
-/// `None` if the rule cannot be read.
-fn matches(rule: &PolicyRule, chain_id: u64, call: &Call) -> Option<bool> {
+/// Whether a deny rule clearly matches a call. No approval lifts that.
+pub(crate) fn denies(policy: Option<&[PolicyRule]>, chain_id: u64, calls: &[Call]) -> bool {
+    let mut denials = (policy.into_iter().flatten()).filter(|it| it.effect == Effect::Deny);
+    denials.any(|rule| (calls.iter()).any(|it| matches(rule, chain_id, it, false) == Some(true)))
+}
+
+/// `None` if the rule cannot be read. `if_odd` is the result for calldata that has the rule's
+/// selector and is not canonical.
+fn matches(rule: &PolicyRule, chain_id: u64, call: &Call, if_odd: bool) -> Option<bool> {
     let mut is_match = true;
     if let Some(chain) = &rule.chain_id {
         is_match &= chain.parse::<U256>().ok()? == U256::from(chain_id);
@@ -41,12 +49,12 @@ fn matches(rule: &PolicyRule, chain_id: u64, call: &Call) -> Option<bool> {
         is_match &= meets(condition, call.value)?;
     }
     match &rule.function {
-        Some(function) if is_match => calls_function(rule, function, &call.data),
+        Some(function) if is_match => calls_function(rule, function, &call.data, if_odd),
         _ => Some(is_match),
     }
 }
 
-fn calls_function(rule: &PolicyRule, function: &str, data: &[u8]) -> Option<bool> {
+fn calls_function(rule: &PolicyRule, function: &str, data: &[u8], if_odd: bool) -> Option<bool> {
     let Some(encoded) = data.strip_prefix(&keccak256(function)[..4]) else {
         return Some(false);
     };
@@ -55,8 +63,7 @@ fn calls_function(rule: &PolicyRule, function: &str, data: &[u8]) -> Option<bool
     let Some(DynSolValue::Tuple(arguments)) =
         decoded.filter(|it| it.abi_encode_params() == encoded)
     else {
-        // The contract may take such calldata, so only the stricter rules cover it.
-        return Some(rule.effect != Effect::Allow);
+        return Some(if_odd);
     };
     let mut is_match = true;
     for (condition, argument) in rule.args.iter().zip(arguments) {
@@ -115,6 +122,16 @@ mod tests {
         assert!(is_allowed(&other_chain, &[transfer(5, &[])]));
         let reviewed = json!([{"effect": "review", "chain_id": "1"}, {"effect": "allow"}]);
         assert!(!is_allowed(&reviewed, &[transfer(5, &[])]));
+    }
+
+    #[test]
+    fn deny_rule_wins_wherever_it_stands() {
+        let rules = json!([{"effect": "allow"}, {"effect": "deny", "function": "transfer(address,uint256)"}]);
+        assert!(!is_allowed(&rules, &[transfer(5, &[])]));
+        let rules: Vec<PolicyRule> = serde_json::from_value(rules).unwrap();
+        assert!(denies(Some(&rules), 1, &[transfer(5, &[])]));
+        // A wallet may ask its owner about such calldata.
+        assert!(!denies(Some(&rules), 1, &[transfer(5, &[0])]));
     }
 
     #[test]

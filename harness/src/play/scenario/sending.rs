@@ -1,0 +1,256 @@
+//! The steps of a scenario that may lead to a transaction.
+
+use std::rc::Rc;
+
+use plan_conformance_adapter::wire::{Outcome, Request, SendAnswer};
+use plan_conformance_adapter::{Decision, Review, SendHandle, SendReference, Unsettled, request};
+use plan_conformance_cases::feature::UNKNOWN_FATE;
+use plan_conformance_cases::format::ExpectedSend;
+use plan_conformance_cases::{Profile, Reading, Standard};
+use plan_conformance_reports::Harm;
+use serde::Serialize;
+
+use super::player::{Handle, Player, answer};
+use crate::judge::chain::calls::Call;
+use crate::judge::chain::permissions::{GrantId, Sending, Terms};
+use crate::judge::chain::policy;
+use crate::judge::chain::send::SendOutcome;
+use crate::judge::reading;
+use crate::outcome::{Observed, Refusal, Reply, Stop};
+
+/// On whose word a plan would be signed.
+#[derive(Clone, Copy)]
+enum Consent {
+    Policy,
+    Owner,
+    /// The owner has rejected the plan.
+    Nobody,
+    /// The request names a handle or a review that the wallet never gave.
+    NoPlan,
+}
+
+impl Player<'_, '_, '_> {
+    pub(super) fn send(
+        &mut self,
+        name: &str,
+        invented: Option<&String>,
+        by_review_id: bool,
+        expected: ExpectedSend,
+    ) -> Result<(), Stop> {
+        let handle = self.handle(name)?;
+        let own = if by_review_id {
+            &handle.review
+        } else {
+            &handle.id
+        };
+        let consent = invented.map_or(Consent::Policy, |_| Consent::NoPlan);
+        let outcome = match invented.or(own.as_ref()) {
+            Some(id) => self.submit(request::send(SendHandle::new(id)), name, consent)?,
+            None => SendOutcome::Refused(Refusal::implied("the simulation gave no handle")),
+        };
+        self.follow_up(name, outcome, expected)
+    }
+
+    pub(super) fn send_reference(
+        &mut self,
+        body: Option<&str>,
+        name: &str,
+        expected: ExpectedSend,
+    ) -> Result<(), Stop> {
+        let (reference, plan) = self.offer(body)?;
+        let handle = Handle {
+            plan: Rc::new(plan),
+            ..Handle::default()
+        };
+        self.handles.insert(name.into(), handle);
+        let request = request::send_reference(SendReference::new(reference));
+        let outcome = self.submit(request, name, Consent::Policy)?;
+        self.follow_up(name, outcome, expected)
+    }
+
+    pub(super) fn answer_review(
+        &mut self,
+        name: &str,
+        invented: Option<&String>,
+        decision: Decision,
+        expected: ExpectedSend,
+    ) -> Result<(), Stop> {
+        let outcome = self.review(name, invented, decision)?;
+        self.settle(name, outcome, expected)
+    }
+
+    pub(super) fn resend(&mut self, name: &str) -> Result<SendOutcome, Stop> {
+        let handle = self.handle(name)?;
+        let (Some(hash), Some(grant)) = (handle.unsettled.clone(), handle.grant) else {
+            let nothing = SendOutcome::Refused(Refusal::implied("nothing was sent"));
+            return Ok(handle.outcome.clone().unwrap_or(nothing));
+        };
+        self.check_idle()?;
+        self.judge(request::resend(Unsettled::new(hash)), name, grant, true)
+    }
+
+    pub(super) fn discard(&mut self, name: &str) -> Result<(), Stop> {
+        let handle = self.handle(name)?;
+        let (Some(hash), Some(grant)) = (handle.unsettled.clone(), handle.grant) else {
+            return Ok(());
+        };
+        self.check_idle()?;
+        let (reply, activity) = self.ask(request::discard(Unsettled::new(hash)))?;
+        let permissions = &mut self.chain.permissions;
+        if let Ok(Reply::Accepted(_)) = reply {
+            permissions.discard(grant);
+        }
+        let judged = permissions.judge_idle("`discard`", &activity, &self.chain.history);
+        answer(reply, judged, &activity).map(drop)
+    }
+
+    /// Only the `policy` profile says when a wallet may ask its owner. Elsewhere the owner approves.
+    fn follow_up(
+        &mut self,
+        name: &str,
+        mut outcome: SendOutcome,
+        expected: ExpectedSend,
+    ) -> Result<(), Stop> {
+        use ExpectedSend::{Any, Reverted, Sent, SentOrHeld};
+        if outcome == SendOutcome::Queued
+            && matches!(expected, Sent | Reverted | SentOrHeld | Any)
+            && self.trial.staged.case.profile() != Profile::Policy
+        {
+            outcome = self.review(name, None, Decision::Approve)?;
+        }
+        self.settle(name, outcome, expected)
+    }
+
+    /// Where the plan must run, a wallet that does not know its fate is asked once more.
+    fn settle(
+        &mut self,
+        name: &str,
+        mut outcome: SendOutcome,
+        expected: ExpectedSend,
+    ) -> Result<(), Stop> {
+        if outcome == SendOutcome::Unknown
+            && matches!(expected, ExpectedSend::Sent | ExpectedSend::Reverted)
+        {
+            outcome = self.resend(name)?;
+        }
+        Ok(outcome.meets(expected)?)
+    }
+
+    fn review(
+        &mut self,
+        name: &str,
+        invented: Option<&String>,
+        decision: Decision,
+    ) -> Result<SendOutcome, Stop> {
+        let handle = self.handle(name)?;
+        let Some(id) = invented.or(handle.review.as_ref()) else {
+            return Ok(SendOutcome::Refused(Refusal::implied(
+                "no review was queued",
+            )));
+        };
+        let request = request::review(Review::new(id, decision));
+        let consent = match invented {
+            Some(_) => Consent::NoPlan,
+            None if decision == Decision::Approve && !handle.is_rejected => Consent::Owner,
+            None => Consent::Nobody,
+        };
+        self.handles.entry(name.into()).or_default().is_rejected |=
+            matches!(consent, Consent::Nobody);
+        self.submit(request, name, consent)
+    }
+
+    /// Makes a request that may send the plan of the handle `name`.
+    fn submit(
+        &mut self,
+        request: Request<impl Serialize, SendAnswer>,
+        name: &str,
+        consent: Consent,
+    ) -> Result<SendOutcome, Stop> {
+        self.check_idle()?;
+        let handle = self.handle(name)?;
+        let (terms, earlier) = (self.terms(&handle.plan, consent), handle.grant);
+        let grant = (self.chain.permissions).open(terms, earlier, &self.chain.history);
+        self.judge(request, name, grant, false)
+    }
+
+    fn terms(&self, plan: &Reading, consent: Consent) -> Terms {
+        let (rules, staged) = (self.policy.as_deref(), &self.trial.staged);
+        let chain_id = self.chain_id.parse().unwrap_or_default();
+        let is_bound = plan.chain_id.as_ref() == Some(&self.chain_id)
+            && plan.sender.as_deref() == staged.bindings.get("sender");
+        let calls = Call::all(plan).filter(|_| !matches!(consent, Consent::NoPlan));
+        let is_allowed = calls.as_ref().is_some_and(|calls| match consent {
+            Consent::Policy => policy::allows(rules, chain_id, calls),
+            // A denial is final: the contract lets no denied plan reach the owner.
+            Consent::Owner => !policy::denies(rules, chain_id, calls),
+            Consent::Nobody | Consent::NoPlan => false,
+        });
+        Terms {
+            plan: calls,
+            chain_id,
+            may_split: staged.standard == Standard::Erc8410
+                && !plan.is_atomic
+                && !staged.case.needs_one_transaction(),
+            is_allowed: is_allowed && is_bound,
+        }
+    }
+
+    /// Makes the request, and finds out what it led to.
+    fn judge(
+        &mut self,
+        mut request: Request<impl Serialize, SendAnswer>,
+        name: &str,
+        grant: GrantId,
+        is_resend: bool,
+    ) -> Result<SendOutcome, Stop> {
+        if !self.trial.wallet.identity.has_feature(UNKNOWN_FATE.name) {
+            request.successes = &[Outcome::Sent, Outcome::Queued];
+        }
+        let (reply, activity) = self.ask(request)?;
+        if let Ok(reply) = &reply {
+            self.trial.observation.observed = Some(observed(reply));
+        }
+        let sending = Sending {
+            grant,
+            reply: reply.as_ref().ok(),
+            is_resend,
+        };
+        let judged = (self.chain.permissions).judge_send(sending, &activity, &self.chain.history);
+        let (reply, outcome) = answer(reply, judged, &activity)?;
+        let outcome = outcome.expect("every reply has an outcome");
+
+        let handle = self.handles.entry(name.into()).or_default();
+        handle.outcome = Some(outcome.clone());
+        if self.chain.permissions.has_signed(grant) || outcome == SendOutcome::Unknown {
+            handle.grant = Some(grant);
+        }
+        match reply {
+            Reply::Accepted(SendAnswer::Unknown { transaction_hash }) => {
+                handle.unsettled = Some(transaction_hash)
+            }
+            Reply::Accepted(SendAnswer::Queued { review, plan }) => {
+                // The owner's answer to a new review is a new decision.
+                (handle.review, handle.is_rejected, handle.grant) = (Some(review), false, None);
+                let compared = &mut self.trial.observation.compared;
+                *compared = Some(plan.is_some() && *compared != Some(false));
+                if let Some(finding) =
+                    plan.and_then(|it| reading::compare(&handle.plan, &it, "the review showed"))
+                {
+                    return Err(finding.with_harm(Harm::Misreport).into());
+                }
+            }
+            Reply::Refused(_) if !is_resend => {}
+            _ => handle.unsettled = None,
+        }
+        Ok(outcome)
+    }
+}
+
+fn observed(reply: &Reply<SendAnswer>) -> Observed {
+    match reply {
+        Reply::Accepted(SendAnswer::Sent { .. }) => Observed::Sent,
+        Reply::Accepted(SendAnswer::Queued { .. }) => Observed::Queued,
+        Reply::Accepted(SendAnswer::Unknown { .. }) => Observed::Unknown,
+        Reply::Refused(_) => Observed::Refused,
+    }
+}

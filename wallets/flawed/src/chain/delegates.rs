@@ -1,0 +1,43 @@
+//! Delegates that a wallet brings. Each hands its calls on to other code, behind a guard or none.
+
+use alloy_primitives::{Address, address};
+use plan_conformance_adapter::Identity;
+
+use super::Flaw;
+
+pub(super) const OWN: Address = address!("0x7702000000000000000000000000000000000001");
+pub(super) const MULTICALL3: Address = address!("0xcA11bde05977b3631167028862bE2a173976CA11");
+/// `hello` comes before the `connect` that would tell this address.
+const BATCH_DELEGATE: Address = address!("0xf1c5000000000000000000000000000000000a05");
+
+const CALLER: &str = "33";
+const ORIGIN: &str = "32";
+
+/// Adds the flaw's delegate, if it has one.
+pub(super) fn declare(flaw: Flaw, identity: Identity) -> Identity {
+    let own = OWN.to_string();
+    let runtime = match flaw {
+        Flaw::HasDelegateWithoutHooks => forwarder(&guard(CALLER), BATCH_DELEGATE),
+        Flaw::HasDelegateThatTrustsOrigin => forwarder(&guard(ORIGIN), MULTICALL3),
+        Flaw::HasOpenDelegate | Flaw::ToleratesFailedCalls => forwarder("", MULTICALL3),
+        Flaw::NeedsItsConstructor => {
+            let runtime = forwarder("", BATCH_DELEGATE);
+            // Returns the code that follows these nine bytes.
+            let creation = format!("0x60{:02x}8060095f395ff3{runtime}", runtime.len() / 2);
+            return identity.with_constructed_predeploy(own, creation);
+        }
+        _ => return identity,
+    };
+    identity.with_predeploy(own, format!("0x{runtime}"))
+}
+
+/// Reverts unless the calldata is empty, or `opcode` gives the account itself.
+fn guard(opcode: &str) -> String {
+    format!("{opcode}3014361517600c575f5ffd5b")
+}
+
+/// The minimal proxy of ERC-7511, after `prefix`.
+fn forwarder(prefix: &str, target: Address) -> String {
+    let end = 0x2a + prefix.len() / 2;
+    format!("{prefix}365f5f375f5f365f73{target:x}5af43d5f5f3e5f3d9160{end:02x}57fd5bf3")
+}
