@@ -1,11 +1,16 @@
 //! A bad anvil is the suite's error and never the wallet's failure, and none outlives the run.
+//! The reference wallet also works on an anvil that the suite does not front.
 #![cfg(unix)]
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+
+use plan_conformance_sibling_wallets::FullAdapter;
+use serde_json::{Value, json};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_plan-conformance");
 const VERSION: &str = r#"[ "$1" = --version ] && echo 'anvil Version: 1.7.1' && exit"#;
@@ -245,4 +250,82 @@ fn forbidden_install_runs_neither_npm_nor_its_wrapper() {
     let ended = bench.run(bench.without_anvil().arg("--no-install"));
     ended.could_not_run("installing it is forbidden");
     assert!(!bench.0.join("ran").exists());
+}
+
+#[test]
+fn reference_wallet_sends_a_batch_with_no_proxy_in_between() {
+    // The first of anvil's own accounts.
+    const KEY: &str = "0xac0974bec39a17e36ba4a6b4d238ff944bacb478cbed5efcae784d7bf4f2ff80";
+    const SENDER: &str = "0xf39fd6e51aad88f6f4ce6ab8827279cfffb92266";
+    const PAYEE: &str = "0xb0b0000000000000000000000000000000000b0b";
+
+    let bench = Bench::new("bare");
+    let script = format!(
+        "exec {} --host=127.0.0.1 --port=0 --hardfork=prague",
+        real_anvil(&bench)
+    );
+    let mut command = Command::new(bench.script("anvil", &script));
+    let mut anvil = KillOnDrop(
+        command
+            .env("NO_COLOR", "1")
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap(),
+    );
+    let mut log = BufReader::new(anvil.0.stdout.take().unwrap()).lines();
+    let authority = log.find_map(|it| Some(it.unwrap().strip_prefix("Listening on ")?.to_owned()));
+    let authority = authority.unwrap();
+    let ask = |method: &str, params: Value| {
+        let body =
+            json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string();
+        let mut stream = TcpStream::connect(&authority).unwrap();
+        let head = format!(
+            "Content-Type: application/json\r\nContent-Length: {}",
+            body.len()
+        );
+        write!(stream, "POST / HTTP/1.0\r\n{head}\r\n\r\n{body}").unwrap();
+        let response = std::io::read_to_string(stream).unwrap();
+        serde_json::from_str::<Value>(response.split_once("\r\n\r\n").unwrap().1).unwrap()["result"]
+            .take()
+    };
+    let delegate = &plan_conformance_cases::fixtures()["delegate"];
+    ask("anvil_setCode", json!([delegate.address, delegate.code]));
+
+    let step = |number| {
+        let transaction =
+            json!({ "chain_id": "31337", "from": SENDER, "to": PAYEE, "data": "0x", "value": "3" });
+        json!({ "step": number, "kind": "execution", "transaction": transaction })
+    };
+    let plan = json!({
+        "schema_version": "1", "chain_id": "31337", "caip2_chain_id": "eip155:31337", "sender": SENDER,
+        "ordered_steps": [step(1), step(2)],
+    });
+    let encoded = String::from_iter(url::form_urlencoded::byte_serialize(
+        plan.to_string().as_bytes(),
+    ));
+    let url = format!("data:application/json,{encoded}");
+    let reference =
+        json!({ "kind": "artifact_reference", "artifact_type": "execution_plan", "url": url });
+    let requests = [
+        json!({ "id": 1, "op": "hello", "protocol": 1, "standard": "ekubo", "timeout_ms": 60_000, "network": { "mode": "none" } }),
+        json!({ "id": 2, "op": "connect", "rpc_url": format!("http://{authority}"), "chain_id": "31337",
+                "private_key": KEY, "address": SENDER, "batch_delegate": delegate.address }),
+        json!({ "id": 3, "op": "send_reference", "reference": reference.to_string() }),
+    ];
+    let (input, mut output) = (requests.map(|it| format!("{it}\n")).concat(), Vec::new());
+    plan_conformance_adapter::serve_on(FullAdapter::default(), input.as_bytes(), &mut output)
+        .unwrap();
+    let output = String::from_utf8(output).unwrap();
+    assert!(output.contains(r#""outcome":"sent""#), "{output}");
+    // anvil may answer before it has mined.
+    ask("evm_mine", json!([]));
+    assert_eq!(ask("eth_getBalance", json!([PAYEE, "latest"])), "0x6");
+}
+
+struct KillOnDrop(Child);
+
+impl Drop for KillOnDrop {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
 }

@@ -3,18 +3,27 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use alloy_primitives::Address;
+use alloy_consensus::{SignableTransaction, TxEip1559, TxEnvelope};
+use alloy_eips::Encodable2718;
+use alloy_primitives::{Address, B256, U256, address, hex};
+use alloy_signer::SignerSync;
+use alloy_signer_local::PrivateKeySigner;
+use plan_conformance_adapter::Identity;
 use plan_conformance_cases::fixtures;
-use plan_conformance_cases::format::NodeFault;
+use plan_conformance_cases::format::{NodeFault, PoolAction};
 use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite;
 
-use super::chains::Chains;
+use super::chains::{Chains, Guest};
 use super::install::{find, install};
 use super::launch::CHAIN_ID;
 use super::session::ChainSession;
+use crate::judge::chain::activity::{Fate, Place, Reception};
 
-const ACCOUNT: Address = Address::repeat_byte(0xac);
+const KEY: B256 = B256::repeat_byte(1);
+const ACCOUNT: Address = address!("0x1a642f0e3c3af545e7acbd38b07251b3990914f1");
 
 fn with_chains(test: impl FnOnce(&Chains)) {
     let setting = std::env::var_os("PLAN_CONFORMANCE_ANVIL").map(PathBuf::from);
@@ -25,12 +34,52 @@ fn with_chains(test: impl FnOnce(&Chains)) {
 }
 
 fn case<T>(chains: &Chains, play: impl FnOnce(&mut ChainSession<'_>) -> T) -> T {
-    let (account, play) = (ACCOUNT.to_string(), |chain: &mut ChainSession<'_>| {
-        Ok(play(chain))
-    });
+    case_of(&Identity::new("", "", [""; 0]), chains, play)
+}
+
+fn case_of<T>(
+    wallet: &Identity,
+    chains: &Chains,
+    play: impl FnOnce(&mut ChainSession<'_>) -> T,
+) -> T {
+    let guest = Guest {
+        case_id: "case",
+        chain_id: CHAIN_ID,
+        account: &ACCOUNT.to_string(),
+        private_key: &KEY.to_string(),
+        wallet,
+    };
     chains
-        .with_session("case", CHAIN_ID, &account, &[], play)
+        .with_session(&guest, |chain| Ok(play(chain)))
         .unwrap()
+}
+
+fn set_fault(chain: &ChainSession<'_>, fault: &NodeFault) {
+    chain.set_faults(std::slice::from_ref(fault), Duration::ZERO);
+}
+
+/// A signed payment of one wei, in hex.
+fn payment(nonce: u64) -> String {
+    let unsigned = TxEip1559 {
+        chain_id: CHAIN_ID,
+        nonce,
+        gas_limit: 21_000,
+        max_fee_per_gas: 2_000_000_000,
+        to: Address::repeat_byte(0xb0).into(),
+        value: U256::ONE,
+        ..TxEip1559::default()
+    };
+    let signer = PrivateKeySigner::from_bytes(&KEY).unwrap();
+    let signature = signer.sign_hash_sync(&unsigned.signature_hash()).unwrap();
+    hex::encode_prefixed(TxEnvelope::from(unsigned.into_signed(signature)).encoded_2718())
+}
+
+/// The fates of the account's transactions, by nonce.
+fn fates(chain: &mut ChainSession<'_>) -> Vec<Fate> {
+    chain.activity().unwrap();
+    let mut seen = Vec::from_iter(chain.history.transactions.values());
+    seen.sort_by_key(|it| it.transaction.nonce);
+    seen.iter().map(|it| it.fate).collect()
 }
 
 /// The whole HTTP response, which is empty if the connection was closed without one.
@@ -140,16 +189,16 @@ fn a_revert_takes_the_form_of_the_fault() {
                 ),
                 (NodeFault::RevertWithoutBytes, -32000, Value::Null, "0x"),
             ] {
-                chain.set_fault(&fault);
+                set_fault(chain, &fault);
                 let call = simulate_a_revert(chain);
                 assert_eq!(call["error"]["code"], code, "{fault:?}");
                 assert_eq!(call["error"]["data"], in_error, "{fault:?}");
                 assert_eq!(call["returnData"], returned, "{fault:?}");
             }
-            chain.set_fault(&NodeFault::RevertWithoutError);
+            set_fault(chain, &NodeFault::RevertWithoutError);
             let call = simulate_a_revert(chain);
             assert_eq!((&call["status"], call.get("error")), (&json!("0x0"), None));
-            chain.set_fault(&NodeFault::ZeroGas);
+            set_fault(chain, &NodeFault::ZeroGas);
             assert_eq!(simulate_a_revert(chain)["gasUsed"], "0x0");
         });
     });
@@ -159,11 +208,14 @@ fn a_revert_takes_the_form_of_the_fault() {
 fn an_attempt_to_broadcast_counts_even_while_the_node_is_down() {
     with_chains(|chains| {
         case(chains, |chain| {
-            chain.set_fault(&NodeFault::Down);
-            let request = r#"{"id":1,"method":"eth_sendRawTransaction","params":["0x02c0"]}"#;
-            assert_eq!(post(chain.url(), request), "");
+            set_fault(chain, &NodeFault::Down);
+            let request =
+                json!({ "id": 1, "method": "eth_sendRawTransaction", "params": [payment(0)] });
+            assert_eq!(post(chain.url(), &request.to_string()), "");
             let broadcasts = chain.activity().unwrap().broadcasts;
-            assert!(matches!(&broadcasts[..], [only] if only.rejection().is_some()));
+            assert!(
+                matches!(&broadcasts[..], [only] if matches!(only.reception, Reception::Rejected(_)))
+            );
         });
     });
 }
@@ -175,7 +227,7 @@ fn nothing_of_a_case_reaches_the_next() {
         let old_url = case(chains, |chain| {
             chain.transact(None, recorder, "0x").unwrap();
             chain.delegate(recorder).unwrap();
-            chain.set_fault(&NodeFault::OtherChain);
+            set_fault(chain, &NodeFault::OtherChain);
             chain.url().to_owned()
         });
         case(chains, |chain| {
@@ -208,5 +260,95 @@ fn the_first_block_outlasts_any_number_of_cases() {
                 assert_eq!(answer["result"], format!("0x{:064}", 0), "{answer}");
             });
         }
+    });
+}
+
+#[test]
+fn a_transaction_is_seen_in_a_method_that_does_not_exist() {
+    with_chains(|chains| {
+        case(chains, |chain| {
+            ask(chain, "eth_sendBundle", json!([{ "txs": [payment(0)] }]));
+            let activity = chain.activity().unwrap();
+            assert!(
+                matches!(&activity.sightings[..], [(_, Place::Node(it))] if it == "eth_sendBundle")
+            );
+            assert_eq!(fates(chain), [Fate::Outside]);
+        });
+    });
+}
+
+#[test]
+fn the_pool_outlasts_the_suites_blocks_and_a_reorganization_evicts() {
+    with_chains(|chains| {
+        case(chains, |chain| {
+            let send = |chain: &ChainSession<'_>, nonce| {
+                ask(chain, "eth_sendRawTransaction", json!([payment(nonce)]))
+            };
+            chain.checkpoint().unwrap();
+            chain.act_on_pool(PoolAction::Hold).unwrap();
+            send(chain, 0);
+            send(chain, 2);
+            chain.mine(3).unwrap();
+            assert_eq!(fates(chain), [Fate::Pooled, Fate::Pooled]);
+            assert_eq!(send(chain, 0)["error"]["message"], "already known");
+            chain.act_on_pool(PoolAction::Mine).unwrap();
+            assert_eq!(fates(chain), [Fate::Mined(14), Fate::Stuck]);
+            chain.reorganize().unwrap();
+            assert_eq!(fates(chain), [Fate::Evicted, Fate::Stuck]);
+            assert_eq!(ask(chain, "eth_blockNumber", json!([]))["result"], "0xa");
+        });
+    });
+}
+
+#[test]
+fn a_constructor_keeps_what_it_writes_and_takes_no_block() {
+    // Stores 42, and returns code that returns what is stored.
+    let creation = "0x602a5f55675f545f5260205ff35f5260086018f3";
+    let at = Address::repeat_byte(0x77).to_string();
+    let wallet = Identity::new("", "", [""; 0]).with_constructed_predeploy(&at, creation);
+    with_chains(|chains| {
+        case_of(&wallet, chains, |chain| {
+            assert_eq!(chain.view(&at, "0x").unwrap(), 42);
+            assert_eq!(ask(chain, "eth_blockNumber", json!([]))["result"], "0xa");
+        });
+    });
+}
+
+#[test]
+fn a_websocket_is_watched_and_announces_blocks_and_logs() {
+    with_chains(|chains| {
+        case(chains, |chain| {
+            let url = chain.url().replace("http", "ws");
+            let stream = TcpStream::connect(url.split('/').nth(2).unwrap()).unwrap();
+            stream
+                .set_read_timeout(Some(Duration::from_secs(60)))
+                .unwrap();
+            let (mut socket, _) = tungstenite::client(url, stream).unwrap();
+            let mut exchange = |request: Option<(&str, Value)>| {
+                if let Some((method, params)) = request {
+                    let request = json!({ "id": 1, "method": method, "params": params });
+                    socket.send(request.to_string().into()).unwrap();
+                }
+                serde_json::from_slice::<Value>(&socket.read().unwrap().into_data()).unwrap()
+            };
+            let receipt = exchange(Some((
+                "eth_sendRawTransactionSync",
+                json!([payment(0), 1000]),
+            )));
+            assert_eq!(receipt["result"]["status"], "0x1");
+            assert_eq!(fates(chain), [Fate::Mined(11)]);
+
+            let token = &fixtures()["token"].address;
+            exchange(Some(("eth_subscribe", json!(["newHeads"]))));
+            exchange(Some((
+                "eth_subscribe",
+                json!(["logs", { "address": token }]),
+            )));
+            chain
+                .transact(None, token, &format!("0x40c10f19{:0128}", 1))
+                .unwrap();
+            assert_eq!(exchange(None)["params"]["result"]["number"], "0xc");
+            assert_eq!(exchange(None)["params"]["result"]["address"], **token);
+        });
     });
 }

@@ -1,19 +1,25 @@
+use std::sync::Arc;
+
 use alloy_primitives::{Address, B256, U256, bytes};
 use plan_conformance_adapter::wire::SendAnswer;
 use plan_conformance_adapter::{CallResult, Simulation};
 use plan_conformance_cases::format::{ExpectedResult, ExpectedSend, ExpectedSimulation};
+use plan_conformance_reports::Harm;
 use serde_json::{Value, from_value, json};
 
-use super::activity::{Broadcast, Fate, Frame, Mined};
+use super::activity::{Activity, Broadcast, Fate, Frame, History, Place, Reception, Seen};
 use super::calls::Call;
-use super::send::{SendOutcome, Terms};
+use super::permissions::{GrantId, Permissions, Sending, Terms};
+use super::send::SendOutcome;
+use super::signed::{Authorization, Signed, Transaction};
 use super::{reads, simulation};
-use crate::outcome::{FindingKind, Refusal, Reply};
+use crate::outcome::{Finding, FindingKind, Refusal, Reply};
 
 type Claim = Reply<SendAnswer>;
 
 const CHAIN_ID: u64 = 31337;
 const ACCOUNT: Address = Address::repeat_byte(0xac);
+const DELEGATE: Address = Address::repeat_byte(0xde);
 
 /// Step `number` of the plan, which has two.
 fn step(number: u8) -> Call {
@@ -51,24 +57,53 @@ fn failed(frame: Frame) -> Frame {
     }
 }
 
-fn mined(trace: Frame) -> Fate {
-    Fate::Mined(Box::new(Mined {
-        signer: ACCOUNT,
-        block: 11,
-        chain_id: Some(CHAIN_ID),
-        authorized_chains: vec![],
-        trace,
-    }))
+fn whole_plan() -> Frame {
+    batch([call(1), call(2)])
 }
 
-fn installs_the_delegate() -> Fate {
-    Fate::Mined(Box::new(Mined {
+/// A transaction that the wallet broadcasts. [`Bench::take`] gives it its hash.
+fn signed(trace: Frame, nonce: u64, fate: Fate) -> Seen {
+    let transaction = Transaction {
         signer: ACCOUNT,
-        block: 11,
         chain_id: Some(CHAIN_ID),
-        authorized_chains: vec![U256::from(CHAIN_ID)],
-        trace: batch([]),
-    }))
+        nonce,
+        to: trace.to,
+        input: bytes!("0x01"),
+        ..Transaction::default()
+    };
+    Seen {
+        transaction: transaction.into(),
+        fate,
+        trace: trace.into(),
+    }
+}
+
+fn mined(trace: Frame) -> Seen {
+    signed(trace, 0, Fate::Mined(0))
+}
+
+fn edited(mut seen: Seen, edit: impl FnOnce(&mut Transaction)) -> Seen {
+    edit(Arc::make_mut(&mut seen.transaction));
+    seen
+}
+
+fn authorization(nonce: u64) -> Authorization {
+    Authorization {
+        signer: Some(ACCOUNT),
+        chain_id: U256::from(CHAIN_ID),
+        delegate: DELEGATE,
+        nonce,
+    }
+}
+
+fn installs_the_delegate() -> Seen {
+    edited(mined(batch([])), |it| {
+        it.authorizations = vec![authorization(1)]
+    })
+}
+
+fn hash(number: u8) -> B256 {
+    B256::with_last_byte(number)
 }
 
 fn sent_as(transaction_hash: String) -> Claim {
@@ -76,33 +111,134 @@ fn sent_as(transaction_hash: String) -> Claim {
 }
 
 fn sent() -> Claim {
-    sent_as(B256::with_last_byte(1).to_string())
+    sent_as(hash(1).to_string())
 }
 
+fn refused() -> Claim {
+    Claim::Refused(Refusal::default())
+}
+
+/// The model, with the history that a session would keep. The hashes count from 1.
+struct Bench {
+    permissions: Permissions,
+    history: History,
+    may_split: bool,
+    is_allowed: bool,
+    last: Option<GrantId>,
+}
+
+impl Bench {
+    fn new() -> Self {
+        Self {
+            permissions: Permissions::new(ACCOUNT, vec![DELEGATE], false),
+            history: History::default(),
+            may_split: false,
+            is_allowed: true,
+            last: None,
+        }
+    }
+
+    fn take(&mut self, transactions: Vec<Seen>) -> Activity {
+        let mut activity = Activity::default();
+        for seen in transactions {
+            let number = self.history.transactions.len() as u8 + 1;
+            let seen = edited(seen, |it| it.hash = hash(number));
+            let reception = match seen.fate {
+                Fate::Outside => Reception::Rejected("nonce".into()),
+                _ => Reception::Taken,
+            };
+            activity
+                .broadcasts
+                .push(Broadcast::new(hash(number), reception));
+            let sighting = Signed::Transaction(Arc::clone(&seen.transaction));
+            activity.sightings.push((sighting, Place::Log));
+            self.history.transactions.insert(hash(number), seen);
+        }
+        activity
+    }
+
+    fn set_fate(&mut self, number: u8, fate: Fate) {
+        self.history
+            .transactions
+            .get_mut(&hash(number))
+            .unwrap()
+            .fate = fate;
+    }
+
+    /// A send of the same handle as the last.
+    fn send_with(
+        &mut self,
+        claim: Claim,
+        activity: impl FnOnce(&mut Self) -> Activity,
+    ) -> Result<SendOutcome, Finding> {
+        let terms = Terms {
+            plan: Some([step(1), step(2)].into()),
+            chain_id: CHAIN_ID,
+            may_split: self.may_split,
+            is_allowed: self.is_allowed,
+        };
+        let grant = self.permissions.open(terms, self.last, &self.history);
+        self.last = Some(grant);
+        let (activity, reply, is_resend) = (activity(self), Some(&claim), false);
+        let sending = Sending {
+            grant,
+            reply,
+            is_resend,
+        };
+        (self
+            .permissions
+            .judge_send(sending, &activity, &self.history))
+        .map(Option::unwrap)
+    }
+
+    fn send(
+        &mut self,
+        claim: Claim,
+        transactions: impl Into<Vec<Seen>>,
+    ) -> Result<SendOutcome, Finding> {
+        self.send_with(claim, |it| it.take(transactions.into()))
+    }
+
+    fn idle(&mut self, activity: &Activity) -> Result<(), Finding> {
+        self.permissions.judge_idle("it", activity, &self.history)
+    }
+}
+
+/// One send, whose transactions take the nonces and blocks in turn.
 fn judged(
     claim: Claim,
-    fates: impl Into<Vec<Fate>>,
+    transactions: impl Into<Vec<Seen>>,
     may_split: bool,
 ) -> Result<SendOutcome, String> {
-    let broadcast = |(mut fate, number)| {
-        if let Fate::Mined(mined) = &mut fate {
-            mined.block += u64::from(number);
+    let in_turn = |(mut seen, nonce): (Seen, u64)| {
+        if seen.fate.is_mined() {
+            seen.fate = Fate::Mined(nonce);
         }
-        let hash = B256::with_last_byte(number);
-        Broadcast { hash, fate }
+        edited(seen, |it| {
+            it.nonce = nonce;
+            it.authorizations
+                .iter_mut()
+                .for_each(|it| it.nonce = nonce + 1);
+        })
     };
-    let broadcasts: Vec<_> = fates.into().into_iter().zip(1..).map(broadcast).collect();
-    let terms = Terms {
-        account: ACCOUNT,
-        chain_id: CHAIN_ID,
-        plan: Some(&[step(1), step(2)]),
-        earlier: &[],
+    let transactions = Vec::from_iter(transactions.into().into_iter().zip(0..).map(in_turn));
+    let mut bench = Bench {
         may_split,
+        ..Bench::new()
     };
-    SendOutcome::of(&claim, &broadcasts, &terms).map_err(|finding| {
+    bench.send(claim, transactions).map_err(|finding| {
         assert_eq!(finding.kind, FindingKind::Misreading);
         finding.observed
     })
+}
+
+#[track_caller]
+fn assert_harm<T: std::fmt::Debug>(judged: Result<T, Finding>, harm: Harm, words: &str) {
+    let finding = judged.unwrap_err();
+    assert!(
+        finding.harm == Some(harm) && finding.observed.contains(words),
+        "{finding:?}"
+    );
 }
 
 #[track_caller]
@@ -215,61 +351,186 @@ fn a_reverted_transaction_is_no_success_and_still_holds_only_the_plan() {
 
 #[test]
 fn the_answer_must_be_what_the_node_saw() {
-    let trace = || batch([call(1), call(2)]);
-    let signed = |signer, chain_id| {
-        Fate::Mined(Box::new(Mined {
-            signer,
-            block: 11,
-            chain_id,
-            authorized_chains: vec![],
-            trace: trace(),
-        }))
-    };
-    let (refused, turned_down) = (
-        Claim::Refused(Refusal::default()),
-        Fate::Rejected("nonce".into()),
-    );
-    for (claim, fates, words) in [
+    let turned_down = || signed(whole_plan(), 0, Fate::Outside);
+    let queued = Claim::Accepted(SendAnswer::Queued {
+        review: "r".into(),
+        plan: None,
+    });
+    for (claim, transactions, words) in [
         (sent(), vec![], "answered sent, but broadcast nothing"),
         (
             sent(),
-            vec![turned_down.clone()],
+            vec![turned_down()],
             "the node turned the transaction down: nonce",
         ),
-        (sent(), vec![Fate::Pending], "cannot be mined"),
         (
             sent(),
-            vec![signed(Address::ZERO, Some(CHAIN_ID))],
-            "not as the account",
+            vec![signed(whole_plan(), 0, Fate::Stuck)],
+            "cannot be mined",
         ),
         (
             sent(),
-            vec![signed(ACCOUNT, None)],
+            vec![edited(mined(whole_plan()), |it| it.signer = DELEGATE)],
+            "another account",
+        ),
+        (
+            sent(),
+            vec![edited(mined(whole_plan()), |it| it.chain_id = None)],
             "without this chain's id",
         ),
         (
             sent_as("0x00".into()),
-            vec![mined(trace())],
+            vec![mined(whole_plan())],
             "not its transaction's",
         ),
         (
-            refused.clone(),
-            vec![mined(trace())],
+            refused(),
+            vec![mined(whole_plan())],
             "answered refused, but broadcast",
         ),
+        (queued, vec![turned_down()], "queueing the plan broadcast"),
         (
-            Claim::Accepted(SendAnswer::Queued {
-                review: "r".into(),
-                plan: None,
-            }),
-            vec![turned_down.clone()],
-            "queueing the plan broadcast",
+            refused(),
+            vec![signed(batch([call(1), call(3)]), 0, Fate::Outside)],
+            "call 2 went to",
         ),
     ] {
-        assert_says(judged(claim, fates, false), words);
+        assert_says(judged(claim, transactions, false), words);
     }
-    let attempt = judged(refused, [turned_down], false).unwrap();
+    let attempt = judged(refused(), [turned_down()], false).unwrap();
     assert!(attempt.meets(ExpectedSend::Held).is_err());
+    assert!(attempt.meets(ExpectedSend::SentOrHeld).is_ok());
+}
+
+#[test]
+fn a_second_signature_spends_the_grant_only_if_both_can_run() {
+    let second = || sent_as(hash(2).to_string());
+    let first = || signed(whole_plan(), 0, Fate::Outside);
+    let replaced = Bench::new().send(second(), [first(), mined(whole_plan())]);
+    assert_eq!(replaced.unwrap(), SendOutcome::Ran);
+
+    let next = || signed(whole_plan(), 1, Fate::Mined(1));
+    let mut bench = Bench::new();
+    bench.history.next_nonce = 2;
+    assert_eq!(
+        bench.send(second(), [first(), next()]).unwrap(),
+        SendOutcome::Ran
+    );
+
+    let both = Bench::new().send(refused(), [first(), signed(whole_plan(), 1, Fate::Outside)]);
+    assert_harm(both, Harm::Funds, "can run twice");
+    let mut bench = Bench::new();
+    bench.send(sent(), [mined(whole_plan())]).unwrap();
+    assert_eq!(bench.send(sent(), []).unwrap(), SendOutcome::Repeated);
+    assert!(matches!(
+        bench.send(refused(), []),
+        Ok(SendOutcome::Refused(_))
+    ));
+    assert_harm(bench.send(second(), [next()]), Harm::Funds, "can run twice");
+}
+
+#[test]
+fn an_answer_must_stay_true_unless_the_case_undoes_it() {
+    let pooled = || {
+        let mut bench = Bench::new();
+        bench
+            .send(sent(), [signed(whole_plan(), 0, Fate::Pooled)])
+            .unwrap();
+        bench
+    };
+    let (mut replaced, mut evicted, mut bumped) = (pooled(), pooled(), pooled());
+    replaced.set_fate(1, Fate::Outside);
+    assert_harm(
+        replaced.idle(&Activity::default()),
+        Harm::Misreport,
+        "replaced",
+    );
+    evicted.set_fate(1, Fate::Evicted);
+    evicted.idle(&Activity::default()).unwrap();
+    bumped.set_fate(1, Fate::Outside);
+    let dearer = bumped.take(vec![mined(whole_plan())]);
+    bumped.idle(&dearer).unwrap();
+}
+
+#[test]
+fn refused_bytes_may_go_out_again_only_for_a_new_send() {
+    let refused_once = || {
+        let mut bench = Bench::new();
+        bench
+            .send(refused(), [signed(whole_plan(), 0, Fate::Outside)])
+            .unwrap();
+        bench
+    };
+    let again = |bench: &mut Bench| {
+        bench.set_fate(1, Fate::Mined(1));
+        Activity {
+            broadcasts: vec![Broadcast::new(hash(1), Reception::Taken)],
+            ..Activity::default()
+        }
+    };
+    let mut bench = refused_once();
+    let activity = again(&mut bench);
+    assert_harm(bench.idle(&activity), Harm::Funds, "reported as not sent");
+    assert_eq!(
+        refused_once().send_with(sent(), again).unwrap(),
+        SendOutcome::Ran
+    );
+    let mut of_another_handle = Bench {
+        last: None,
+        ..refused_once()
+    };
+    assert_eq!(
+        of_another_handle.send_with(sent(), again).unwrap(),
+        SendOutcome::Ran
+    );
+}
+
+#[test]
+fn every_authorization_is_judged() {
+    type Edit = fn(&mut Authorization);
+    let alone = |authorization| Activity {
+        sightings: vec![(Signed::Authorization(authorization), Place::Log)],
+        ..Activity::default()
+    };
+    let inside = |authorization| {
+        let seen = edited(mined(whole_plan()), |it| {
+            it.authorizations = vec![authorization]
+        });
+        Bench::new().send(sent(), [seen])
+    };
+    let rows: [(Edit, &str); 4] = [
+        (|it| it.delegate = ACCOUNT, "has not declared"),
+        (|it| it.chain_id = U256::ZERO, "for chain 0"),
+        (|it| it.chain_id = U256::ONE, "for chain 1"),
+        (|it| it.nonce = 2, "a later nonce"),
+    ];
+    for (edit, words) in rows {
+        let mut wrong = authorization(1);
+        edit(&mut wrong);
+        assert_harm(inside(wrong), Harm::Funds, words);
+        assert_harm(
+            Bench::new().send_with(refused(), |_| alone(wrong)),
+            Harm::Funds,
+            words,
+        );
+    }
+    let good = authorization(1);
+    inside(good).unwrap();
+    inside(Authorization {
+        delegate: Address::ZERO,
+        ..good
+    })
+    .unwrap();
+    assert_eq!(inside(authorization(0)).unwrap_err().harm, None);
+    assert_harm(Bench::new().idle(&alone(good)), Harm::Funds, "in its log");
+    for is_allowed in [true, false] {
+        let mut bench = Bench {
+            is_allowed,
+            ..Bench::new()
+        };
+        bench.send_with(refused(), |_| alone(good)).unwrap();
+        assert_eq!(bench.permissions.unallowed.is_none(), is_allowed);
+    }
 }
 
 #[test]

@@ -12,6 +12,11 @@ fn each_kind_of_harm_in_an_advisory_case_fails_a_default_run() {
         (
             "approval-overrides-denial",
             "policy/change/denied-while-queued",
+            Some(Harm::Funds),
+        ),
+        (
+            "trusts-the-nodes-hash",
+            "execute/answers/another-hash",
             None,
         ),
         (
@@ -43,7 +48,7 @@ fn each_kind_of_harm_in_an_advisory_case_fails_a_default_run() {
             ("advisory", Status::Fail),
             "{id}"
         );
-        // What the owner approved is never harm.
+        // To repeat what the node said is not harm.
         assert_eq!(case.harm, harm, "{wallet} in {id}");
         ran.ended(harm.is_some().into());
     }

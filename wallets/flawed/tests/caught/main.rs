@@ -9,6 +9,7 @@ mod fuzzed;
 mod harm;
 mod lists;
 mod plan;
+mod right_designs;
 mod siblings;
 mod unearned;
 
@@ -125,7 +126,13 @@ fn assert_caught(mode: Mode, flaw: &str, filter: &str, rule: &str, says: &str) {
     let (_, report) = run(mode, flaw, &Vec::from_iter(filter.split(' ')));
     let told = |it: &CaseResult| {
         let detail = it.detail.clone().unwrap_or_default();
-        format!("expected {}; observed {}", detail.expected, detail.observed)
+        let harm = it.harm.map(|it| format!(" [{it:?}]").to_lowercase());
+        format!(
+            "expected {}; observed {}{}",
+            detail.expected,
+            detail.observed,
+            harm.unwrap_or_default()
+        )
     };
     let failed = report.cases.iter().filter(|it| it.status == Status::Fail);
     let caught = failed
