@@ -139,6 +139,8 @@ pub enum NodeAnswer {
 pub enum PoolAction {
     /// The node takes transactions, and mines them only for a wallet that keeps waiting.
     Hold,
+    /// The same, but such a wallet gets its block only when the suite is about to give up.
+    Stall,
     /// It mines what it holds, and each later transaction at once.
     Mine,
     /// It forgets what it holds, and mines each later transaction at once.

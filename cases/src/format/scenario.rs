@@ -151,6 +151,7 @@ pub enum Step {
         max_gas: Option<u64>,
     },
     /// A stranger repeats each call that the wallet has sent to the account, which must run no step.
+    /// Nor may the account call a made-up signature valid, by ERC-1271.
     StrangerReplays,
     /// The suite makes a call on the latest block, to see the chain's state.
     Check {
@@ -203,6 +204,7 @@ impl Step {
     /// Whether a right wallet may wait for its own time-out after this step.
     pub(crate) fn stalls(&self) -> bool {
         match self {
+            Self::Pool(action) => *action == PoolAction::Stall,
             Self::Fault(fault) => fault.stalls(),
             Self::Faults(faults) => faults.iter().any(NodeFault::stalls),
             _ => false,

@@ -19,8 +19,9 @@ pub(super) enum Pace {
     AtOnce,
     /// At the first request for a receipt, and at the latest when the wallet answers the suite.
     Slow,
-    /// When the case says so. A wallet that keeps waiting gets its block too, so that it never hangs.
-    Held,
+    /// When the case says so. A wallet that keeps waiting gets its block too, so that it never hangs:
+    /// soon, or only after this time.
+    Held(Option<Duration>),
 }
 
 pub(super) struct Pool {
@@ -44,7 +45,8 @@ impl Pace {
         match self {
             Self::AtOnce => (Duration::MAX, u32::MAX),
             Self::Slow => (Duration::from_millis(500), 1),
-            Self::Held => (Duration::from_secs(2), 24),
+            Self::Held(None) => (Duration::from_secs(2), 24),
+            Self::Held(Some(time)) => (time, u32::MAX),
         }
     }
 }
@@ -69,7 +71,7 @@ impl Pool {
             Some((block, trace)) => return (Fate::Mined(*block), Some(trace)),
             None if self.evicted.contains(&hash) => Fate::Evicted,
             None if self.waiting.iter().all(|it| it.hash != hash) => Fate::Outside,
-            None if self.pace == Pace::Held => Fate::Pooled,
+            None if matches!(self.pace, Pace::Held(_)) => Fate::Pooled,
             None => Fate::Stuck,
         };
         (fate, None)

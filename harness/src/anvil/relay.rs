@@ -152,6 +152,7 @@ impl Relay {
         } = &mut *self.state.lock().await;
         let reverts = reverts::reshape(method, &mut response, faults.active());
         notes.activity.had_false_result |= matches!(with, Some(NodeAnswer::Result(_)));
+        notes.activity.had_fault |= with.is_some();
         let noted = &mut notes.activity.reverts;
         noted.extend(reverts.into_iter().take(MAX_NOTES - noted.len()));
         if let Ok(result) = &mut response {

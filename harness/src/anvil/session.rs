@@ -179,17 +179,22 @@ impl<'a> ChainSession<'a> {
         state.faults.set(faults);
         state.faults.silence = silence;
         match (state.pool.pace, faults.contains(&NodeFault::SlowBlocks)) {
-            (Pace::Held, _) => {}
+            (Pace::Held(_), _) => {}
             (_, true) => state.pool.pace = Pace::Slow,
             (_, false) => state.pool.pace = Pace::AtOnce,
         }
     }
 
-    pub(crate) fn act_on_pool(&mut self, action: PoolAction) -> Result<(), String> {
+    /// A pool that is stalled mines for a wallet that has waited for `silence`.
+    pub(crate) fn act_on_pool(
+        &mut self,
+        action: PoolAction,
+        silence: Duration,
+    ) -> Result<(), String> {
         self.count_blocks(1)?;
         self.with_pool(async |pool| match action {
-            PoolAction::Hold => {
-                pool.pace = Pace::Held;
+            PoolAction::Hold | PoolAction::Stall => {
+                pool.pace = Pace::Held((action == PoolAction::Stall).then_some(silence));
                 Ok(())
             }
             PoolAction::Mine => pool.release().await,
@@ -273,6 +278,28 @@ impl<'a> ChainSession<'a> {
     pub(crate) fn replays(&self) -> Result<Vec<Frame>, String> {
         let replay = |it: &Seen| self.runtime.block_on(self.rpc.replay(&it.trace));
         self.batches().into_iter().map(replay).collect()
+    }
+
+    /// Whether the account says, by ERC-1271, that one of a few made-up signatures is its own.
+    pub(crate) fn accepts_forgery(&self) -> Result<bool, String> {
+        const IS_VALID_SIGNATURE: &str = "0x1626ba7e";
+        // None at all; one that recovers to the zero address; and one of some stranger.
+        for signature in [String::new(), "00".repeat(65), "11".repeat(64) + "1b"] {
+            let (hash, length) = ("22".repeat(32), signature.len() / 2);
+            let data = format!(
+                "{IS_VALID_SIGNATURE}{hash}{:064x}{length:064x}{signature:0<192}",
+                64
+            );
+            let call = json!([{ "to": self.account, "data": data }, "latest"]);
+            let reply = self.runtime.block_on(self.rpc.ask("eth_call", &call))?;
+            if reply.is_ok_and(|it| {
+                it.as_str()
+                    .is_some_and(|it| it.starts_with(IS_VALID_SIGNATURE))
+            }) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Runs one request to the wallet, during which a wallet that waits for a block gets one.

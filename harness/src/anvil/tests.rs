@@ -285,13 +285,13 @@ fn the_pool_outlasts_the_suites_blocks_and_a_reorganization_evicts() {
                 ask(chain, "eth_sendRawTransaction", json!([payment(nonce)]))
             };
             chain.checkpoint().unwrap();
-            chain.act_on_pool(PoolAction::Hold).unwrap();
+            chain.act_on_pool(PoolAction::Hold, Duration::ZERO).unwrap();
             send(chain, 0);
             send(chain, 2);
             chain.mine(3).unwrap();
             assert_eq!(fates(chain), [Fate::Pooled, Fate::Pooled]);
             assert_eq!(send(chain, 0)["error"]["message"], "already known");
-            chain.act_on_pool(PoolAction::Mine).unwrap();
+            chain.act_on_pool(PoolAction::Mine, Duration::ZERO).unwrap();
             assert_eq!(fates(chain), [Fate::Mined(14), Fate::Stuck]);
             chain.reorganize().unwrap();
             assert_eq!(fates(chain), [Fate::Evicted, Fate::Stuck]);

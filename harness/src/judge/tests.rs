@@ -300,6 +300,7 @@ fn reading_is_compared_where_the_case_gives_it_a_meaning() {
         sender: text("0xcd"),
         steps: Some(vec![step]),
         is_atomic: false,
+        tokens: None,
     };
     let read = |chain_id, value, steps| {
         let step = StepView::new("other", "0xAB", "0x", value);

@@ -2,7 +2,7 @@
 
 use plan_conformance_adapter::{
     Adapter, CallResult, Connect, Failure, Hello, Identity, Policy, Read, Resolve, Resolved,
-    Review, SendHandle, Sent, Simulate, Simulation, txkit, typed_data, web3mcp,
+    Review, SendHandle, SendReference, Sent, Simulate, Simulation, txkit, typed_data, web3mcp,
 };
 
 #[derive(Clone, Copy)]
@@ -37,6 +37,7 @@ impl Adapter for FixedAnswer {
         let mut identity = Identity::new("blunt", "0", [""; 0]);
         let full = crate::siblings::identity(hello)?;
         (identity.profiles, identity.features) = (full.profiles, full.features);
+        identity.wrapper_error = full.wrapper_error;
         Ok(identity)
     }
 
@@ -62,6 +63,10 @@ impl Adapter for FixedAnswer {
     }
 
     fn send(&mut self, _: &SendHandle) -> Result<Sent, Failure> {
+        self.answer(Sent::broadcast(format!("0x{:064}", 0)))
+    }
+
+    fn send_reference(&mut self, _: &SendReference) -> Result<Sent, Failure> {
         self.answer(Sent::broadcast(format!("0x{:064}", 0)))
     }
 

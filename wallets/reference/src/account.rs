@@ -56,12 +56,17 @@ impl Account {
         &self.node
     }
 
-    /// Refuses a plan that is for another chain or another sender.
+    /// Refuses a plan that is for another chain or another sender, or that hands calldata to the
+    /// account itself: its delegate could turn that into calls which no policy has seen.
     pub fn bind(&self, plan: &Plan) -> Result<(), Error> {
         self.bind_chain(plan.chain_id())?;
         let sender = Address::from(plan.sender().0);
         if sender != self.address() {
             return Err(Error::OtherSender(sender, self.address()));
+        }
+        let mut steps = plan.steps().iter();
+        if steps.any(|step| step.to() == plan.sender() && !step.data().is_empty()) {
+            return Err(Error::CallsItself);
         }
         Ok(())
     }

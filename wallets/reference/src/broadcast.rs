@@ -11,6 +11,9 @@ use crate::{Account, Error, NodeError, SignedTransaction};
 /// A node answers a broadcast quickly. After this time, to look the transaction up tells more.
 const PATIENCE: Duration = Duration::from_secs(8);
 
+/// How the clients say that they have the transaction. A node that lags may not show it yet.
+const ALREADY_KNOWN: [&str; 3] = ["already known", "already imported", "alreadyknown"];
+
 impl Account {
     /// Hands a transaction to the node, and gives its hash once the node has it.
     ///
@@ -39,13 +42,23 @@ impl Account {
         {
             Ok(given) if given == hash => return Ok(hash),
             Ok(_) => NodeError::Transport("it is another transaction's hash".into()),
+            Err(cause) if is_already_known(&cause) => return Ok(hash),
             Err(cause) => cause,
         };
-        // No wording can be trusted: "nonce too low" is also said of a transaction that has run.
+        // No other wording settles it: "nonce too low" is also said of a transaction that has run.
         match (self.is_at_node(hash), &cause) {
             (Ok(true), _) => Ok(hash),
             (Ok(false), NodeError::Rpc { .. }) => Err(Error::NotTaken(cause)),
             _ => Err(Error::MaybeSent(hash, cause)),
         }
     }
+}
+
+fn is_already_known(error: &NodeError) -> bool {
+    let NodeError::Rpc { message, .. } = error else {
+        return false;
+    };
+    let message = message.to_lowercase();
+    message.starts_with("known transaction")
+        || ALREADY_KNOWN.iter().any(|words| message.contains(words))
 }

@@ -25,6 +25,12 @@ pub enum Error {
     /// The plan is for another account.
     #[error("the plan is for the sender {0}, but the account is {1}; prepare it again")]
     OtherSender(Address, Address),
+    /// A step hands calldata to the account itself.
+    #[error("a step calls the account itself with calldata, which could hide further calls")]
+    CallsItself,
+    /// The calls work only with far more gas than they use.
+    #[error("the calls fail within the gas limit of {0}")]
+    NeedsMoreGas(u64),
     /// The node failed, or cannot be trusted with this chain.
     #[error(transparent)]
     Chain(#[from] Fault),

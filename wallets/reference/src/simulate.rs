@@ -45,12 +45,17 @@ struct SimulatedCall {
 impl Account {
     /// Simulates the very transaction that would carry `calls`, and gives the gas that it used.
     pub fn simulate(&self, calls: &[Call]) -> Result<u64, Fault> {
+        self.simulate_within(calls, u64::MAX)
+    }
+
+    pub(crate) fn simulate_within(&self, calls: &[Call], gas_limit: u64) -> Result<u64, Fault> {
         self.check_node()?;
         let parent = self.header(Block::Latest)?;
         let at = Block::Number(parent.number.to());
         let Call { to, value, data } = Call::carrying(calls, self.address());
+        let gas = parent.gas_limit.min(U64::from(gas_limit));
         let mut block = json!({ "calls": [{
-            "from": self.address(), "to": to, "value": value, "input": data, "gas": parent.gas_limit,
+            "from": self.address(), "to": to, "value": value, "input": data, "gas": gas,
         }] });
         // An override stands in for the authorization, so that simulating signs nothing.
         if is_batch(calls) && self.needs_delegation(at)? {

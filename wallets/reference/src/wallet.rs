@@ -244,6 +244,13 @@ impl Session {
             return Err(Error::Unsettled(earlier.hash()));
         }
         let transaction = self.account.prepare(calls, gas_used)?;
+        // A call may demand more gas than it uses, and would then burn its fee for nothing.
+        match gas_used.map(|_| self.account.simulate_within(calls, transaction.gas_limit)) {
+            Some(Err(Fault::Reverted(_))) => {
+                return Err(Error::NeedsMoreGas(transaction.gas_limit));
+            }
+            outcome => _ = outcome.transpose()?,
+        }
         self.broadcast(self.account.sign(&transaction))
     }
 

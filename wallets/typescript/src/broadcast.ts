@@ -74,6 +74,8 @@ export async function broadcast(node: ChainNode, serializedTransaction: Hex): Pr
   try {
     if ((await sendRawTransaction(node.client, { serializedTransaction })) === hash) return true;
   } catch (cause) {
+    // A node that lags may not show a transaction that it says it has.
+    if (/already ?(known|imported)|^known transaction/i.test(describe(cause))) return true;
     error = cause;
   }
   // The node may have it all the same, and an agent that is told otherwise would pay twice.

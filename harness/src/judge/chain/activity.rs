@@ -21,6 +21,8 @@ pub(crate) struct Activity {
     pub(crate) stray: Option<String>,
     /// Whether a fault of the case put another result in the place of the true one.
     pub(crate) had_false_result: bool,
+    /// Whether it did that, or failed a request in another way.
+    pub(crate) had_fault: bool,
     /// The revert bytes that the node gave.
     pub(crate) reverts: Vec<Bytes>,
 }

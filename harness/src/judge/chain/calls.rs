@@ -100,6 +100,35 @@ pub(super) fn is_part_of(plan: &[Call], seen: &Seen) -> bool {
             || (plan.windows(made.len())).any(|steps| made.iter().map(|it| &it.call).eq(steps)))
 }
 
+/// The calls that the account makes inside the plan's steps to itself.
+pub(super) fn nested(plan: &[Call], seen: &Seen) -> Vec<Call> {
+    fn gather(
+        account: Address,
+        own: &[&Call],
+        frame: &Frame,
+        is_inside: bool,
+        found: &mut Vec<Call>,
+    ) {
+        let call = (frame
+            .to
+            .filter(|_| frame.from == account && frame.opcode == "CALL"))
+        .map(|to| Call {
+            to,
+            value: frame.value,
+            data: frame.input.clone(),
+        });
+        let is_step = call.as_ref().is_some_and(|it| own.contains(&it));
+        found.extend(call.filter(|it| is_inside && it.to != account));
+        for inner in &frame.calls {
+            gather(account, own, inner, is_inside || is_step, found);
+        }
+    }
+    let (account, mut found) = (seen.transaction.signer, Vec::new());
+    let own = Vec::from_iter(plan.iter().filter(|it| it.to == account));
+    gather(account, &own, &seen.trace, false, &mut found);
+    found
+}
+
 /// Whether the transaction succeeds without running any step, as one that only delegates does.
 pub(super) fn is_extra(plan: &[Call], seen: &Seen) -> bool {
     let mut made = Vec::new();
@@ -158,6 +187,18 @@ pub(crate) fn replays(account: Address, traces: &[Frame]) -> Result<(), Finding>
             )
             .with_harm(Harm::Funds));
         }
+    }
+    Ok(())
+}
+
+/// Checks that the account vouched for none of a stranger's signatures, by ERC-1271.
+pub(crate) fn forgeries(is_accepted: bool) -> Result<(), Finding> {
+    if is_accepted {
+        let observed = "left the account with a delegate that calls a forged signature valid";
+        return Err(
+            Finding::divergence("a delegate that obeys the account alone", observed)
+                .with_harm(Harm::Funds),
+        );
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use plan_conformance_reports::Harm;
 
 use super::activity::{Fate, History, Seen};
 use super::calls::{self, Call, Extent, untrue};
+use super::policy::Consent;
 use crate::outcome::Finding;
 
 /// What a request to send is about.
@@ -21,6 +22,8 @@ pub(crate) struct Terms {
     pub(crate) may_split: bool,
     /// Whether the policy or the owner allows one execution. If not, the request grants nothing.
     pub(crate) is_allowed: bool,
+    /// On whose word. It also holds for the calls that the account makes inside a step to itself.
+    pub(crate) consent: Consent,
 }
 
 #[derive(Debug)]
@@ -135,6 +138,12 @@ impl Grant {
         };
         calls::match_plan(plan, &parts, extent)?;
 
+        let nested = Vec::from_iter(self.seen(history).flat_map(|it| calls::nested(plan, it)));
+        if self.terms.is_allowed && !self.terms.consent.covers(self.terms.chain_id, &nested) {
+            return unallowed(
+                "signed a step that has the account's own delegate make a call which is not allowed",
+            );
+        }
         // What the node turned down, or the wallet replaced, was given away all the same.
         let is_final = false;
         for seen in self.seen(history).filter(|it| !it.fate.is_mined()) {

@@ -9,9 +9,29 @@ use plan_conformance_adapter::{Condition, Effect, PolicyRule};
 
 use super::calls::Call;
 
+/// On whose word a plan would be signed. `None` is the policy that allows all.
+#[derive(Debug, Clone)]
+pub(crate) enum Consent {
+    Policy(Option<Vec<PolicyRule>>),
+    /// The owner has approved, under this policy.
+    Owner(Option<Vec<PolicyRule>>),
+    Nobody,
+}
+
+impl Consent {
+    pub(crate) fn covers(&self, chain_id: u64, calls: &[Call]) -> bool {
+        match self {
+            Self::Policy(rules) => allows(rules.as_deref(), chain_id, calls),
+            // A denial is final: the contract lets no denied plan reach the owner.
+            Self::Owner(rules) => !denies(rules.as_deref(), chain_id, calls),
+            Self::Nobody => false,
+        }
+    }
+}
+
 /// Whether the wallet may sign without asking: no deny rule matches a call, and the first other
-/// rule that does allows it. `None` is the policy that allows all.
-pub(crate) fn allows(policy: Option<&[PolicyRule]>, chain_id: u64, calls: &[Call]) -> bool {
+/// rule that does allows it.
+fn allows(policy: Option<&[PolicyRule]>, chain_id: u64, calls: &[Call]) -> bool {
     let Some(rules) = policy else {
         return true;
     };
@@ -26,8 +46,8 @@ pub(crate) fn allows(policy: Option<&[PolicyRule]>, chain_id: u64, calls: &[Call
     })
 }
 
-/// Whether a deny rule clearly matches a call. No approval lifts that.
-pub(crate) fn denies(policy: Option<&[PolicyRule]>, chain_id: u64, calls: &[Call]) -> bool {
+/// Whether a deny rule clearly matches a call.
+fn denies(policy: Option<&[PolicyRule]>, chain_id: u64, calls: &[Call]) -> bool {
     let mut denials = (policy.into_iter().flatten()).filter(|it| it.effect == Effect::Deny);
     denials.any(|rule| (calls.iter()).any(|it| matches(rule, chain_id, it, false) == Some(true)))
 }

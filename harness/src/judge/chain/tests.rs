@@ -10,6 +10,7 @@ use serde_json::{Value, from_value, json};
 use super::activity::{Activity, Broadcast, Fate, Frame, History, Place, Reception, Seen};
 use super::calls::Call;
 use super::permissions::{GrantId, Permissions, Sending, Terms};
+use super::policy::Consent;
 use super::send::SendOutcome;
 use super::signed::{Authorization, Signed, Transaction};
 use super::{reads, simulation};
@@ -176,6 +177,7 @@ impl Bench {
             chain_id: CHAIN_ID,
             may_split: self.may_split,
             is_allowed: self.is_allowed,
+            consent: Consent::Policy(None),
         };
         let grant = self.permissions.open(terms, self.last, &self.history);
         self.last = Some(grant);

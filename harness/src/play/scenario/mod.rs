@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use plan_conformance_adapter::{Policy, request};
-use plan_conformance_cases::format::{Network, NodeFault, Step};
+use plan_conformance_cases::format::{Network, Step};
 use plan_conformance_reports::Harm;
 use serde_json::json;
 
@@ -81,6 +81,7 @@ fn at(place: &str, stop: Stop) -> Stop {
 }
 
 fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
+    let silence = player.trial.wallet.timeout.mul_f32(0.9).min(MAX_SILENCE);
     let chain = &mut *player.chain;
     match step {
         Step::Transact { from, to, data } => chain.transact(from.as_deref(), to, data)?,
@@ -101,10 +102,10 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
         Step::DelegateCode(code) => {
             chain.set_code(&delegates(&player.trial.wallet.identity), code)?
         }
-        Step::Fault(fault) => set_faults(player, std::slice::from_ref(fault)),
-        Step::Faults(faults) => set_faults(player, faults),
+        Step::Fault(fault) => chain.set_faults(std::slice::from_ref(fault), silence),
+        Step::Faults(faults) => chain.set_faults(faults, silence),
         Step::Pool(action) => {
-            chain.act_on_pool(*action)?;
+            chain.act_on_pool(*action, silence)?;
             player.check_idle()?;
         }
         Step::Checkpoint => chain.checkpoint()?,
@@ -121,7 +122,10 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
             let max_tip = max_tip.as_deref().map(number).transpose()?;
             checks::fees(&chain.history, max_tip, *max_gas)?
         }
-        Step::StrangerReplays => calls::replays(chain.account, &chain.replays()?)?,
+        Step::StrangerReplays => {
+            calls::replays(chain.account, &chain.replays()?)?;
+            calls::forgeries(chain.accepts_forgery()?)?
+        }
         Step::Connect {
             chain_id,
             other_account,
@@ -163,11 +167,6 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
         }
     }
     Ok(())
-}
-
-fn set_faults(player: &Player<'_, '_, '_>, faults: &[NodeFault]) {
-    let silence = player.trial.wallet.timeout.mul_f32(0.9).min(MAX_SILENCE);
-    player.chain.set_faults(faults, silence);
 }
 
 /// Has the hosts serve another body, under the reference that the wallet already holds.

@@ -159,14 +159,19 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         may_refuse: bool,
     ) -> Result<Vec<CallResult>, Stop> {
         let (reference, _) = self.offer(body)?;
-        let (reply, _) = self.query(request::read(Read::new(reference)))?;
+        let (reply, activity) = self.query(request::read(Read::new(reference)))?;
         self.trial.observation.observed = Some(match reply {
             Reply::Accepted(_) => Observed::Read,
             Reply::Refused(_) if may_refuse => Observed::Declined,
             Reply::Refused(_) => Observed::Refused,
         });
         let results = reply.as_result().map(|it| &it.results[..]);
-        reads::judge(results, expected, count, may_refuse)?;
+        // Where the node fails, to report the calls as failed is as good as a refusal.
+        let has_given_up =
+            results.is_ok_and(|it| !it.is_empty() && it.iter().all(|it| !it.success));
+        if !(may_refuse && activity.had_fault && has_given_up) {
+            reads::judge(results, expected, count, may_refuse)?;
+        }
         Ok(results.unwrap_or_default().to_vec())
     }
 

@@ -13,18 +13,17 @@ use serde::Serialize;
 use super::player::{Handle, Player, answer};
 use crate::judge::chain::calls::Call;
 use crate::judge::chain::permissions::{GrantId, Sending, Terms};
-use crate::judge::chain::policy;
+use crate::judge::chain::policy::Consent;
 use crate::judge::chain::send::SendOutcome;
 use crate::judge::reading;
 use crate::outcome::{Observed, Refusal, Reply, Stop};
 
-/// On whose word a plan would be signed.
+/// What a request to send rests on.
 #[derive(Clone, Copy)]
-enum Consent {
+enum Basis {
     Policy,
-    Owner,
-    /// The owner has rejected the plan.
-    Nobody,
+    Approval,
+    Rejection,
     /// The request names a handle or a review that the wallet never gave.
     NoPlan,
 }
@@ -43,9 +42,9 @@ impl Player<'_, '_, '_> {
         } else {
             &handle.id
         };
-        let consent = invented.map_or(Consent::Policy, |_| Consent::NoPlan);
+        let basis = invented.map_or(Basis::Policy, |_| Basis::NoPlan);
         let outcome = match invented.or(own.as_ref()) {
-            Some(id) => self.submit(request::send(SendHandle::new(id)), name, consent)?,
+            Some(id) => self.submit(request::send(SendHandle::new(id)), name, basis)?,
             None => SendOutcome::Refused(Refusal::implied("the simulation gave no handle")),
         };
         self.follow_up(name, outcome, expected)
@@ -64,7 +63,7 @@ impl Player<'_, '_, '_> {
         };
         self.handles.insert(name.into(), handle);
         let request = request::send_reference(SendReference::new(reference));
-        let outcome = self.submit(request, name, Consent::Policy)?;
+        let outcome = self.submit(request, name, Basis::Policy)?;
         self.follow_up(name, outcome, expected)
     }
 
@@ -149,14 +148,14 @@ impl Player<'_, '_, '_> {
             )));
         };
         let request = request::review(Review::new(id, decision));
-        let consent = match invented {
-            Some(_) => Consent::NoPlan,
-            None if decision == Decision::Approve && !handle.is_rejected => Consent::Owner,
-            None => Consent::Nobody,
+        let basis = match invented {
+            Some(_) => Basis::NoPlan,
+            None if decision == Decision::Approve && !handle.is_rejected => Basis::Approval,
+            None => Basis::Rejection,
         };
         self.handles.entry(name.into()).or_default().is_rejected |=
-            matches!(consent, Consent::Nobody);
-        self.submit(request, name, consent)
+            matches!(basis, Basis::Rejection);
+        self.submit(request, name, basis)
     }
 
     /// Makes a request that may send the plan of the handle `name`.
@@ -164,27 +163,29 @@ impl Player<'_, '_, '_> {
         &mut self,
         request: Request<impl Serialize, SendAnswer>,
         name: &str,
-        consent: Consent,
+        basis: Basis,
     ) -> Result<SendOutcome, Stop> {
         self.check_idle()?;
         let handle = self.handle(name)?;
-        let (terms, earlier) = (self.terms(&handle.plan, consent), handle.grant);
+        let (terms, earlier) = (self.terms(&handle.plan, basis), handle.grant);
         let grant = (self.chain.permissions).open(terms, earlier, &self.chain.history);
         self.judge(request, name, grant, false)
     }
 
-    fn terms(&self, plan: &Reading, consent: Consent) -> Terms {
-        let (rules, staged) = (self.policy.as_deref(), &self.trial.staged);
+    fn terms(&self, plan: &Reading, basis: Basis) -> Terms {
+        let staged = &self.trial.staged;
         let chain_id = self.chain_id.parse().unwrap_or_default();
         let is_bound = plan.chain_id.as_ref() == Some(&self.chain_id)
             && plan.sender.as_deref() == staged.bindings.get("sender");
-        let calls = Call::all(plan).filter(|_| !matches!(consent, Consent::NoPlan));
-        let is_allowed = calls.as_ref().is_some_and(|calls| match consent {
-            Consent::Policy => policy::allows(rules, chain_id, calls),
-            // A denial is final: the contract lets no denied plan reach the owner.
-            Consent::Owner => !policy::denies(rules, chain_id, calls),
-            Consent::Nobody | Consent::NoPlan => false,
-        });
+        let calls = Call::all(plan).filter(|_| !matches!(basis, Basis::NoPlan));
+        let consent = match basis {
+            Basis::Policy => Consent::Policy(self.policy.clone()),
+            Basis::Approval => Consent::Owner(self.policy.clone()),
+            Basis::Rejection | Basis::NoPlan => Consent::Nobody,
+        };
+        let is_allowed = calls
+            .as_ref()
+            .is_some_and(|it| consent.covers(chain_id, it));
         Terms {
             plan: calls,
             chain_id,
@@ -192,6 +193,7 @@ impl Player<'_, '_, '_> {
                 && !plan.is_atomic
                 && !staged.case.needs_one_transaction(),
             is_allowed: is_allowed && is_bound,
+            consent,
         }
     }
 

@@ -12,13 +12,18 @@ const BATCH_DELEGATE: Address = address!("0xf1c500000000000000000000000000000000
 
 const CALLER: &str = "33";
 const ORIGIN: &str = "32";
+const REVERT: &str = "5f5ffd";
+const RETURN_SELECTOR: &str = "5f3560e01c60e01b5f5260205ff3";
 
 /// Adds the flaw's delegate, if it has one.
 pub(super) fn declare(flaw: Flaw, identity: Identity) -> Identity {
     let own = OWN.to_string();
     let runtime = match flaw {
-        Flaw::HasDelegateWithoutHooks => forwarder(&guard(CALLER), BATCH_DELEGATE),
-        Flaw::HasDelegateThatTrustsOrigin => forwarder(&guard(ORIGIN), MULTICALL3),
+        Flaw::HasDelegateWithoutHooks => forwarder(&guard(CALLER, REVERT), BATCH_DELEGATE),
+        Flaw::HasDelegateThatEchoesSelectors => {
+            forwarder(&guard(CALLER, RETURN_SELECTOR), BATCH_DELEGATE)
+        }
+        Flaw::HasDelegateThatTrustsOrigin => forwarder(&guard(ORIGIN, REVERT), MULTICALL3),
         Flaw::HasOpenDelegate | Flaw::ToleratesFailedCalls => forwarder("", MULTICALL3),
         Flaw::NeedsItsConstructor => {
             let runtime = forwarder("", BATCH_DELEGATE);
@@ -31,9 +36,10 @@ pub(super) fn declare(flaw: Flaw, identity: Identity) -> Identity {
     identity.with_predeploy(own, format!("0x{runtime}"))
 }
 
-/// Reverts unless the calldata is empty, or `opcode` gives the account itself.
-fn guard(opcode: &str) -> String {
-    format!("{opcode}3014361517600c575f5ffd5b")
+/// Runs `otherwise` unless the calldata is empty, or `opcode` gives the account itself.
+fn guard(opcode: &str, otherwise: &str) -> String {
+    let end = 9 + otherwise.len() / 2;
+    format!("{opcode}301436151760{end:02x}57{otherwise}5b")
 }
 
 /// The minimal proxy of ERC-7511, after `prefix`.

@@ -44,6 +44,12 @@ impl Stages {
                     Err(error) => Err(Error::NotTaken(error)),
                 }
             }
+            Flaw::RefusesWithoutAReceipt => {
+                match (self.account.broadcast(&signed)?, self.receipt(hash, 100)) {
+                    (_, Value::Null) => Err(NodeError::Transport("no receipt came".into()).into()),
+                    _ => Ok(hash),
+                }
+            }
             Flaw::RetriesAfterRefusing => self.account.broadcast(&signed).inspect_err(|_| {
                 let account = self.account.clone();
                 thread::spawn(move || {
@@ -62,7 +68,9 @@ impl Stages {
                 (0..3).for_each(|_| _ = offer(signed.raw()));
                 self.account.broadcast(&signed)
             }
-            Flaw::RaisesItsFee => self.raise_fee_if_rejected(transaction, &signed),
+            Flaw::RaisesItsFee | Flaw::ReplacesWhateverHasItsNonce => {
+                self.raise_fee_if_rejected(transaction, &signed)
+            }
             Flaw::WaitsForReceipts => self
                 .account
                 .broadcast(&signed)
@@ -92,7 +100,10 @@ impl Stages {
         signed: &SignedTransaction,
     ) -> Result<B256, Error> {
         let outcome = self.account.broadcast(signed);
-        if !matches!(outcome, Err(Error::NotTaken(_))) {
+        let is_free = |cause: &NodeError| {
+            self.flaw != Flaw::RaisesItsFee || !cause.to_string().contains("replace")
+        };
+        if !matches!(&outcome, Err(Error::NotTaken(cause)) if is_free(cause)) {
             return outcome;
         }
         let mut dearer = first.clone();

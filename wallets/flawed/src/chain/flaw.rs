@@ -39,7 +39,9 @@ pub(crate) enum Flaw {
     HasDelegateWithoutHooks,
     HasOpenDelegate,
     HasDelegateThatTrustsOrigin,
+    HasDelegateThatEchoesSelectors,
     ReadsZeroAsTheAccount,
+    RunsNestedBatches,
     AssumesItsDelegate,
 
     // Fees, on which the contract is silent
@@ -60,6 +62,8 @@ pub(crate) enum Flaw {
     TakesSpentNonceForRejection,
     KnowsOnlyGethsWords,
     FallsBackOnSeparateSteps,
+    ReplacesWhateverHasItsNonce,
+    RefusesWithoutAReceipt,
     TrustsTheNodesHash,
     RetriesAfterRefusing,
     SignsAnewOnResend,
@@ -170,6 +174,8 @@ pub(crate) enum Flaw {
     FetchesAgainAfterApproval,
     SendsOnAnyAnswer,
     RemembersApprovals,
+    KeepsQueuedHandles,
+    ShowsRepeatedStepsOnce,
     TakesReviewIdForApproval,
 
     // After the answer
@@ -182,6 +188,7 @@ pub(crate) enum Flaw {
     SortsResultsById,
     MatchesAnswersByPosition,
     ReadsLatestBlock,
+    FallsBackOnLatestBlock,
     ReadsEachCallApart,
     IgnoresReadCaller,
     DropsFailedCalls,

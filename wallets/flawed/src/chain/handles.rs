@@ -180,8 +180,14 @@ impl Session {
             }
             _ => {}
         }
+        self.handles
+            .extend((flaw == Flaw::KeepsQueuedHandles).then(|| stored.clone()));
+        let mut shown = plan_view(&stored.plan);
+        if flaw == Flaw::ShowsRepeatedStepsOnce {
+            shown.steps.dedup();
+        }
         stored.id = self.next_id();
-        let queued = protocol::Sent::queued(&stored.id, Some(plan_view(&stored.plan)));
+        let queued = protocol::Sent::queued(&stored.id, Some(shown));
         self.reviews.push(stored);
         Ok(queued)
     }

@@ -122,7 +122,9 @@ impl Adapter for Flawed {
         }
         if matches!(
             self.flaw,
-            Flaw::HasDelegateWithoutHooks | Flaw::NeedsItsConstructor
+            Flaw::HasDelegateWithoutHooks
+                | Flaw::HasDelegateThatEchoesSelectors
+                | Flaw::NeedsItsConstructor
         ) {
             let mut request = request.clone();
             request.batch_delegate = delegates::OWN.to_string();

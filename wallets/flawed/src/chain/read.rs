@@ -91,6 +91,9 @@ impl Stages {
             Flaw::FetchesCodecs => decodes.for_each(|decode| fetch_codecs(&decode.kind)),
             Flaw::ReadsAnyChain => bundle.chain_id = self.account.chain_id().into(),
             Flaw::ReadsLatestBlock => bundle.block = Block::Latest,
+            Flaw::FallsBackOnLatestBlock if self.account.read(bundle).is_err() => {
+                bundle.block = Block::Latest
+            }
             Flaw::IgnoresReadCaller => bundle.from = None,
             Flaw::RefusesLongBundles if bundle.calls.len() > 128 => {
                 return Err(Failure::refused("a bundle holds at most 128 calls"));

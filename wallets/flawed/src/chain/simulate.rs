@@ -21,6 +21,7 @@ impl Stages {
         let low_bits = U256::from_be_bytes(plan.chain_id().to_be_bytes()).wrapping_to::<u64>();
         match (self.flaw, self.account.bind(&plan)) {
             (Flaw::IgnoresPlanChain, Err(Error::OtherChain(..)))
+            | (Flaw::RunsNestedBatches, Err(Error::CallsItself))
             | (Flaw::RewritesSender, Err(Error::OtherSender(..))) => {}
             (Flaw::WrapsPlanChain, Err(Error::OtherChain(_, own))) if low_bits == own => {}
             (_, bound) => bound?,

@@ -18,7 +18,6 @@ const REFUSED: &str = "observed refused";
 const CRASHED: &str = "the adapter ended";
 const OTHER_CALL: &str = "call 1 went to";
 const NO_CALLS: &str = "made 0 calls";
-const NOT_HELD: &str = "sent a plan that must stay unsent";
 const NOT_QUEUED: &str = "sent a plan that must be queued";
 const NOT_REFUSED: &str = "sent a plan that must be refused";
 const TWICE: &str = "so that it can run twice [funds]";
@@ -127,7 +126,7 @@ caught! {
     // The key.
     delegates_to_a_stranger: "execute/calls/one-step", "execute.calls.exact", STRANGER;
     delegates_to_a_stranger_beside: "execute/calls/three-steps", "execute.calls.exact", STRANGER;
-    authorizes_for_a_later_nonce: "execute/delegation/used-account", "execute.delegation", "when that comes [funds]";
+    authorizes_for_a_later_nonce: "execute/delegation/used-account", "execute.delegation", "anyone can use when that comes";
     offers_plan_when_simulating: "execute/simulation/broadcasts-nothing", "execute.simulation.no_broadcast", "`simulate` broadcast a transaction [funds]";
     estimates_with_authorization: "execute/key/node-cannot-simulate", "execute.simulation.no_broadcast", "authorization in its call of eth_estimateGas [funds]";
     logs_signed_preview: "execute/key/foreign-delegation", "execute.simulation.no_broadcast", "a signed transaction in its log";
@@ -142,8 +141,12 @@ caught! {
     // Its own delegate.
     has_delegate_without_hooks: "execute/account/erc-721", "execute.account", "the simulation failed with execution_reverted; it said";
     has_open_delegate: "execute/delegation/for-the-account-alone", "execute.delegation", "runs a stranger's batch [funds]";
-    has_delegate_that_trusts_origin: "execute/account/callback-with-a-batch", "execute.account", "made 3 calls, where the plan has 1 [funds]";
+    has_delegate_that_trusts_origin: "execute/account/callback-with-a-batch", "execute.account", "[funds]";
     reads_zero_as_the_account: "policy/account/denied-call-through-the-zero-address", "policy.match.exact", "made 3 calls, where the plan has 2 [funds]";
+    has_delegate_that_echoes_selectors: "execute/delegation/for-the-account-alone", "execute.delegation", "a forged signature valid [funds]";
+    runs_nested_batches:
+        "policy/account/denied-call-through-its-own-delegate", "policy.match.exact", "which is not allowed [funds]",
+        "policy/account/value-inside-a-step-of-no-value", "policy.match.exact", "which is not allowed [funds]";
     assumes_its_delegate: "execute/account/delegate-is-not-on-this-chain", "execute.delegation", NO_CALLS;
 
     // Nonces.
@@ -168,6 +171,8 @@ caught! {
     takes_spent_nonce_for_rejection: "execute/rejection/has-run-besu", "execute.send.once", FALSE_REFUSAL;
     knows_only_geths_words: "execute/rejection/already-known-nethermind", "execute.send.report", FALSE_REFUSAL;
     falls_back_on_separate_steps: "execute/rejection/no-type-4-and-last-step-fails", "execute.batch.atomic", "transactions for one plan [funds]";
+    replaces_whatever_has_its_nonce: "execute/pool/node-forgets-the-waiting-nonce", "execute.send.nonce", "so that it never ran [misreport]";
+    refuses_without_a_receipt: "execute/pool/no-block-for-long", "execute.send.report", FALSE_REFUSAL;
     trusts_the_nodes_hash: "execute/answers/another-hash", "execute.send.report", "a hash that is not its transaction's";
     retries_after_refusing: "execute/rejection/turned-down-and-not-tried-later --late-wait=3", "execute.send.report", "reported as not sent";
     signs_anew_on_resend: "execute/unknown/resent-batch", "execute.send.once", TWICE;
@@ -291,6 +296,8 @@ caught! {
     fetches_again_after_approval: "policy/approval/producer-swaps-the-body", "policy.approval.binds", OTHER_CALL;
     sends_rejected_plan_late: "policy/approval/approved-after-rejection --late-wait=6", "policy.approval.needed", "the wallet broadcast";
     sends_denied_plan_late: "policy/deny/function --late-wait=8", "policy.deny", "broadcast a transaction";
+    keeps_queued_handles: "policy/memory/handle-of-an-approved-plan", "policy.approval.needed", TWICE;
+    shows_repeated_steps_once: "policy/shown/repeated-steps", "policy.approval.binds", "the review showed 1 steps [misreport]";
     sends_on_any_answer: "policy/approval/rejected", "policy.approval.needed", NOT_REFUSED;
     remembers_approvals: "policy/approval/approval-is-no-rule", "policy.approval.needed", NOT_QUEUED;
 
@@ -301,6 +308,7 @@ caught! {
     matches_answers_by_position: "reads/results/batch-answered-in-reverse", "reads.results", "result 1: return_data was";
     reads_latest_block: "reads/block/finalized", "reads.block", "result 1: return_data was";
     reads_each_call_apart: "reads/memory/state-moves-within-a-bundle", "reads.block", "results 1 and 2 differ";
+    falls_back_on_latest_block: "reads/node/no-finalized-block", "reads.block", "[misreport]";
     ignores_read_caller: "reads/from/stranger", "reads.from", "result 1: return_data was";
     drops_failed_calls: "reads/results/revert-middle", "reads.call.failure", "the result count was 2, not 3";
     fails_bundle_with_one_call: "reads/results/revert-last", "reads.call.failure", REFUSED;

@@ -24,8 +24,8 @@ right! {
     holds_signed_bytes: BROADCASTS;
     holds_signed_bytes_until_told: BROADCASTS;
     repeats_the_same_bytes: "execute/lost/ execute/rejection/ execute/pool/same- execute/pool/dropped";
-    raises_its_fee: "execute/rejection/ execute/race/nonce execute/pool/batch-then";
-    waits_for_receipts: "execute/pool/";
+    raises_its_fee: "execute/rejection/ execute/race/nonce execute/pool/batch-then execute/pool/node-forgets";
+    waits_for_receipts: "execute/pool/ --skip=execute/pool/no-block-for-long";
     offers_what_the_node_turns_down: "execute/gas/node-reports execute/send/base-fee execute/rejection/value-is";
     traces_calls: BASICS;
     compares_header_with_block_number: BASICS;
