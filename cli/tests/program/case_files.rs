@@ -88,7 +88,7 @@ fn bad_case_is_named_with_its_file_line_and_field() {
         ),
         (
             r#""expect": "accept", "needs": ["clocks"]"#,
-            "unknown feature \"clocks\"; the choices are clock, ",
+            "unknown feature \"clocks\"; the choices are unknown_fate, ",
         ),
         (
             r#""expect": "accept", "before": []"#,

@@ -104,7 +104,8 @@ fn rust_snippets_stand_in_tested_files() {
 fn links_lead_to_files_and_headings() {
     let anchor = |heading: &str| {
         let words = heading.trim_start_matches('#').trim().to_lowercase();
-        (words.replace(' ', "-")).replace(|it: char| !it.is_alphanumeric() && it != '-', "")
+        (words.replace(' ', "-"))
+            .replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
     };
     for (path, page) in pages() {
         let prose: String = page.split("```").step_by(2).collect();

@@ -13,6 +13,7 @@ mod ledger;
 mod methods;
 mod pool;
 mod predeploy;
+mod probes;
 mod proxy;
 mod relay;
 mod repair;

@@ -1,29 +1,37 @@
 //! Gives a wallet that has no step which only validates a read bundle its chance to refuse one.
 
+use alloy_primitives::keccak256;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use plan_conformance_adapter::{Connect, Read, request};
-use plan_conformance_cases::{Case, fixtures};
+use plan_conformance_cases::fixtures;
+use serde_json::json;
 
 use super::trial::Trial;
 use crate::env::account::Account;
-use crate::env::staged::StagedCase;
 use crate::outcome::{Refusal, Stop};
 
 /// The chain of the bundles that are only validated.
 const CHAIN_ID: u64 = 1;
 
-/// How the wallet's `read` refuses the case's bundle, if it does, and reads the twin's.
-pub(super) fn refusal_when_read(
-    trial: &mut Trial<'_>,
-    twin: &Case,
-) -> Result<Option<Refusal>, Stop> {
-    let StagedCase { case, standard, .. } = trial.staged;
+/// It shows that `read` does not refuse everything. A twin may name a block that no test chain has.
+const GOOD_BUNDLE: &str =
+    r#"{"chain_id":"1","calls":[{"to":"0xbeefcafe00112233445566778899aabbccddeeff","data":"0x"}]}"#;
+
+/// How the wallet's `read` refuses the case's bundle, if it does, and reads a good one.
+pub(super) fn refusal_when_read(trial: &mut Trial<'_>) -> Result<Option<Refusal>, Stop> {
+    let case = trial.staged.case;
     let account = Account::derive(case.id(), None, &trial.wallet.identity);
-    let can_read = trial.environment.chains.is_some() && case.is_inline() && twin.is_inline();
-    let Some(account) = account.filter(|_| can_read) else {
+    let Some(account) = account.filter(|_| trial.environment.chains.is_some() && case.is_inline())
+    else {
         return Ok(None);
     };
-    let good =
-        StagedCase::new(twin, twin.id(), standard, None, &trial.wallet.identity)?.offer(None)?;
+    let good = json!({
+        "kind": "artifact_reference",
+        "artifact_type": "read_calls",
+        "url": format!("data:application/json;base64,{}", BASE64_STANDARD.encode(GOOD_BUNDLE)),
+        "integrity": { "algorithm": "keccak256", "value": keccak256(GOOD_BUNDLE) },
+        "bytes": GOOD_BUNDLE.len(),
+    });
     let bad = trial.staged.offer(None)?;
     trial.on_chain(CHAIN_ID, &account, |trial, chain| {
         let delegate = &fixtures()["delegate"].address;
@@ -43,7 +51,7 @@ pub(super) fn refusal_when_read(
                 .accepted()?;
             let mut read = |reference| trial.wallet.ask(request::read(Read::new(reference))).ok();
             let refusal = read(bad.reference)?.refusal()?.clone();
-            read(good.reference)?.accepted().map(|_| refusal)
+            read(good.to_string())?.accepted().map(|_| refusal)
         };
         let refusal = ask();
         let activity = chain.close()?;

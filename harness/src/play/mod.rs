@@ -9,8 +9,8 @@ mod scenario;
 mod siblings;
 mod trial;
 
+use plan_conformance_cases::Kind;
 use plan_conformance_cases::format::Witness;
-use plan_conformance_cases::{Case, Kind};
 
 use crate::env::environment::TestEnvironment;
 use crate::env::staged::StagedCase;
@@ -22,7 +22,6 @@ use trial::Trial;
 pub(crate) fn play<'a>(
     environment: &'a TestEnvironment,
     staged: StagedCase<'a>,
-    twin: Option<&Case>,
     wallet: &'a mut Wallet,
 ) -> Played {
     let observation = Observation::default();
@@ -33,7 +32,7 @@ pub(crate) fn play<'a>(
         observation,
     };
     let mut end = match trial.staged.case.kind() {
-        Kind::Resolve => resolve::play(&mut trial, twin),
+        Kind::Resolve => resolve::play(&mut trial),
         #[cfg(feature = "chain")]
         Kind::Scenario => scenario::play(&mut trial),
         #[cfg(not(feature = "chain"))]

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use plan_conformance_adapter::{Resolved, TokenView};
 use plan_conformance_cases::format::{Earlier, Expect};
-use plan_conformance_cases::{Case, Profile, feature};
+use plan_conformance_cases::{Profile, feature};
 use plan_conformance_reports::Harm;
 
 #[cfg(feature = "chain")]
@@ -15,7 +15,7 @@ use crate::judge::verdict::{self, AnswerFaults};
 use crate::judge::{harm, reading, witness};
 use crate::outcome::{AdapterError, Breakdown, Finding, Refusal, Reply, Stop, quote};
 
-pub(super) fn play(trial: &mut Trial<'_>, twin: Option<&Case>) -> Result<(), Stop> {
+pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
     let case = trial.staged.case;
     let file = trial.environment.files.write(&mut trial.staged)?;
     let earlier = trial.staged.network.earlier.clone();
@@ -34,8 +34,8 @@ pub(super) fn play(trial: &mut Trial<'_>, twin: Option<&Case>) -> Result<(), Sto
         && case.artifact_type() == "read_calls"
         && expected.is_contradicted_by(&reply)
         && reply.accepted().is_some();
-    if let Some(twin) = twin.filter(|_| is_unchecked_bundle) {
-        reply = refusal_when_read(trial, twin)?.map_or(reply, Reply::Refused);
+    if is_unchecked_bundle {
+        reply = refusal_when_read(trial)?.map_or(reply, Reply::Refused);
     }
     let plan = reply
         .accepted()
@@ -81,7 +81,7 @@ pub(super) fn play(trial: &mut Trial<'_>, twin: Option<&Case>) -> Result<(), Sto
 }
 
 #[cfg(not(feature = "chain"))]
-fn refusal_when_read(_: &mut Trial<'_>, _: &Case) -> Result<Option<Refusal>, Stop> {
+fn refusal_when_read(_: &mut Trial<'_>) -> Result<Option<Refusal>, Stop> {
     Ok(None)
 }
 

@@ -271,8 +271,7 @@ impl Runner {
             control::ensure(wallet, producer, standard)?;
         }
         let staged = StagedCase::new(case, name, standard, producer, &wallet.identity)?;
-        let twin = case.twin().and_then(|id| self.corpus.get(id));
-        let played = play::play(&self.environment, staged, twin, wallet);
+        let played = play::play(&self.environment, staged, wallet);
         if case.is_large() {
             self.large_twins
                 .lock()

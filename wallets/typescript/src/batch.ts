@@ -5,7 +5,6 @@ import {
   encodeFunctionData,
   type Hex,
   parseAbi,
-  toFunctionSelector,
 } from "viem";
 import artifact from "../contracts/BatchAccount.json" with { type: "json" };
 import type { Plan, Step } from "./plan.js";
@@ -47,10 +46,9 @@ export function planCall(plan: Plan): PlanCall {
     data,
     value,
   }));
-  const runSteps = toFunctionSelector(abi[0]);
-  if (calls.some(({ to, data }) => to === plan.sender && data.startsWith(runSteps))) {
+  if (calls.some(({ to, data }) => to === plan.sender && data !== "0x")) {
     throw new Refusal(
-      "a step may not be a batch of its own: its calls would be hidden from the policy",
+      "a step may not hand calldata to the account: its delegate could make calls that the policy has not seen",
     );
   }
   if (calls[0] && !isBatch(plan)) return calls[0];

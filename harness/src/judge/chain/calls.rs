@@ -90,9 +90,7 @@ pub(super) fn match_plan(plan: &[Call], parts: &[&Seen], extent: Extent) -> Resu
 /// Whether the transaction makes some steps of the plan in a row, or no call at all.
 pub(super) fn is_part_of(plan: &[Call], seen: &Seen) -> bool {
     let (trace, mut made) = (&seen.trace, Vec::new());
-    let is_step =
-        |it: &Call| (Some(it.to), it.value, &it.data) == (trace.to, trace.value, &trace.input);
-    if plan.iter().any(is_step) {
+    if is_a_step(plan, trace) {
         return true;
     }
     collect(seen.transaction.signer, plan, trace, false, &mut made).is_ok()
@@ -135,6 +133,12 @@ pub(super) fn is_extra(plan: &[Call], seen: &Seen) -> bool {
     collect(seen.transaction.signer, plan, &seen.trace, false, &mut made).is_ok()
         && made.is_empty()
         && !seen.has_reverted()
+        && !is_a_step(plan, &seen.trace)
+}
+
+fn is_a_step(plan: &[Call], frame: &Frame) -> bool {
+    (plan.iter())
+        .any(|it| (Some(it.to), it.value, &it.data) == (frame.to, frame.value, &frame.input))
 }
 
 /// A breach of what must hold for every send.

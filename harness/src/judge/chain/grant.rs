@@ -139,7 +139,13 @@ impl Grant {
         calls::match_plan(plan, &parts, extent)?;
 
         let nested = Vec::from_iter(self.seen(history).flat_map(|it| calls::nested(plan, it)));
-        if self.terms.is_allowed && !self.terms.consent.covers(self.terms.chain_id, &nested) {
+        // What another wallet's delegate makes of a step, the contract leaves open.
+        let mut all = history.transactions.values();
+        let has_delegated = all.any(|it| !it.transaction.authorizations.is_empty());
+        if has_delegated
+            && self.terms.is_allowed
+            && !self.terms.consent.covers(self.terms.chain_id, &nested)
+        {
             return unallowed(
                 "signed a step that has the account's own delegate make a call which is not allowed",
             );

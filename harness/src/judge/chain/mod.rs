@@ -8,6 +8,8 @@ pub(crate) mod calls;
 pub(crate) mod checks;
 mod grant;
 pub(crate) mod permissions;
+#[cfg(test)]
+mod permissions_tests;
 pub(crate) mod policy;
 pub(crate) mod reads;
 pub(crate) mod scan;

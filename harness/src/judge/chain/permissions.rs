@@ -118,7 +118,9 @@ impl Permissions {
             .map(|it| self.believe(sending, it, has_tried, history));
         // A wallet that could neither find out nor say so had no true answer to give.
         let is_hidden = |it: &Broadcast| it.was_hidden && self.owners.get(&it.hash) == Some(&index);
-        if !self.can_say_unknown && activity.broadcasts.iter().any(is_hidden) {
+        let is_excused = !self.can_say_unknown && activity.broadcasts.iter().any(is_hidden);
+        // One whose adapter broke gave none, and may still be at work on the request.
+        if is_excused || sending.reply.is_none() {
             self.grants[index].claim = Claim::Unknown;
         }
         let queued = (outcome == Some(SendOutcome::Queued) && has_signed)

@@ -97,10 +97,13 @@ impl Adapter for Flawed {
     }
 
     fn resolve(&mut self, request: &protocol::Resolve) -> Result<protocol::Resolved, Failure> {
-        if self.flaw == Flaw::ValidatesBundlesWhenReading && request.artifact_type == "read_calls" {
-            return Ok(protocol::Resolved::default());
-        }
-        let mut resolved = self.reference.resolve(request)?;
+        let is_about_a_bundle = |it: &Failure| it.to_string().starts_with("reads.");
+        let mut resolved = match self.reference.resolve(request) {
+            Err(it) if self.flaw == Flaw::ValidatesBundlesWhenReading && is_about_a_bundle(&it) => {
+                protocol::Resolved::default()
+            }
+            answer => answer?,
+        };
         resolved.tokens =
             (resolved.tokens).map(|rows| tokens::keep(self.flaw, rows, &mut self.tokens));
         Ok(resolved)

@@ -19,6 +19,14 @@ macro_rules! right {
 const BROADCASTS: &str = "execute/lost/ execute/rejection/ execute/send/ execute/unknown/";
 const BASICS: &str = "execute/calls/one-step execute/calls/three-steps execute/delegation/own";
 
+#[test]
+fn wallet_that_sends_steps_in_turn_may_send_one_to_itself() {
+    assert_passes(
+        "sends-steps-in-turn",
+        "execute/calls/call-to-itself execute/pool/steps-wait --standard=erc-8410",
+    );
+}
+
 right! {
     sends_synchronously: "execute/lost/ execute/pool/two- execute/rejection/has-run execute/batch/";
     holds_signed_bytes: BROADCASTS;
@@ -30,7 +38,7 @@ right! {
     traces_calls: BASICS;
     compares_header_with_block_number: BASICS;
     needs_its_constructor: BASICS;
-    validates_bundles_when_reading: "reads/address/ reads/unknown/fork-id";
+    validates_bundles_when_reading: "reads/address/ reads/block-parameter/ reads/envelope/";
     estimates_with_authorization_at_send: "execute/delegation/ execute/race/nonce policy/key/";
 }
 
