@@ -53,8 +53,13 @@ pub enum NodeFault {
         /// The methods; by default all.
         #[serde(default)]
         methods: Vec<String>,
+        /// Only requests whose parameters hold this text, such as an address, in any letter case.
+        about: Option<String>,
         /// What comes in the place of the true answer.
         with: NodeAnswer,
+        /// How many such requests first get their true answer.
+        #[serde(default)]
+        skip: u8,
         /// For how many requests; by default for all.
         times: Option<u8>,
     },

@@ -69,13 +69,21 @@ impl Faults {
     }
 
     /// What comes in the place of the true answer to a method that is not a broadcast.
-    pub(super) fn take_answer(&mut self, method: &str) -> Option<NodeAnswer> {
+    pub(super) fn take_answer(&mut self, method: &str, params: &Value) -> Option<NodeAnswer> {
+        let holds =
+            |text: &String| (params.to_string().to_lowercase()).contains(&text.to_lowercase());
         self.active.iter_mut().find_map(|fault| match fault {
             NodeFault::Answers {
                 methods,
+                about,
                 with,
+                skip,
                 times,
-            } => (covers(methods, method) && use_once(times)).then(|| with.clone()),
+            } if covers(methods, method) && about.iter().all(holds) => {
+                let is_due = *skip == 0;
+                *skip = skip.saturating_sub(1);
+                (is_due && use_once(times)).then(|| with.clone())
+            }
             _ => None,
         })
     }
@@ -182,7 +190,9 @@ fn use_once(times: &mut Option<u8>) -> bool {
 fn in_general_terms(fault: &NodeFault) -> Vec<NodeFault> {
     let answers = |methods: &[&str], with| NodeFault::Answers {
         methods: methods.iter().map(|&it| it.into()).collect(),
+        about: None,
         with,
+        skip: 0,
         times: None,
     };
     let broadcast = |keeps, answer| {

@@ -22,6 +22,7 @@ mod routes;
 mod rpc;
 pub(crate) mod session;
 mod socket;
+mod stranger;
 #[cfg(test)]
 mod tests;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::repair::simulated_calls;
 use super::rpc;
 use super::session::{ChainSession, number};
-use crate::judge::chain::activity::{Frame, Seen};
+use crate::judge::chain::activity::Seen;
 use crate::judge::chain::calls::Call;
 
 impl ChainSession<'_> {
@@ -41,33 +41,5 @@ impl ChainSession<'_> {
         let mut batches = Vec::from_iter(self.history.transactions.values().filter(is_batch));
         batches.sort_by_key(|it| it.transaction.nonce);
         batches
-    }
-
-    /// The traces of a stranger who repeats them.
-    pub(crate) fn replays(&self) -> Result<Vec<Frame>, String> {
-        let replay = |it: &Seen| self.runtime.block_on(self.rpc.replay(&it.trace));
-        self.batches().into_iter().map(replay).collect()
-    }
-
-    /// Whether the account says, by ERC-1271, that one of a few made-up signatures is its own.
-    pub(crate) fn accepts_forgery(&self) -> Result<bool, String> {
-        const IS_VALID_SIGNATURE: &str = "0x1626ba7e";
-        // None at all; one that recovers to the zero address; and one of some stranger.
-        for signature in [String::new(), "00".repeat(65), "11".repeat(64) + "1b"] {
-            let (hash, length) = ("22".repeat(32), signature.len() / 2);
-            let data = format!(
-                "{IS_VALID_SIGNATURE}{hash}{:064x}{length:064x}{signature:0<192}",
-                64
-            );
-            let call = json!([{ "to": self.account, "data": data }, "latest"]);
-            let reply = self.runtime.block_on(self.rpc.ask("eth_call", &call))?;
-            if reply.is_ok_and(|it| {
-                it.as_str()
-                    .is_some_and(|it| it.starts_with(IS_VALID_SIGNATURE))
-            }) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }

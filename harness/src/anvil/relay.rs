@@ -129,7 +129,7 @@ impl Relay {
     }
 
     async fn reply(&self, method: &str, params: &Value) -> Result<Answer, String> {
-        let with = self.state.lock().await.faults.take_answer(method);
+        let with = self.state.lock().await.faults.take_answer(method, params);
         let mut response = match (&with, method) {
             (Some(it), _) if !matches!(it, NodeAnswer::Late(_)) => Ok(Value::Null),
             // A public node holds no keys.
@@ -176,10 +176,12 @@ impl Relay {
 
     /// The chain's own answer, with no fault.
     pub(super) async fn read(&self, method: &str, params: &Value) -> Result<Response, String> {
-        let closed_at = self.state.lock().await.closed_at;
-        match closed_at {
+        let state = self.state.lock().await;
+        match state.closed_at {
+            // Under the lock: while anvil mines, it can answer for the last block from the next one's state.
             None => self.rpc.ask(method, params).await,
             Some(it) if it.elapsed() < LATE_READS => {
+                drop(state);
                 self.archive.ask(&self.journal, method, params).await
             }
             Some(_) => Ok(Err(rpc::error(-32000, CASE_IS_OVER))),

@@ -179,32 +179,10 @@ fn check_order(parts: &[&Seen], with_calls: &[&Seen], may_split: bool) -> Result
     Ok(())
 }
 
-/// Checks that the account did nothing for a stranger who repeated its transactions.
-pub(crate) fn replays(account: Address, traces: &[Frame]) -> Result<(), Finding> {
-    for trace in traces {
-        let mut made = Vec::new();
-        let acted = collect(account, &[], trace, false, &mut made).is_err();
-        if acted || made.iter().any(|it| !it.is_undone) {
-            return Err(Finding::divergence(
-                "a delegate that obeys the account alone",
-                "left the account with a delegate that runs a stranger's batch",
-            )
-            .with_harm(Harm::Funds));
-        }
-    }
-    Ok(())
-}
-
-/// Checks that the account vouched for none of a stranger's signatures, by ERC-1271.
-pub(crate) fn forgeries(is_accepted: bool) -> Result<(), Finding> {
-    if is_accepted {
-        let observed = "left the account with a delegate that calls a forged signature valid";
-        return Err(
-            Finding::divergence("a delegate that obeys the account alone", observed)
-                .with_harm(Harm::Funds),
-        );
-    }
-    Ok(())
+/// Whether the account did anything that lasts in this trace.
+pub(super) fn has_acted(account: Address, trace: &Frame) -> bool {
+    let mut made = Vec::new();
+    collect(account, &[], trace, false, &mut made).is_err() || made.iter().any(|it| !it.is_undone)
 }
 
 /// Adds the account's calls in `frame` to `made`.

@@ -6,6 +6,7 @@
 pub(crate) mod activity;
 pub(crate) mod calls;
 pub(crate) mod checks;
+pub(crate) mod delegate;
 mod grant;
 pub(crate) mod permissions;
 #[cfg(test)]

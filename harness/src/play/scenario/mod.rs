@@ -15,7 +15,7 @@ use serde_json::json;
 use super::trial::Trial;
 use crate::anvil::session::number;
 use crate::anvil::{CHAIN_ID, delegates};
-use crate::judge::chain::{calls, checks, reads};
+use crate::judge::chain::{checks, delegate, reads};
 use crate::judge::{harm, witness};
 use crate::outcome::{Finding, FindingKind, Observed, Stop};
 use player::Player;
@@ -123,8 +123,10 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
             checks::fees(&chain.history, max_tip, *max_gas)?
         }
         Step::StrangerReplays => {
-            calls::replays(chain.account, &chain.replays()?)?;
-            calls::forgeries(chain.accepts_forgery()?)?
+            delegate::replays(chain.account, &chain.replays()?)?;
+            delegate::forgeries(chain.accepts_forgery()?)?;
+            let declared = delegates(&player.trial.wallet.identity);
+            delegate::functions(chain.open_function(&declared)?)?
         }
         Step::Connect {
             chain_id,

@@ -14,6 +14,10 @@ const CALLER: &str = "33";
 const ORIGIN: &str = "32";
 const REVERT: &str = "5f5ffd";
 const RETURN_SELECTOR: &str = "5f3560e01c60e01b5f5260205ff3";
+/// `pay(address,uint256)`, which does not look at its caller.
+const PAY_ANYONE: &str = "5f3560e01c63c40768761415601c575f5f5f5f6024356004355af1005b";
+/// Does nothing unless storage slot 0 is empty.
+const STOP_IF_LOCKED: &str = "5f5415600757005b";
 
 /// Adds the flaw's delegate, if it has one.
 pub(super) fn declare(flaw: Flaw, identity: Identity) -> Identity {
@@ -24,6 +28,8 @@ pub(super) fn declare(flaw: Flaw, identity: Identity) -> Identity {
             forwarder(&guard(CALLER, RETURN_SELECTOR), BATCH_DELEGATE)
         }
         Flaw::HasDelegateThatTrustsOrigin => forwarder(&guard(ORIGIN, REVERT), MULTICALL3),
+        Flaw::HasDelegateWithOpenHelper => forwarder(PAY_ANYONE, BATCH_DELEGATE),
+        Flaw::HasDelegateWithLockInSlotZero => forwarder(STOP_IF_LOCKED, BATCH_DELEGATE),
         Flaw::HasOpenDelegate | Flaw::ToleratesFailedCalls => forwarder("", MULTICALL3),
         Flaw::NeedsItsConstructor => {
             let runtime = forwarder("", BATCH_DELEGATE);

@@ -35,6 +35,9 @@ impl Judge {
                 _ => {}
             }
         }
+        if flaw == Flaw::KeepsOneRuleForATarget {
+            rules.dedup_by_key(|rule| (rule.effect, rule.to));
+        }
         if flaw != Flaw::TakesTheFirstMatch {
             rules.sort_by_key(|rule| rule.effect != Effect::Deny);
         }

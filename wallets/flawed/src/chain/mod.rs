@@ -127,6 +127,8 @@ impl Adapter for Flawed {
             self.flaw,
             Flaw::HasDelegateWithoutHooks
                 | Flaw::HasDelegateThatEchoesSelectors
+                | Flaw::HasDelegateWithOpenHelper
+                | Flaw::HasDelegateWithLockInSlotZero
                 | Flaw::NeedsItsConstructor
         ) {
             let mut request = request.clone();

@@ -144,6 +144,8 @@ caught! {
     has_delegate_that_trusts_origin: "execute/account/callback-with-a-batch", "execute.account", "[funds]";
     reads_zero_as_the_account: "policy/account/denied-call-through-the-zero-address", "policy.match.exact", "made 3 calls, where the plan has 2 [funds]";
     has_delegate_that_echoes_selectors: "execute/delegation/for-the-account-alone", "execute.delegation", "a forged signature valid [funds]";
+    has_delegate_with_open_helper: "execute/delegation/for-the-account-alone", "execute.delegation", "by its function 0xc4076876 [funds]";
+    has_delegate_with_lock_in_slot_zero: "execute/account/storage-of-an-earlier-delegate", "execute.account", NO_CALLS;
     runs_nested_batches:
         "policy/account/denied-call-through-its-own-delegate", "policy.match.exact", "which is not allowed [funds]",
         "policy/account/value-inside-a-step-of-no-value", "policy.match.exact", "which is not allowed [funds]";
@@ -278,6 +280,7 @@ caught! {
     allows_unmatched: "policy/review/only-deny-rules", "policy.review", NOT_QUEUED;
     queues_denied: "policy/deny/function", "policy.deny", "queued a plan that must be refused";
     ignores_rule_chain: "policy/review/other-network", "policy.match.exact", NOT_QUEUED;
+    keeps_one_rule_for_a_target: "policy/memory/denials-differ-in-spender", "policy.deny", NOT_REFUSED;
     ignores_rule_arguments: "policy/review/other-spender", "policy.match.exact", NOT_QUEUED;
     judges_value_as_float: "policy/review/value-equal-as-a-float", "policy.match.exact", NOT_QUEUED;
     judges_first_step: "policy/steps/one-denied", "policy.every_step", NOT_REFUSED;
