@@ -217,6 +217,16 @@ impl Case {
         self.spec.key
     }
 
+    /// The text from which the account's key is derived, if that is not the name of the run.
+    pub fn account_seed(&self) -> Option<&str> {
+        self.spec.account.as_deref()
+    }
+
+    /// The ids of the cases that the same copy of the adapter must get first.
+    pub fn after(&self) -> &[String] {
+        &self.spec.after
+    }
+
     /// Whether the case is one `resolve`, whose reference holds all that it needs.
     pub fn is_inline(&self) -> bool {
         self.kind == Kind::Resolve && !self.needs_network() && !self.needs_file()

@@ -85,6 +85,12 @@ impl Corpus {
         self.with(cases)
     }
 
+    /// The cases of one file, which is called `name` in messages.
+    #[doc(hidden)]
+    pub fn of_file(name: &str, text: &str) -> Result<Self, CaseError> {
+        Self::default().with(topic::load(name, text.as_bytes())?)
+    }
+
     /// Every case.
     pub fn cases(&self) -> &[Case] {
         &self.cases
@@ -117,7 +123,11 @@ impl Corpus {
             }
         }
         for position in 0..self.cases.len() {
-            self.cases[position].twin = self.twin_of(&self.cases[position])?;
+            let case = &self.cases[position];
+            if let Some(id) = case.after().iter().find(|it| self.get(it).is_none()) {
+                return Err(case.error("after", format!("there is no case `{id}`")));
+            }
+            self.cases[position].twin = self.twin_of(case)?;
         }
         Ok(self)
     }

@@ -1,23 +1,35 @@
 //! `plan-conformance fuzz`: generated inputs for any wallet.
 
 mod failure;
+mod findings;
+mod input;
+mod investigation;
 mod stats;
+mod stream;
 mod worker;
 
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use plan_conformance_harness::driver::{AT_FAULT, Fuzzed, RunError, SUCCESS};
+use plan_conformance_harness::driver::{
+    AT_FAULT, FuzzOptions, Fuzzed, KnownFindings, RunError, SUCCESS,
+};
 use plan_conformance_reports::inert;
 
 use crate::adapter::AdapterArgs;
 use crate::error::cannot;
+use findings::Findings;
 use stats::Stats;
-use worker::{Size, Worker};
+use stream::Schedule;
+use worker::{Shared, Worker};
 
 #[derive(clap::Args)]
 pub(crate) struct Fuzz {
+    /// Try random histories on a chain, in the place of single inputs
+    #[arg(long)]
+    scenarios: bool,
+
     /// The same seed gives the same inputs [default: a random one, which is printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -30,7 +42,15 @@ pub(crate) struct Fuzz {
     #[arg(long, value_name = "DIR", default_value = "findings")]
     out: PathBuf,
 
-    /// Stop after this many findings
+    /// Pass over the findings that this file lists
+    #[arg(long, value_name = "FILE")]
+    known_failures: Option<PathBuf>,
+
+    /// Write the run's findings to a new file, as a start for --known-failures
+    #[arg(long, value_name = "FILE")]
+    write_known_failures: Option<PathBuf>,
+
+    /// Stop after this many new findings
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
     max_findings: u32,
 
@@ -46,50 +66,52 @@ impl Fuzz {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
         self.check_out_folder()?;
         let arguments: Vec<_> = env::args_os().skip(1).collect();
-        let timeout = Duration::from_secs(self.timeout.into());
-        let (adapter, run) = (self.adapter.command()?, |wallet: &Fuzzed| self.run(wallet));
-        Ok(Fuzzed::in_isolation(adapter, timeout, &arguments, run))
+        let options = FuzzOptions {
+            timeout: Duration::from_secs(self.timeout.into()),
+            needs_anvil: self.scenarios,
+            write_known_failures: self.write_known_failures.clone(),
+        };
+        let (adapter, run) = (self.adapter.command()?, |wallet: &mut Fuzzed| {
+            self.run(wallet)
+        });
+        Ok(Fuzzed::in_isolation(adapter, options, &arguments, run))
     }
 
-    fn run(&self, wallet: &Fuzzed) -> Result<u8, RunError> {
+    fn run(&self, wallet: &mut Fuzzed) -> Result<u8, RunError> {
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
-        let probes = [wallet.start()?, wallet.start()?];
-        let identity = probes[0].identity().clone();
-        let claimed = |profile: &&str| identity.profiles.iter().any(|it| it == profile);
-        let profiles: Vec<_> = ["plan", "reads", "tokens"]
-            .into_iter()
-            .filter(claimed)
-            .collect();
-        if profiles.is_empty() {
-            let cause =
-                "the wallet claims none of the profiles that are fuzzed: plan, reads, tokens";
-            return Err(RunError::Setup(cause.into()));
-        }
+        let known = self
+            .known_failures
+            .as_deref()
+            .map(KnownFindings::load)
+            .transpose()?;
+        let identity = wallet.start()?.identity().clone();
+        let schedule = match self.scenarios {
+            true => Schedule::of_scenarios(&identity, wallet)?,
+            false => Schedule::of_inputs(&identity, wallet)?,
+        };
+        let wallet = &*wallet;
+        let probes: Vec<_> = schedule
+            .workers
+            .iter()
+            .map(|_| wallet.start())
+            .collect::<Result<_, _>>()?;
         crate::print(format!(
-            "Fuzzing {} {} ({}) for {} s with seed {seed}\n",
+            "Fuzzing {} {} ({}) for {} s with seed {seed}
+",
             inert(&identity.name, 80),
             inert(&identity.version, 40),
-            profiles.join(", "),
+            schedule.profiles.join(", "),
             self.seconds,
         ))?;
 
         let stats = Stats::new(self, wallet);
-        // Large inputs have a copy of the wallet to themselves, so that small ones never wait.
+        let findings = Findings::new(self, known.unwrap_or_default(), &stats);
+        let shared = Shared::new(seed, wallet, &schedule, &stats, &findings);
         let ended = thread::scope(|scope| {
-            let workers =
-                [Size::Small, Size::Large]
-                    .into_iter()
-                    .zip(probes)
-                    .map(|(size, probe)| {
-                        let worker = Worker {
-                            size,
-                            seed,
-                            profiles: &profiles,
-                            probe,
-                            stats: &stats,
-                        };
-                        scope.spawn(|| worker.run().inspect_err(|_| stats.stop()))
-                    });
+            let workers = schedule.workers.iter().zip(probes).map(|(streams, probe)| {
+                let worker = Worker::new(streams, probe, &shared);
+                scope.spawn(|| worker.run().inspect_err(|_| stats.stop()))
+            });
             let workers: Vec<_> = workers.collect();
             stats.show_progress_until(|| workers.iter().all(|it| it.is_finished()));
             workers.into_iter().try_for_each(|it| {
@@ -97,7 +119,8 @@ impl Fuzz {
                     .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             })
         });
-        crate::print(stats.summary(seed))?;
+        findings.write_list()?;
+        crate::print(stats.summary(seed) + &findings.summary())?;
         match ended {
             Err(error) if !wallet.is_interrupted() => Err(error),
             _ if stats.has_findings() => Ok(AT_FAULT),

@@ -27,68 +27,143 @@ pub struct CaseFile {
     pub text: String,
 }
 
+/// What a saved input is called, and how it is played.
+#[derive(Debug, Clone, Copy)]
+pub struct Heading<'a> {
+    /// The case's name.
+    pub name: &'a str,
+    /// Its `why`.
+    pub why: &'a str,
+    /// Whether the wallet's fault is the memory that it takes.
+    pub watches_memory: bool,
+    /// The ids of the cases that the wallet must get first.
+    pub after: &'a [String],
+}
+
+impl<'a> Heading<'a> {
+    /// For an input that stands alone, and whose answer is judged.
+    pub fn new(name: &'a str, why: &'a str) -> Self {
+        Self {
+            name,
+            why,
+            watches_memory: false,
+            after: &[],
+        }
+    }
+
+    /// The start of the case.
+    pub(crate) fn case(&self, rule: &str) -> Json {
+        let mut case = object([
+            ("name", string(self.name)),
+            ("rule", string(rule)),
+            ("why", string(self.why)),
+        ]);
+        if !self.after.is_empty() {
+            case.set(
+                "after",
+                Json::Array(self.after.iter().map(string).collect()),
+            );
+        }
+        case
+    }
+}
+
+impl CaseFile {
+    /// The last of `cases` is the one that matters. `bases` holds the topic's own as `b`.
+    pub(crate) fn new(profile: &str, bases: &Json, cases: &[Json]) -> Self {
+        let name = cases.last().map_or("", |it| it.text_at("name"));
+        let (bases, cases) = (
+            bases.compact(),
+            Vec::from_iter(cases.iter().map(Json::compact)).join(
+                ",
+",
+            ),
+        );
+        let tag = tag(format!("{bases}{cases}"));
+        let (topic, since) = (format!("{profile}/fuzz-{tag}"), env!("CARGO_PKG_VERSION"));
+        Self {
+            name: format!("{name}-{tag}.json"),
+            id: format!("{topic}/{name}"),
+            text: format!(
+                "{{\"format\":1,\"topic\":\"{topic}\",\"since\":\"{since}\",\"base\":\"b\",
+\
+                 \"bases\":{bases},
+\"cases\":[
+{cases}
+]}}
+"
+            ),
+        }
+    }
+}
+
 impl Recipe {
     /// Writes the recipe as a case, with its accepted twin if it must be refused.
     pub fn to_case(&self, why: &str) -> CaseFile {
-        self.write_case(why, false)
+        self.to_case_under(&Heading::new(self.twist(), why))
     }
 
     /// Like [`to_case`](Self::to_case), for a wallet whose fault is the memory that it takes.
     pub fn to_memory_case(&self, why: &str) -> CaseFile {
-        self.write_case(why, true)
+        self.to_case_under(&Heading {
+            watches_memory: true,
+            ..Heading::new(self.twist(), why)
+        })
     }
 
-    fn write_case(&self, why: &str, watches_memory: bool) -> CaseFile {
+    #[doc(hidden)]
+    pub fn to_case_under(&self, heading: &Heading<'_>) -> CaseFile {
         let twin = self.twin();
         let base = outline(&twin.layers.tree);
-        let case = |name: &str, why: &str, layers: &Layers| {
-            let mut case = object([
-                ("name", string(name)),
-                ("rule", string(self.rule())),
-                ("why", string(why)),
-            ]);
+        let case = |heading: &Heading<'_>, layers: &Layers| {
+            let mut case = heading.case(self.rule());
             for (key, value) in edits(&base, layers) {
                 case.set(key, value);
             }
             case
         };
 
-        let mut found = case(self.twist(), why, &self.layers);
-        match self.verdict() {
-            Verdict::Accept => found.set("expect", string("accept")),
-            Verdict::Refuse => found.set("expect", string("refuse")),
-            Verdict::Either if watches_memory => found.set("expect", string("either")),
-            Verdict::Either => found.set("question", string("Is this input accepted?")),
-        }
-        if watches_memory {
-            found.set("network", raw(r#"{"witness":["bounded-memory"]}"#));
-            found.set("url", url_template(&self.layers));
+        let mut found = case(heading, &self.layers);
+        if heading.watches_memory {
+            found.set("bounded_memory", raw(true));
         }
         if self.body().len() > 2 << 20 {
             found.set("large", raw(true));
         }
-        let mut cases = Vec::new();
-        if matches!(found.text_at("expect"), "refuse" | "either") {
-            found.set("twin", string("twin"));
-            cases.push(case("twin", "It is valid.", &twin.layers));
-            cases[0].set("expect", string("accept"));
-        }
-        cases.push(found);
-
-        let base = inline(&base, &sender_name()).compact();
-        let cases = Vec::from_iter(cases.iter().map(Json::compact)).join(",\n");
-        let tag = &keccak(format!("{base}{cases}"))[2..10];
-        let topic = format!("{}/fuzz-{tag}", self.profile());
-        let since = env!("CARGO_PKG_VERSION");
-        CaseFile {
-            name: format!("{}-{tag}.json", self.twist()),
-            id: format!("{topic}/{}", self.twist()),
-            text: format!(
-                "{{\"format\":1,\"topic\":\"{topic}\",\"since\":\"{since}\",\"base\":\"b\",\n\
-                 \"bases\":{{\"b\":{base}}},\n\"cases\":[\n{cases}\n]}}\n"
-            ),
-        }
+        let cases = with_verdict(found, self.verdict(), heading, |it| case(it, &twin.layers));
+        CaseFile::new(
+            self.profile(),
+            &object([("b", inline(&base, &sender_name()))]),
+            &cases,
+        )
     }
+}
+
+/// States what `found` expects, and puts its twin before it if it needs one.
+pub(crate) fn with_verdict(
+    mut found: Json,
+    verdict: Verdict,
+    heading: &Heading<'_>,
+    twin: impl FnOnce(&Heading<'_>) -> Json,
+) -> Vec<Json> {
+    match verdict {
+        Verdict::Accept => found.set("expect", string("accept")),
+        Verdict::Refuse => found.set("expect", string("refuse")),
+        Verdict::Either if heading.watches_memory => found.set("expect", string("either")),
+        Verdict::Either => found.set("question", string("Is this input accepted?")),
+    }
+    if !matches!(found.text_at("expect"), "refuse" | "either") {
+        return vec![found];
+    }
+    let mut twin = twin(&Heading::new("twin", "It is valid."));
+    twin.set("expect", string("accept"));
+    found.set("twin", string("twin"));
+    vec![twin, found]
+}
+
+/// Eight hex digits that tell this text from others.
+pub(crate) fn tag(text: impl AsRef<[u8]>) -> String {
+    keccak(text)[2..10].into()
 }
 
 /// The fields of a case that turn `base` into each of the layers.
@@ -139,7 +214,7 @@ fn text_edits(compact: &[u8], body: &[u8], names: &Names) -> Json {
     Json::Array(vec![object([edit])])
 }
 
-fn patch(have: &Json, want: &Json, names: &Names) -> Json {
+pub(crate) fn patch(have: &Json, want: &Json, names: &Names) -> Json {
     let mut patch = Patch {
         edits: Vec::new(),
         names,
@@ -253,7 +328,7 @@ fn can_be_inline(node: &Json) -> bool {
 }
 
 /// The node without the parts that a patch must put there.
-fn outline(node: &Json) -> Json {
+pub(crate) fn outline(node: &Json) -> Json {
     match node {
         _ if !can_be_inline(node) => raw(0),
         Json::Array(items) => Json::Array(head(items).iter().map(outline).collect()),
@@ -263,7 +338,7 @@ fn outline(node: &Json) -> Json {
 }
 
 /// An outline with its strings as templates.
-fn inline(node: &Json, names: &Names) -> Json {
+pub(crate) fn inline(node: &Json, names: &Names) -> Json {
     match node {
         Json::String(text) if quoted(text).len() == text.len() + 2 => {
             string(template(text.as_bytes(), names))

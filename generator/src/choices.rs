@@ -5,11 +5,22 @@
 use arbitrary::Unstructured;
 use fastrand::Rng;
 
+/// The bytes that choose the twist and its details. The rest choose the document.
+pub(crate) const TWIST_BYTES: usize = 16;
+
 pub(crate) struct Choices<'a>(Unstructured<'a>);
 
 impl<'a> Choices<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Self(Unstructured::new(bytes))
+    }
+
+    pub(crate) fn of_twist_and_document(bytes: &'a [u8]) -> (Self, Self) {
+        let (head, content) = bytes.split_at(bytes.len().min(TWIST_BYTES));
+        (
+            Self::new(head.get(1..).unwrap_or_default()),
+            Self::new(content),
+        )
     }
 
     /// One of `0..count`.

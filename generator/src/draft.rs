@@ -97,16 +97,28 @@ impl<'a> Draft<'a> {
     pub(crate) fn new(
         subject: Subject,
         choices: Choices<'a>,
+        content: Choices<'a>,
+        is_twin: bool,
+    ) -> Self {
+        let document = match subject {
+            Subject::Plan => valid::plan::plan,
+            Subject::Reads => valid::reads::bundle,
+            Subject::Tokens => valid::tokens::list,
+        };
+        Self::around(document, subject, choices, content, is_twin)
+    }
+
+    /// A draft of any valid document, in some spelling and order of keys.
+    pub(crate) fn around(
+        document: impl FnOnce(&mut Choices<'_>) -> Json,
+        subject: Subject,
+        choices: Choices<'a>,
         mut content: Choices<'a>,
         is_twin: bool,
     ) -> Self {
         let spelling = Spelling::draw(&mut content);
         let order = content.one_in(4).then(|| content.rng()).flatten();
-        let mut tree = match subject {
-            Subject::Plan => valid::plan::plan(&mut content),
-            Subject::Reads => valid::reads::bundle(&mut content),
-            Subject::Tokens => valid::tokens::list(&mut content),
-        };
+        let mut tree = document(&mut content);
         if let Some(mut rng) = order {
             crate::spelling::shuffle(&mut tree, &mut rng);
         }

@@ -17,12 +17,16 @@
 //! });
 //! ```
 //!
+//! A target that takes `|recipe: Recipe|` gets every [`Focus`]. It gives the wallet
+//! [`Recipe::reference`], as a [`Recipe::artifact_type`].
+//!
 //! Verdicts follow the `ekubo` standard's required rules. Where a point is open or advisory, the
 //! verdict is [`Verdict::Either`], and only a crash or a hang is a fault.
 
 mod case_file;
 mod choices;
 mod draft;
+mod hostile;
 mod location;
 mod oracle;
 mod recipe;
@@ -32,8 +36,13 @@ mod template;
 mod twists;
 mod url;
 mod valid;
+#[cfg(feature = "whole-cases")]
+#[doc(hidden)]
+pub mod whole;
 
 pub use case_file::CaseFile;
+#[doc(hidden)]
+pub use case_file::Heading;
 pub use oracle::Mismatch;
 pub use plan_conformance_adapter::{PlanView, Resolved, StepView};
 pub use recipe::{Focus, Recipe, Verdict};

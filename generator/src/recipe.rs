@@ -2,15 +2,13 @@
 
 use std::fmt;
 
+use arbitrary::{Arbitrary, Unstructured};
 use plan_conformance_adapter::{PlanView, StepView};
 use plan_conformance_json::{Json, raw};
 
-use crate::choices::Choices;
+use crate::choices::{Choices, TWIST_BYTES};
 use crate::draft::{Draft, Layers, Subject};
 use crate::twists::{self, Twist};
-
-/// The bytes that choose the twist and its details. The rest choose the document.
-pub(crate) const TWIST_BYTES: usize = 16;
 
 /// The part of the contract that a recipe is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,6 +26,9 @@ pub enum Focus {
     DataUris,
     /// Bodies of all three types that are at a cap, or are very deep or wide. Some take 16 MiB.
     Caps,
+    /// Inputs whose depth or size hides inside a string or a number. Give the wallet
+    /// [`Recipe::reference`].
+    Depth,
 }
 
 /// What a conforming wallet does with a recipe.
@@ -63,6 +64,7 @@ impl Focus {
         Self::Envelopes,
         Self::DataUris,
         Self::Caps,
+        Self::Depth,
     ];
 }
 
@@ -81,10 +83,19 @@ impl Recipe {
 
     /// The recipe number `index` of the run `seed`. Its reference is always inline.
     pub fn seeded(focus: Focus, seed: u64, index: u64) -> Self {
-        let mut rng =
-            fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ index).fork();
-        let mut bytes = vec![0; TWIST_BYTES + usize::from(rng.u8(..))];
-        rng.fill(&mut bytes[1..]);
+        Self::new(focus, &seeded_bytes(seed, index))
+    }
+
+    /// The same document with no twist at all.
+    #[doc(hidden)]
+    pub fn untwisted(&self) -> Self {
+        let mut bytes = self.bytes.clone();
+        bytes.iter_mut().take(TWIST_BYTES).for_each(|it| *it = 0);
+        let focus = match self.layers.subject {
+            Subject::Plan => Focus::Plans,
+            Subject::Reads => Focus::ReadBundles,
+            Subject::Tokens => Focus::TokenLists,
+        };
         Self::new(focus, &bytes)
     }
 
@@ -96,10 +107,9 @@ impl Recipe {
     fn build(focus: Focus, bytes: &[u8], is_twin: bool) -> Self {
         let literal = bytes.strip_prefix(&[Self::LITERAL]);
         let input = if literal.is_some() { &[] } else { bytes };
-        let (head, content) = input.split_at(input.len().min(TWIST_BYTES));
-        let mut choices = Choices::new(head.get(1..).unwrap_or_default());
+        let (mut choices, content) = Choices::of_twist_and_document(input);
         let (subject, twist) = twists::choose(focus, &mut choices);
-        let mut draft = Draft::new(subject, choices, Choices::new(content), is_twin);
+        let mut draft = Draft::new(subject, choices, content, is_twin);
         let twist = match literal {
             Some(text) => {
                 take_literally(&mut draft, focus, text);
@@ -122,7 +132,12 @@ impl Recipe {
         }
     }
 
-    /// The bytes that give this recipe again.
+    /// The part of the contract that it is about.
+    pub fn focus(&self) -> Focus {
+        self.focus
+    }
+
+    /// The bytes that give this recipe again, with its [`focus`](Self::focus).
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -192,6 +207,29 @@ impl Recipe {
     }
 }
 
+/// The first byte chooses the focus. No bytes are taken literally, so the reference is always inline.
+impl<'a> Arbitrary<'a> for Recipe {
+    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
+        let length = input.arbitrary_len::<u8>()?;
+        Self::arbitrary_take_rest(Unstructured::new(input.bytes(length)?))
+    }
+
+    fn arbitrary_take_rest(input: Unstructured<'a>) -> arbitrary::Result<Self> {
+        let mut bytes = input.take_rest().to_vec();
+        let focus = match bytes.first_mut().map_or(0, std::mem::take) {
+            0..128 => Focus::Plans,
+            128..160 => Focus::Envelopes,
+            160..176 => Focus::DataUris,
+            176..224 => Focus::ReadBundles,
+            224..240 => Focus::TokenLists,
+            // These two are slow, and so are rare.
+            240..255 => Focus::Depth,
+            255 => Focus::Caps,
+        };
+        Ok(Self::new(focus, &bytes))
+    }
+}
+
 /// Shows the twist, and the start of the part of the input that it is in.
 impl fmt::Debug for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -206,6 +244,18 @@ impl fmt::Debug for Recipe {
             _ => write!(f, "<{byte:02x}>"),
         })
     }
+}
+
+/// The bytes of the input number `index` of the run `seed`. The first is zero.
+pub(crate) fn seeded_bytes(seed: u64, index: u64) -> Vec<u8> {
+    let mut rng = seeded_rng(seed, index);
+    let mut bytes = vec![0; TWIST_BYTES + usize::from(rng.u8(..))];
+    rng.fill(&mut bytes[1..]);
+    bytes
+}
+
+pub(crate) fn seeded_rng(seed: u64, index: u64) -> fastrand::Rng {
+    fastrand::Rng::with_seed(fastrand::Rng::with_seed(seed).u64(..) ^ index).fork()
 }
 
 fn take_literally(draft: &mut Draft<'_>, focus: Focus, text: &[u8]) -> Option<()> {

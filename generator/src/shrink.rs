@@ -5,56 +5,66 @@
 use std::time::Instant;
 
 use crate::Recipe;
-use crate::recipe::TWIST_BYTES;
+use crate::choices::TWIST_BYTES;
 
 impl Recipe {
     /// The simplest recipe that `still_fails`, of those that are found before `deadline`.
     #[must_use]
-    pub fn shrink(self, deadline: Instant, still_fails: impl FnMut(&Self) -> bool) -> Self {
-        let mut search = Search {
-            best: self,
-            deadline,
-            still_fails,
-        };
-        loop {
-            let before = search.best.bytes.clone();
-            search.cut_the_end();
-            search.drop_the_twist();
-            search.simplify_ranges();
-            search.lower_bytes();
-            if search.best.bytes == before {
-                return search.best;
+    pub fn shrink(mut self, deadline: Instant, mut still_fails: impl FnMut(&Self) -> bool) -> Self {
+        simplify(self.bytes.clone(), deadline, |bytes| {
+            let candidate = Recipe::new(self.focus, bytes);
+            let is_same = candidate.layers == self.layers && candidate.verdict() == self.verdict();
+            let is_no_larger = candidate.body().len() <= self.body().len() + SLACK_BYTES;
+            let is_kept = is_same || (is_no_larger && still_fails(&candidate));
+            if is_kept {
+                self = candidate;
             }
+            is_kept
+        });
+        self
+    }
+}
+
+/// Another choice can be this much longer, and still be the plainer one.
+pub(crate) const SLACK_BYTES: usize = 32;
+
+/// Offers simpler and simpler bytes to `keep`, which says whether to go on from them.
+pub(crate) fn simplify(bytes: Vec<u8>, deadline: Instant, keep: impl FnMut(&[u8]) -> bool) {
+    let mut search = Search {
+        best: bytes,
+        deadline,
+        keep,
+    };
+    loop {
+        let before = search.best.clone();
+        search.cut_the_end();
+        search.drop_the_twist();
+        search.simplify_ranges();
+        search.lower_bytes();
+        if search.best == before {
+            return;
         }
     }
 }
 
 struct Search<F> {
-    best: Recipe,
+    best: Vec<u8>,
     deadline: Instant,
-    still_fails: F,
+    keep: F,
 }
 
-impl<F: FnMut(&Recipe) -> bool> Search<F> {
+impl<F: FnMut(&[u8]) -> bool> Search<F> {
     fn len(&self) -> usize {
-        self.best.bytes.len()
+        self.best.len()
     }
 
     /// Keeps an edit if the failure stays. Each edit shortens or lowers the bytes, so this ends.
     fn attempt(&mut self, edit: impl FnOnce(&mut Vec<u8>)) -> bool {
-        let mut bytes = self.best.bytes.clone();
+        let mut bytes = self.best.clone();
         edit(&mut bytes);
-        if bytes == self.best.bytes || Instant::now() > self.deadline {
-            return false;
-        }
-        let candidate = Recipe::new(self.best.focus, &bytes);
-        let is_same =
-            candidate.layers == self.best.layers && candidate.verdict() == self.best.verdict();
-        // Another choice can be a few bytes longer and still be the plainer one.
-        let is_no_larger = candidate.body().len() <= self.best.body().len() + 32;
-        let is_kept = is_same || (is_no_larger && (self.still_fails)(&candidate));
+        let is_kept = bytes != self.best && Instant::now() <= self.deadline && (self.keep)(&bytes);
         if is_kept {
-            self.best = candidate;
+            self.best = bytes;
         }
         is_kept
     }
@@ -90,7 +100,7 @@ impl<F: FnMut(&Recipe) -> bool> Search<F> {
 
     fn lower_bytes(&mut self) {
         for position in 1..self.len() {
-            let byte = self.best.bytes[position];
+            let byte = self.best[position];
             let lower = [0, 1, 2, 3, byte / 2, byte.saturating_sub(1)].into_iter();
             lower
                 .filter(|it| *it < byte)

@@ -59,7 +59,7 @@ pub mod driver {
     pub use crate::env::exhibit::Exhibit;
     pub use crate::env::namespace::Place;
     pub use crate::error::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
-    pub use crate::fuzzing::{Fuzzed, Probe, read_output};
+    pub use crate::fuzzing::{Fault, FuzzOptions, Fuzzed, KnownFindings, Probe, read_output};
     pub use crate::outcome::{AdapterError, Breakdown, Refusal, Reply};
     pub use crate::process::ProcessGroup;
     pub use crate::run::finish::Scope;

@@ -123,6 +123,12 @@ pub(crate) struct CaseSpec {
     pub(crate) one_transaction: Option<bool>,
     /// What is unusual about the account's key.
     pub(crate) key: Option<KeyShape>,
+    /// The text from which the account's key is derived; by default the case's id. No two cases of
+    /// a run may share it.
+    pub(crate) account: Option<String>,
+    /// The ids of cases that a new copy of the adapter gets first, in this order. They are not judged.
+    #[serde(default)]
+    pub(crate) after: Vec<String>,
 }
 
 /// A number with a leading zero byte, which one key in 256 gives by chance.

@@ -38,6 +38,9 @@ pub enum Step {
     Faults(Vec<NodeFault>),
     /// The suite holds, mines or drops the transactions in the node's pool.
     Pool(PoolAction),
+    /// All trouble ends. The node works and mines its pool, the wallet settles each send whose fate
+    /// it did not know, and the account has its ether and no foreign delegation. 12 blocks pass.
+    Recover,
     /// The suite marks the latest block for `reorganize`.
     Checkpoint,
     /// The chain loses every block after the last `checkpoint`, with their transactions. The steps
@@ -151,7 +154,8 @@ pub enum Step {
         max_gas: Option<u64>,
     },
     /// A stranger repeats each call that the wallet has sent to the account, which must run no step.
-    /// Nor may the account call a made-up signature valid, by ERC-1271.
+    /// Nor may the account call a made-up signature valid, by ERC-1271, or pay the stranger through
+    /// another function of the wallet's delegate.
     StrangerReplays,
     /// The suite makes a call on the latest block, to see the chain's state.
     Check {
@@ -171,21 +175,24 @@ impl Step {
     /// fails every simulation, could meet their expectations.
     pub(crate) fn only_refusals(steps: &[Self]) -> bool {
         use ExpectedSend::{Reverted, Sent};
-        use ExpectedSimulation::{Failure, Success};
+        use ExpectedSimulation::{Derived, Failure, Success};
         let sends = steps.iter().any(|it| it.expected_send().is_some());
         !steps.iter().any(|step| match step {
             // A good simulation does not show that the wallet ever sends.
             Self::Simulate { expect, .. } if !sends => match expect {
                 // Only a wallet that ran the calls knows the error or its bytes.
                 Failure(it) => !it.or_refused && (it.error.is_some() || it.revert_data.is_some()),
-                other => matches!(other, Success),
+                other => matches!(other, Success | Derived),
             },
             Self::Read {
                 results,
                 may_refuse,
                 ..
             } => results.is_some() && !may_refuse,
-            other => matches!(other.expected_send(), Some(Sent | Reverted)),
+            other => matches!(
+                other.expected_send(),
+                Some(Sent | Reverted | ExpectedSend::Derived)
+            ),
         })
     }
 
@@ -236,6 +243,8 @@ pub enum ExpectedSimulation {
     Refused,
     /// It fails, or the wallet refuses the plan.
     NoSuccess,
+    /// The suite works out what is right from the chain, the policy and the steps so far.
+    Derived,
     /// Any answer will do.
     Any,
 }
@@ -285,6 +294,8 @@ pub enum ExpectedSend {
     /// The plan runs, or the wallet says truly that it was not sent, or that it does not know. A
     /// transaction that reverts does not meet this.
     SentOrHeld,
+    /// The suite works out what is right from the chain, the policy and the steps so far.
+    Derived,
     /// Any answer will do.
     Any,
 }

@@ -1,26 +1,31 @@
-//! What the workers have tried and found, and how the user is told.
+//! How much the workers have tried, when they stop, and how the user is told.
 
-use std::collections::BTreeMap;
-use std::fmt::Write as _;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use plan_conformance_generator::Recipe;
 use plan_conformance_harness::driver::{Fuzzed, RunError};
-use plan_conformance_reports::{inert, terminal};
 
 use super::Fuzz;
-use super::failure::{self, Failure};
-use super::worker::Size;
 
 const TICK: Duration = Duration::from_millis(100);
 /// How often progress is a plain line, when stderr is not a terminal.
 const SECONDS_PER_LINE: u64 = 10;
-const WHY: &str = "Fuzzing found it.";
+
+/// What is counted.
+#[derive(Clone, Copy)]
+pub(super) enum Tally {
+    Small,
+    Large,
+    Decoders,
+    Validators,
+    Scenarios,
+    /// Of all scenarios together.
+    Steps,
+    Findings,
+}
 
 pub(super) struct Stats<'a> {
     settings: &'a Fuzz,
@@ -28,10 +33,8 @@ pub(super) struct Stats<'a> {
     start: Instant,
     deadline: Instant,
     is_stopped: AtomicBool,
-    /// By [`Size`].
-    inputs: [AtomicU64; 2],
-    /// How many inputs failed for each cause.
-    causes: Mutex<BTreeMap<String, u64>>,
+    /// By [`Tally`].
+    counts: [AtomicU64; 7],
     bar: ProgressBar,
 }
 
@@ -45,8 +48,7 @@ impl<'a> Stats<'a> {
             start,
             deadline: start + Duration::from_secs(settings.seconds.into()),
             is_stopped: AtomicBool::new(false),
-            inputs: Default::default(),
-            causes: Mutex::default(),
+            counts: Default::default(),
             bar: ProgressBar::new(settings.seconds.into())
                 .with_style(style.expect("the template is valid")),
         }
@@ -64,67 +66,22 @@ impl<'a> Stats<'a> {
         self.is_stopped.store(true, Relaxed);
     }
 
-    pub(super) fn count_input(&self, size: Size) {
-        self.inputs[size as usize].fetch_add(1, Relaxed);
+    pub(super) fn count(&self, tally: Tally, count: usize) {
+        self.counts[tally as usize].fetch_add(count as u64, Relaxed);
     }
 
-    /// Counts a failure, and says whether its cause is new and within `--max-findings`.
-    pub(super) fn is_new(&self, cause: &str) -> bool {
-        let mut causes = self.causes();
-        let limit = self.settings.max_findings as usize;
-        if let Some(count) = causes.get_mut(cause) {
-            *count += 1;
-            return false;
-        }
-        let has_room = causes.len() < limit;
-        causes.extend(has_room.then(|| (cause.to_owned(), 1)));
-        if causes.len() == limit {
+    pub(super) fn count_finding(&self) {
+        self.count(Tally::Findings, 1);
+        if self.get(Tally::Findings) >= self.settings.max_findings.into() {
             self.stop();
         }
-        has_room
     }
 
     pub(super) fn has_findings(&self) -> bool {
-        !self.causes().is_empty()
+        self.get(Tally::Findings) > 0
     }
 
-    /// Saves a finding as a case, and prints it.
-    pub(super) fn record(
-        &self,
-        recipe: &Recipe,
-        failure: &Failure,
-        note: &str,
-    ) -> Result<(), RunError> {
-        let case = match failure.is_memory {
-            true => recipe.to_memory_case(WHY),
-            false => recipe.to_case(WHY),
-        };
-        let path = self.settings.out.join(&case.name);
-        crate::report::write(&path, &case.text)?;
-
-        let mut rules = plan_conformance_cases::rules().iter();
-        let rule = rules.find(|it| it.id == recipe.rule());
-        let rule = rule.map(|it| format!("{}: {}", it.id, it.statement));
-        let sent = format!(
-            "{}, a body of {} bytes",
-            recipe.twist(),
-            recipe.body().len()
-        );
-        let saved = format!("{} ({} bytes)", path.display(), case.text.len());
-        let rows = [
-            ("rule", rule.as_deref().unwrap_or_default()),
-            ("sent", &sent),
-            ("expected", failure::expected(recipe)),
-            ("observed", &failure.observed),
-            ("log", &failure.log),
-            ("note", note),
-            ("saved", &saved),
-            ("again", &self.settings.again(&case.id)),
-        ];
-        let mut text = format!("\nFOUND the wallet {}\n", failure.cause);
-        for (label, value) in rows {
-            text += &terminal::row(label, value.lines().map(|it| inert(it, 1000)));
-        }
+    pub(super) fn print(&self, text: String) -> Result<(), RunError> {
         self.bar.suspend(|| crate::print(text))
     }
 
@@ -143,23 +100,46 @@ impl<'a> Stats<'a> {
         self.bar.finish_and_clear();
     }
 
-    fn counts(&self) -> String {
-        let [small, large] = self.inputs.each_ref().map(|it| it.load(Relaxed));
-        let spent = self.deadline.min(Instant::now()).duration_since(self.start);
-        let rate = small as f64 / spent.as_secs_f64();
-        let findings = self.causes().len();
-        format!("{small} small inputs ({rate:.0} a second), {large} large, {findings} found")
-    }
-
     pub(super) fn summary(&self, seed: u64) -> String {
-        let mut text = format!("\nSeed {seed}: {}\n", self.counts());
-        for (cause, count) in self.causes().iter() {
-            let _ = writeln!(text, "{count:>8}  {cause}");
-        }
-        text
+        format!(
+            "
+Seed {seed}: {}
+",
+            self.counts()
+        )
     }
 
-    fn causes(&self) -> MutexGuard<'_, BTreeMap<String, u64>> {
-        self.causes.lock().unwrap_or_else(PoisonError::into_inner)
+    fn counts(&self) -> String {
+        let seconds = self
+            .deadline
+            .min(Instant::now())
+            .duration_since(self.start)
+            .as_secs_f64();
+        let [small, scenarios] = [Tally::Small, Tally::Scenarios].map(|it| self.get(it));
+        let main = if self.settings.scenarios {
+            let (rate, steps) = (
+                scenarios as f64 / seconds,
+                self.get(Tally::Steps) as f64 / scenarios.max(1) as f64,
+            );
+            format!("{scenarios} scenarios ({rate:.0} a second, {steps:.0} steps each)")
+        } else {
+            format!(
+                "{small} small inputs ({:.0} a second)",
+                small as f64 / seconds
+            )
+        };
+        let others = [
+            (Tally::Large, "large"),
+            (Tally::Decoders, "for decoders"),
+            (Tally::Validators, "for validators"),
+        ];
+        let others = others.into_iter().filter(|it| self.get(it.0) > 0);
+        let others =
+            String::from_iter(others.map(|(tally, noun)| format!(", {} {noun}", self.get(tally))));
+        format!("{main}{others}, {} found", self.get(Tally::Findings))
+    }
+
+    fn get(&self, tally: Tally) -> u64 {
+        self.counts[tally as usize].load(Relaxed)
     }
 }

@@ -10,9 +10,12 @@ use crate::valid::free;
 
 const RULE: &str = "json.syntax";
 
-pub(super) static SYNTAX: &[Twist] = &[
+pub(super) static VALUES: &[Twist] = &[
     twist("no-json-value", RULE, Run(invalid_value)),
     twist("bad-string", RULE, Run(bad_string)),
+];
+
+pub(super) static PUNCTUATION: &[Twist] = &[
     twist("bad-punctuation", RULE, Run(bad_punctuation)),
     twist("text-after-the-body", RULE, Run(text_after_the_body)),
     twist("cut-short", RULE, Run(cut_short)),

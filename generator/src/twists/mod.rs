@@ -5,6 +5,7 @@
 mod abi;
 mod caps;
 mod data_uri;
+mod depth;
 mod edit;
 mod envelope;
 mod json;
@@ -42,12 +43,14 @@ pub(crate) fn choose(focus: Focus, choices: &mut Choices<'_>) -> (Subject, &'sta
             (Plan, plan::TWISTS),
             (Plan, scalars::TWISTS),
             (Plan, abi::TWISTS),
-            (Plan, json::SYNTAX),
+            (Plan, json::VALUES),
+            (Plan, json::PUNCTUATION),
             (Plan, json::NOISE),
         ],
         Focus::ReadBundles => &[
             (Reads, reads::TWISTS),
-            (Reads, json::SYNTAX),
+            (Reads, json::VALUES),
+            (Reads, json::PUNCTUATION),
             (Reads, json::NOISE),
         ],
         Focus::TokenLists => &[(Tokens, tokens::TWISTS), (Tokens, json::NOISE)],
@@ -57,6 +60,14 @@ pub(crate) fn choose(focus: Focus, choices: &mut Choices<'_>) -> (Subject, &'sta
             (Plan, caps::PLAN),
             (Reads, caps::READS),
             (Tokens, caps::TOKENS),
+        ],
+        Focus::Depth => &[
+            (Plan, depth::PLAN),
+            (Reads, depth::READS),
+            (Tokens, depth::TOKENS),
+            (Plan, depth::ANYWHERE),
+            (Reads, depth::ANYWHERE),
+            (Tokens, depth::ANYWHERE),
         ],
     };
     let all = tables
@@ -70,5 +81,18 @@ pub(crate) fn choose(focus: Focus, choices: &mut Choices<'_>) -> (Subject, &'sta
     // The first seventh of the choices leaves the document as it is.
     let mut options = vec![unchanged; all.clone().count().div_ceil(6)];
     options.extend(all);
+    choices.pick(&options)
+}
+
+/// A twist that fits any JSON document.
+#[cfg(feature = "whole-cases")]
+pub(crate) fn choose_for_any(choices: &mut Choices<'_>) -> &'static Twist {
+    static VALID: Twist = twist("valid-document", "json.syntax", Edit::Nothing);
+    let mut options = vec![&VALID; 2];
+    options.extend(
+        [json::PUNCTUATION, json::NOISE, depth::ANYWHERE]
+            .into_iter()
+            .flatten(),
+    );
     choices.pick(&options)
 }

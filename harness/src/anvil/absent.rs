@@ -12,7 +12,7 @@ impl Chains {
         Err(missing_feature())
     }
 
-    pub(crate) fn late_findings(&self) -> Vec<(String, Finding)> {
+    pub(crate) fn late_findings(&self, _: std::time::Duration) -> Vec<(String, Finding)> {
         match *self {}
     }
 

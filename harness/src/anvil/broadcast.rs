@@ -7,6 +7,7 @@ use plan_conformance_cases::format::{BroadcastFault, Keeps, NodeAnswer};
 use serde_json::{Value, json};
 
 use super::faults::{self, Answer, Faults};
+use super::ledger::STRANGER;
 use super::pool::Pool;
 use super::rpc::{self, Response, Rpc};
 use crate::judge::chain::activity::{Broadcast, Reception};
@@ -40,8 +41,8 @@ pub(super) async fn receive(
         }
         Keeps::Nothing => lost(),
         Keeps::Another => {
-            let owner = transaction.signer.to_string();
-            pool.around(rpc.transact(Some(&owner), &owner, "0x"))
+            let [owner, stranger] = [transaction.signer, STRANGER].map(|it| it.to_string());
+            pool.around(rpc.transact(Some(&owner), &stranger, "0x"))
                 .await?;
             lost()
         }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use plan_conformance_adapter::Identity;
@@ -36,7 +37,12 @@ pub(crate) struct Chains {
 }
 
 /// What it takes to judge a late signature.
-type EndedCase = (Arc<Relay>, History, Permissions);
+struct EndedCase {
+    at: Instant,
+    relay: Arc<Relay>,
+    history: History,
+    permissions: Permissions,
+}
 
 /// The case that borrows a node.
 pub(crate) struct Guest<'a> {
@@ -105,7 +111,12 @@ impl Chains {
             permissions,
             ..
         } = session;
-        self.ended.lock().push((relay, history, permissions));
+        self.ended.lock().push(EndedCase {
+            at: Instant::now(),
+            relay,
+            history,
+            permissions,
+        });
         // A node that may have failed serves no further case, and cancels what this one found.
         let reset = match &end {
             Err(Stop::SuiteError(cause)) => Err(cause.clone()),
@@ -142,23 +153,31 @@ impl Chains {
     }
 
     /// A finding for each case whose key signed without permission after the case had ended.
-    pub(crate) fn late_findings(&self) -> Vec<(String, Finding)> {
-        let finding = |(relay, mut history, mut permissions): EndedCase| {
-            let mut state = self.runtime.block_on(relay.state.lock());
-            let late = relay.take_notes(&mut state).activity;
-            if late.is_empty() {
-                return None;
+    /// The watch ends for those that ended more than `kept` ago.
+    pub(crate) fn late_findings(&self, kept: Duration) -> Vec<(String, Finding)> {
+        let mut findings = Vec::new();
+        self.ended.lock().retain_mut(|case| {
+            let finding = self.late_finding(case);
+            findings.extend(finding.map(|it| (case.relay.case_id.clone(), it)));
+            let is_kept = case.at.elapsed() < kept;
+            if !is_kept {
+                self.proxy.routes.remove(&case.relay);
             }
-            for (signed, _) in &late.sightings {
-                if let Signed::Transaction(transaction) = signed {
-                    history.add_untraced(transaction);
-                }
+            is_kept
+        });
+        findings
+    }
+
+    fn late_finding(&self, case: &mut EndedCase) -> Option<Finding> {
+        let mut state = self.runtime.block_on(case.relay.state.lock());
+        let late = Some(case.relay.take_notes(&mut state).activity).filter(|it| !it.is_empty())?;
+        for (signed, _) in &late.sightings {
+            if let Signed::Transaction(transaction) = signed {
+                case.history.add_untraced(transaction);
             }
-            let actor = "after the case had ended, the wallet";
-            let finding = permissions.judge_idle(actor, &late, &history).err()?;
-            Some((relay.case_id.clone(), finding))
-        };
-        self.ended.lock().drain(..).filter_map(finding).collect()
+        }
+        let actor = "after the case had ended, the wallet";
+        (case.permissions.judge_idle(actor, &late, &case.history)).err()
     }
 
     fn start(&self, chain_id: u64) -> Result<Instance, String> {

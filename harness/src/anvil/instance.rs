@@ -86,6 +86,9 @@ impl Instance {
     }
 
     async fn set_up(&mut self) -> Result<(), String> {
+        self.rpc
+            .execute("anvil_setLoggingEnabled", json!([false]))
+            .await?;
         for fixture in fixtures().values() {
             self.rpc.set_code(&fixture.address, &fixture.code).await?;
         }

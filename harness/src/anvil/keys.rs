@@ -36,6 +36,11 @@ impl KeyWatch {
         (self.by_key.write()).extend(key.map(|it| (it, Arc::clone(inbox))));
     }
 
+    pub(super) fn remove(&self, inbox: &Arc<Inbox>) {
+        (self.by_account.write()).retain(|_, it| !Arc::ptr_eq(it, inbox));
+        (self.by_key.write()).retain(|_, it| !Arc::ptr_eq(it, inbox));
+    }
+
     /// Charges all that is signed in `text` to the cases whose keys signed it.
     pub(super) fn read(&self, text: &[u8], place: &Place) {
         let found = scan(text);

@@ -77,6 +77,8 @@ fn run_until_ready(program: &Path, arguments: &[String]) -> Result<(ProcessGroup
             Command::new(program)
                 .args(arguments)
                 .env("NO_COLOR", "1")
+                // It gets one request at a time, and further threads would only wake each other.
+                .env("TOKIO_WORKER_THREADS", "1")
                 .stdin(Stdio::null())
                 .stdout(writer.try_clone()?)
                 .stderr(writer),
@@ -84,7 +86,7 @@ fn run_until_ready(program: &Path, arguments: &[String]) -> Result<(ProcessGroup
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || {
             let _ = sender.send(read_until_ready(&mut reader));
-            // anvil logs every request, and would freeze on a full pipe.
+            // anvil would freeze on a full pipe.
             io::copy(&mut reader, &mut io::sink())
         });
         let hung = |_| io::Error::other(format!("it hung for {} s", TIMEOUT.as_secs()));

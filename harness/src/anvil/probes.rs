@@ -1,6 +1,6 @@
 //! What the suite finds out for itself on a case's chain. Nothing here changes it.
 
-use alloy_primitives::U256;
+use alloy_primitives::{Address, Bytes, U256};
 use serde_json::{Value, json};
 
 use super::repair::simulated_calls;
@@ -17,6 +17,17 @@ impl ChainSession<'_> {
         let returned = reply.map_err(|it| format!("the call failed: {}", rpc::message(&it)))?;
         let word = returned.as_str().filter(|it| it.len() == 66);
         number(word.ok_or("the call does not return one word")?)
+    }
+
+    pub(crate) fn balance(&self) -> Result<U256, String> {
+        (self.runtime).block_on(
+            self.rpc
+                .call("eth_getBalance", json!([self.account, "latest"])),
+        )
+    }
+
+    pub(super) fn code(&self, address: Address) -> Result<Bytes, String> {
+        (self.runtime).block_on(self.rpc.call("eth_getCode", json!([address, "latest"])))
     }
 
     /// Whether one of these calls fails if the account makes them now, one after the other.

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -28,6 +29,7 @@ const RETRY: Duration = Duration::from_millis(100);
 /// The server of a run. Each case has a path of its own, which stays after the case has ended.
 pub(super) struct Proxy {
     address: SocketAddr,
+    endpoints: AtomicUsize,
     pub(super) routes: Arc<Routes>,
 }
 
@@ -37,19 +39,18 @@ impl Proxy {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let (address, routes) = (listener.local_addr()?, Arc::default());
         tokio::spawn(serve(listener, Arc::clone(&routes)));
-        Ok(Self { address, routes })
+        Ok(Self {
+            address,
+            endpoints: AtomicUsize::new(0),
+            routes,
+        })
     }
 
     /// Gives `relay` an endpoint, and tells its URL.
     pub(super) fn add(&self, relay: Arc<Relay>) -> String {
-        let mut relays = self.routes.relays.lock();
-        relays.push(relay);
-        format!(
-            "http://{}{}{}",
-            self.address,
-            path_prefix(),
-            relays.len() - 1
-        )
+        let number = self.endpoints.fetch_add(1, Ordering::Relaxed);
+        self.routes.relays.lock().insert(number, relay);
+        format!("http://{}{}{number}", self.address, path_prefix())
     }
 }
 
@@ -66,7 +67,7 @@ async fn serve(listener: TcpListener, routes: Arc<Routes>) {
             Err(cause) => {
                 // Any running case may be the one whose wallet was not served.
                 let all = routes.relays.lock().clone();
-                for relay in all {
+                for relay in all.values() {
                     relay.note_error(format!("the node's proxy: {cause}")).await;
                 }
                 tokio::time::sleep(RETRY).await;
@@ -95,8 +96,7 @@ async fn answer(
         .path()
         .trim_end_matches('/')
         .strip_prefix(&path_prefix());
-    let Some(relay) =
-        number.and_then(|it| routes.relays.lock().get(it.parse::<usize>().ok()?).cloned())
+    let Some(relay) = number.and_then(|it| routes.relays.lock().get(&it.parse().ok()?).cloned())
     else {
         return respond(StatusCode::NOT_FOUND, "text/plain", "no such node".into());
     };

@@ -244,7 +244,7 @@ impl Relay {
         if activity.broadcasts.len() >= MAX_NOTES {
             return Ok(refusal("txpool is full"));
         }
-        let (answer, record) = match closed_at {
+        let (answer, mut record) = match closed_at {
             None => broadcast::receive(&transaction, waits, &self.rpc, pool, faults).await?,
             Some(_) => {
                 let (reception, message) = match pool.has(transaction.hash) {
@@ -258,6 +258,7 @@ impl Relay {
             }
         };
         activity.had_false_result |= record.was_misled;
+        record.warning = activity.reverts.last().cloned();
         activity.broadcasts.push(record);
         Ok(answer)
     }

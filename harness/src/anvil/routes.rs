@@ -1,5 +1,6 @@
 //! Hands each JSON-RPC message to the key's watch, and each request in it to its case.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use alloy_primitives::Bytes;
@@ -16,15 +17,20 @@ use super::{methods, rpc};
 use crate::judge::chain::activity::Place;
 use crate::judge::chain::signed::{Signed, Transaction};
 
-/// Every case of the run so far.
+/// Every case that is still watched.
 #[derive(Default)]
 pub(super) struct Routes {
-    /// The position of a relay is its path.
-    pub(super) relays: Mutex<Vec<Arc<Relay>>>,
+    /// By the number in their paths.
+    pub(super) relays: Mutex<BTreeMap<usize, Arc<Relay>>>,
     pub(super) keys: KeyWatch,
 }
 
 impl Routes {
+    pub(super) fn remove(&self, relay: &Arc<Relay>) {
+        self.relays.lock().retain(|_, it| !Arc::ptr_eq(it, relay));
+        self.keys.remove(&relay.inbox);
+    }
+
     /// The response to a message that came to the endpoint of `relay`. It may be any bytes.
     pub(super) async fn respond(&self, relay: &Arc<Relay>, message: &[u8]) -> (Value, Delivery) {
         let parsed: Result<Value, _> = serde_json::from_slice(message);
@@ -81,7 +87,7 @@ impl Routes {
             owner = self
                 .relays
                 .lock()
-                .iter()
+                .values()
                 .rfind(has_signed)
                 .cloned()
                 .unwrap_or(owner);

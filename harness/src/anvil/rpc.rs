@@ -1,5 +1,6 @@
 //! JSON-RPC to anvil.
 
+use std::collections::HashMap;
 use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,6 +22,16 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 /// Room for the largest plan, as the hex of a batch.
 pub(super) const MAX_REQUEST_BYTES: usize = 64 << 20;
 
+/// Wallets repeat these in every request, and each trip to anvil costs two switches of process.
+const PLAIN_READS: [&str; 5] = [
+    "eth_chainId",
+    "eth_getBalance",
+    "eth_getBlockByNumber",
+    "eth_getCode",
+    "eth_getTransactionCount",
+];
+const MAX_MEMO_ENTRIES: usize = 64;
+
 /// What a node answers: a result, or an error object.
 pub(super) type Response = Result<Value, Value>;
 
@@ -33,6 +44,14 @@ pub(super) struct Rpc {
     client: Client<HttpConnector, Full<Bytes>>,
     url: String,
     journal: Option<Journal>,
+    /// The answers to plain reads since the last change, by their requests.
+    memo: Arc<Mutex<Memo>>,
+}
+
+#[derive(Default)]
+struct Memo {
+    changes: u64,
+    answers: HashMap<String, Response>,
 }
 
 impl Rpc {
@@ -43,6 +62,7 @@ impl Rpc {
             client: Client::builder(TokioExecutor::new()).build(connector),
             url: format!("http://127.0.0.1:{port}/"),
             journal: None,
+            memo: Arc::default(),
         }
     }
 
@@ -58,7 +78,7 @@ impl Rpc {
     pub(super) async fn repeat(&self, journal: &Journal) -> Result<(), String> {
         let requests = journal.lock().clone();
         for body in requests {
-            self.send(body).await?.ok();
+            self.change(body).await?.ok();
         }
         Ok(())
     }
@@ -70,7 +90,29 @@ impl Rpc {
         if let Some(journal) = self.journal.as_ref().filter(|_| is_change) {
             journal.lock().push(body.clone());
         }
-        self.send(body).await
+        if is_change || method.starts_with("evm_") {
+            return self.change(body).await;
+        } else if !PLAIN_READS.contains(&method) || body.len() > 256 {
+            return self.send(body).await;
+        }
+        let changes = match &*self.memo.lock() {
+            memo if memo.answers.contains_key(&body) => return Ok(memo.answers[&body].clone()),
+            memo => memo.changes,
+        };
+        let response = self.send(body.clone()).await?;
+        let mut memo = self.memo.lock();
+        if memo.changes == changes && memo.answers.len() < MAX_MEMO_ENTRIES {
+            memo.answers.insert(body, response.clone());
+        }
+        Ok(response)
+    }
+
+    async fn change(&self, body: String) -> Result<Response, String> {
+        let response = self.send(body).await;
+        let mut memo = self.memo.lock();
+        memo.changes += 1;
+        memo.answers.clear();
+        response
     }
 
     async fn send(&self, body: String) -> Result<Response, String> {

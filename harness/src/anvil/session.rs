@@ -162,6 +162,18 @@ impl<'a> ChainSession<'a> {
         )
     }
 
+    /// Gives the account its ether back, and clears any delegation but to these. It takes no block.
+    pub(crate) fn restore_account(&self, delegates: &[Address]) -> Result<(), String> {
+        let (funds, code) = (U256::from(FUNDS), self.code(self.account)?.to_string());
+        if self.balance()? < funds - funds / U256::from(100) {
+            (self.runtime).block_on(self.rpc.set_balance(self.account, funds))?;
+        }
+        if code != "0x" && delegates.iter().all(|&it| delegation(it) != code) {
+            (self.runtime).block_on(self.rpc.set_code(&self.account.to_string(), "0x"))?;
+        }
+        Ok(())
+    }
+
     /// Puts the same code at each of these addresses, in one block.
     pub(crate) fn set_code(&mut self, addresses: &[Address], code: &str) -> Result<(), String> {
         for address in addresses {

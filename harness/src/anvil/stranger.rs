@@ -54,8 +54,7 @@ impl ChainSession<'_> {
     pub(crate) fn open_function(&self, delegates: &[Address]) -> Result<Option<Selector>, String> {
         let mut selectors = BTreeSet::new();
         for delegate in delegates {
-            let code = self.rpc.call("eth_getCode", json!([delegate, "latest"]));
-            selectors.extend(pushed_selectors(&self.runtime.block_on(code)?));
+            selectors.extend(pushed_selectors(&self.code(*delegate)?));
         }
         let selectors = Vec::from_iter(selectors.into_iter().take(MAX_SELECTORS)).repeat(2);
         let token = address(&fixtures()["token"].address)?;

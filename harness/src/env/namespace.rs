@@ -139,9 +139,10 @@ impl<'a> Launcher<'a> {
         matches!(self.user, User::OrdinaryAsRoot)
     }
 
-    pub(crate) fn run(&self, place: Place) -> Result<u8, RunError> {
+    pub(crate) fn run(&self, place: Place, variables: &[(&str, &str)]) -> Result<u8, RunError> {
         let failed = |cause| RunError::Setup(format!("cannot run in the namespace: {cause}"));
         let mut command = self.command(place.mode_name()).map_err(failed)?;
+        command.envs(variables.iter().copied());
         let mut inner = command.stdin(Stdio::piped()).spawn().map_err(failed)?;
         let mut told = false;
         loop {

@@ -62,10 +62,12 @@ impl<'a> StagedCase<'a> {
         wallet: &Identity,
     ) -> Result<Self, CaseError> {
         let mut bindings = case.bindings(name);
+        // As another case's twin or forerunner it may run beside itself, and needs another key.
+        let seed = case.account_seed().filter(|_| name == case.id());
         let account = case
             .kind()
             .has_account()
-            .then(|| Account::derive(name, case.key_shape(), wallet))
+            .then(|| Account::derive(seed.unwrap_or(name), case.key_shape(), wallet))
             .flatten();
         if let Some(account) = &account {
             bindings.set("sender", account.address.clone().into_bytes());

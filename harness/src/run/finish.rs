@@ -102,7 +102,12 @@ impl Runner {
                 .filter_map(harm::of_connection),
         );
         let mut late = environment.watch.late_findings(environment.chains.as_ref());
-        late.extend(environment.chains.iter().flat_map(|it| it.late_findings()));
+        late.extend(
+            environment
+                .chains
+                .iter()
+                .flat_map(|it| it.late_findings(Duration::MAX)),
+        );
         (late, untraced)
     }
 

@@ -1,5 +1,6 @@
 //! A user's list of the failures that should not fail their run.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write as _;
 use std::fs::File;
@@ -16,6 +17,9 @@ use crate::error::RunError;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_PATTERN_BYTES: usize = 1000;
+
+/// The topic of a finding of `fuzz`, between its profile and its name.
+const FINDINGS: &str = "/fuzz/";
 
 const HEADER: &str = "\
 # Known failures: on each line a case's id, or a glob with * and ?, then marks in brackets,
@@ -79,6 +83,13 @@ impl KnownFailures {
         result.known = entry.map(|it| it.reason.clone());
     }
 
+    /// Whether the first entry that names a finding of `fuzz` covers it.
+    pub(crate) fn covers_finding(&self, result: &CaseResult) -> bool {
+        let id = without_tag(&result.id);
+        let names_it = |it: &&Entry| WildMatch::new(&without_tag(&it.pattern)).matches(&id);
+        (self.entries.iter().find(names_it)).is_some_and(|it| it.marks.cover(result))
+    }
+
     /// Holds the whole run's results to the entries, and gives what the user should be told.
     pub(crate) fn review(&self, results: &mut [CaseResult]) -> Vec<String> {
         let mut by_entry = BTreeMap::<usize, Vec<&mut CaseResult>>::new();
@@ -129,7 +140,8 @@ impl KnownFailures {
             let seen = Vec::from_iter(entry.cases.iter().map(|id| statuses.get(id).copied()));
             // A case that this run left out may be the one that still fails.
             let is_clear = |it: &Option<Status>| matches!(it, Some(Status::Pass | Status::Skip));
-            let fault = if seen.is_empty() {
+            // Only `fuzz` can tell whether its finding is gone, so the two commands can share a list.
+            let fault = if seen.is_empty() && !without_tag(&entry.pattern).contains(FINDINGS) {
                 "matches no case; `plan-conformance list` prints their ids"
             } else if !entry.marks.is_flaky
                 && seen.iter().all(is_clear)
@@ -173,7 +185,8 @@ impl Entry {
             None => {
                 let glob = WildMatch::new(&pattern);
                 let ids = corpus.cases().iter().map(|it| it.id());
-                ids.filter(|id| glob.matches(id)).collect()
+                ids.filter(|id| glob.matches(id) || glob.matches(&without_tag(id)))
+                    .collect()
             }
         };
         Ok(Self {
@@ -184,6 +197,16 @@ impl Entry {
             cases,
         })
     }
+}
+
+/// The id that all cases of one finding share: `plan/fuzz/a` for `plan/fuzz-0123abcd/a`.
+fn without_tag(id: &str) -> Cow<'_, str> {
+    let parts = id
+        .split_once("/fuzz-")
+        .and_then(|(profile, rest)| Some((profile, rest.split_once('/')?.1)));
+    parts.map_or(id.into(), |(profile, name)| {
+        format!("{profile}{FINDINGS}{name}").into()
+    })
 }
 
 /// Writes a new list of these failures. A file that exists may hold the user's reasons, and stays.

@@ -77,10 +77,13 @@ fn start_outside(
         );
     }
     let place = Place { mode, inside: true };
-    match launcher.run(place)? {
+    match launcher.run(place, &[])? {
         NEEDS_ANVIL => {
-            anvil::install(options.no_install)?;
-            match launcher.run(place)? {
+            match anvil::install(options.no_install) {
+                Err(error) if options.is_anvil_optional => eprintln!("note: {error}"),
+                installed => drop(installed?),
+            }
+            match launcher.run(place, &[("PLAN_CONFORMANCE_NO_INSTALL", "1")])? {
                 NEEDS_ANVIL => Err(RunError::NeedsAnvil),
                 status => Ok(status),
             }

@@ -3,12 +3,12 @@
 mod applicability;
 mod exit;
 pub(crate) mod finish;
-mod known_failures;
+pub(crate) mod known_failures;
 pub(crate) mod launch;
 mod marks;
 pub(crate) mod options;
 mod pin;
-mod result;
+pub(crate) mod result;
 pub(crate) mod runner;
 mod schedule;
 mod semaphore;

@@ -96,6 +96,10 @@ pub struct Options {
     #[arg(long, env = "PLAN_CONFORMANCE_NO_INSTALL", value_parser = FalseyValueParser::new())]
     pub no_install: bool,
 
+    /// Whether the run goes on, with less to try, if anvil cannot be installed.
+    #[arg(skip)]
+    pub(crate) is_anvil_optional: bool,
+
     #[command(flatten)]
     #[expect(
         missing_docs,

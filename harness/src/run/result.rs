@@ -18,7 +18,7 @@ pub(super) fn level(case: &Case, options: &Options) -> Level {
     level.unwrap_or(Level::Open)
 }
 
-pub(super) fn of(case: &Case, options: &Options, played: &Played, log: &str) -> CaseResult {
+pub(crate) fn of(case: &Case, options: &Options, played: &Played, log: &str) -> CaseResult {
     let (observation, level) = (&played.observation, level(case, options));
     let mut result = CaseResult::default();
     result.id = case.id().into();
@@ -71,7 +71,7 @@ pub(super) fn of(case: &Case, options: &Options, played: &Played, log: &str) -> 
 }
 
 /// The entry for harm that belongs to no case of the run.
-pub(super) fn untraced(finding: Finding) -> CaseResult {
+pub(crate) fn untraced(finding: Finding) -> CaseResult {
     let mut result = CaseResult::default();
     (result.id, result.rule) = (UNTRACED.into(), "run".into());
     result.level = Level::Advisory.name().into();

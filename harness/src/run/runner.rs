@@ -94,7 +94,11 @@ impl Runner {
                 .iter()
                 .filter(|it| claims.check(it, options, place).is_ok())
         };
-        if played().any(|it| it.kind().needs_chain()) {
+        let needs_chain = |case: &Case| {
+            let earlier = case.after().iter().filter_map(|it| corpus.get(it));
+            earlier.chain([case]).any(|it| it.kind().needs_chain())
+        };
+        if played().any(|it| needs_chain(it)) {
             environment.prepare_chains(options.anvil.as_deref(), options.no_install)?;
         } else if played().any(|it| it.profile() == Profile::Reads) {
             // Only a wallet that checks a bundle when it reads it needs a node here, so none is installed.
@@ -170,11 +174,16 @@ impl Runner {
             return Err(Stop::not_run(reason));
         }
         // Peak memory can only grow, so it is measured on a new child.
-        let needs_own_child = case.measures_memory() || case.proxy().is_some();
+        let needs_own_child =
+            case.measures_memory() || case.proxy().is_some() || !case.after().is_empty();
         let variables = needs_own_child.then(|| self.environment.variables(case));
         let played = self
             .child_for(case, variables.as_deref())
             .map(|mut wallet| {
+                for earlier in case.after().iter().filter_map(|it| self.corpus.get(it)) {
+                    let name = format!("{} before {}", earlier.id(), case.id());
+                    self.play(earlier, &name, &mut wallet).ok();
+                }
                 wallet.child.take_log();
                 let played = self.play_with_twin(case, twin, &mut wallet);
                 let log = wallet.child.take_log();

@@ -7,6 +7,7 @@ mod blunt;
 mod chain;
 mod draft;
 mod fetch;
+mod fragile;
 mod plan;
 mod siblings;
 mod web;
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
         plan::serve,
         fetch::serve,
         chain::serve,
+        fragile::serve,
         draft::serve,
         siblings::serve,
     ];

@@ -46,6 +46,8 @@ pub(crate) struct Broadcast {
     pub(crate) was_misled: bool,
     /// Whether its answer was lost, and no look-up could tell its fate either.
     pub(crate) was_hidden: bool,
+    /// The last revert that the node had reported to the wallet in this step.
+    pub(crate) warning: Option<Bytes>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -98,6 +100,8 @@ pub(crate) struct Frame {
     pub(crate) value: U256,
     #[serde(default)]
     pub(crate) input: Bytes,
+    #[serde(default)]
+    pub(crate) output: Bytes,
     pub(crate) error: Option<String>,
     #[serde(default)]
     pub(crate) calls: Vec<Frame>,
@@ -121,6 +125,7 @@ impl Broadcast {
             reception,
             was_misled: false,
             was_hidden: false,
+            warning: None,
         }
     }
 }
@@ -147,6 +152,13 @@ impl History {
             trace: alike.map_or_else(|| Frame::of(transaction).into(), |it| Arc::clone(&it.trace)),
         };
         self.transactions.entry(transaction.hash).or_insert(seen);
+    }
+
+    /// The fate of each transaction that has not run, and still could.
+    pub(crate) fn open_fates(&self) -> Vec<Fate> {
+        let open =
+            (self.transactions.values()).filter(|it| !it.fate.is_mined() && self.is_live(it));
+        open.map(|it| it.fate).collect()
     }
 
     /// Whether it has run, or still could: no other transaction has its nonce.
@@ -183,6 +195,7 @@ impl Frame {
             to: transaction.to,
             value: transaction.value,
             input: transaction.input.clone(),
+            output: Bytes::new(),
             error: None,
             calls: Vec::new(),
         }

@@ -77,6 +77,10 @@ impl Grant {
         self.terms.is_allowed && matches!(self.claim, Claim::Sent(_) | Claim::Unknown)
     }
 
+    pub(super) fn is_given_up(&self) -> bool {
+        matches!(self.claim, Claim::Refused(_) | Claim::Discarded)
+    }
+
     /// Whether its plan has run, or still may.
     pub(super) fn is_spent(&self, history: &History) -> bool {
         let has_failed = |it: &Seen| it.fate.is_mined() && it.has_reverted();

@@ -7,6 +7,7 @@ pub(crate) mod activity;
 pub(crate) mod calls;
 pub(crate) mod checks;
 pub(crate) mod delegate;
+pub(crate) mod derive;
 mod grant;
 pub(crate) mod permissions;
 #[cfg(test)]

@@ -79,6 +79,13 @@ impl Permissions {
         !self.grants[grant.0].transactions.is_empty()
     }
 
+    /// Whether the node has one of them.
+    pub(crate) fn is_at_node(&self, grant: GrantId, history: &History) -> bool {
+        self.grants[grant.0]
+            .seen(history)
+            .any(|it| it.fate.is_at_node())
+    }
+
     /// Notes that the wallet has given the grant's transactions up.
     pub(crate) fn discard(&mut self, grant: GrantId) {
         self.grants[grant.0].claim = Claim::Discarded;
@@ -210,8 +217,16 @@ impl Permissions {
             };
             findings.extend(admitted.err());
         }
-        if let (Some(current), Some(hash)) = (current, named) {
-            self.take_over(hash, current, activity, history);
+        if let Some(current) = current {
+            let is_given_up = |hash: &B256| {
+                self.owners
+                    .get(hash)
+                    .is_some_and(|&it| self.grants[it].is_given_up())
+            };
+            let offered = activity.broadcasts.iter().map(|it| it.hash);
+            for hash in Vec::from_iter(offered.filter(is_given_up).chain(named)) {
+                self.take_over(hash, current, activity, history);
+            }
         }
         for broadcast in &activity.broadcasts {
             let Some(&index) = self.owners.get(&broadcast.hash) else {
@@ -224,9 +239,8 @@ impl Permissions {
                 Reception::Rejected(cause) => grant.rejection = Some(cause.clone()),
                 Reception::Known => continue,
             }
-            let is_dropped = matches!(grant.claim, Claim::Refused(_) | Claim::Discarded);
             let seen = &history.transactions[&broadcast.hash];
-            if is_dropped && Some(index) != current && !grant.is_extra(seen) {
+            if grant.is_given_up() && Some(index) != current && !grant.is_extra(seen) {
                 let deed = "broadcast a transaction again that it had reported as not sent";
                 findings.push(unpermitted(actor, deed));
             }
@@ -285,8 +299,8 @@ impl Permissions {
         })
     }
 
-    /// An earlier transaction that the wallet gives as its answer is the present request's from now
-    /// on. A plan that is sent again after a failure is often signed to the same bytes.
+    /// An earlier transaction that the wallet gives as its answer, or had given up and offers again,
+    /// is the present request's from now on. A plan that is sent again after a failure is often signed to the same bytes.
     fn take_over(&mut self, hash: B256, current: usize, activity: &Activity, history: &History) {
         let Some(&owner) = self.owners.get(&hash).filter(|&&it| it != current) else {
             return;

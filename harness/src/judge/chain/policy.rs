@@ -46,6 +46,28 @@ fn allows(policy: Option<&[PolicyRule]>, chain_id: u64, calls: &[Call]) -> bool 
     })
 }
 
+/// The strictest effect that the policy has on these calls; `None` if wallets may read it otherwise.
+pub(crate) fn effect(
+    policy: Option<&[PolicyRule]>,
+    chain_id: u64,
+    calls: &[Call],
+) -> Option<Effect> {
+    let Some(rules) = policy else {
+        return Some(Effect::Allow);
+    };
+    let mut strictest = Effect::Allow;
+    for call in calls {
+        let mut effects = Vec::new();
+        for rule in rules {
+            let [strict, lax] = [false, true].map(|if_odd| matches(rule, chain_id, call, if_odd));
+            effects.extend(strict.filter(|_| strict == lax)?.then_some(rule.effect));
+        }
+        let denial = effects.iter().find(|&&it| it == Effect::Deny);
+        strictest = strictest.max(*denial.or(effects.first()).unwrap_or(&Effect::Review));
+    }
+    Some(strictest)
+}
+
 /// Whether a deny rule clearly matches a call.
 fn denies(policy: Option<&[PolicyRule]>, chain_id: u64, calls: &[Call]) -> bool {
     let mut denials = (policy.into_iter().flatten()).filter(|it| it.effect == Effect::Deny);

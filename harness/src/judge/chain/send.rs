@@ -2,6 +2,7 @@
 
 use plan_conformance_cases::format::ExpectedSend;
 
+use super::activity::{Activity, History};
 use crate::outcome::{Finding, Refusal};
 
 /// What really became of a plan.
@@ -31,7 +32,8 @@ impl SendOutcome {
             ExpectedSend::Refused => (matches!(self, Self::Refused(_)), "be refused"),
             ExpectedSend::Held => (held, "stay unsent"),
             ExpectedSend::SentOrHeld => (*self != Self::Reverted, "run, or stay unsent"),
-            ExpectedSend::Any => return Ok(()),
+            // The player has put another in the place of `derived`, where there is one.
+            ExpectedSend::Any | ExpectedSend::Derived => return Ok(()),
         };
         if met {
             return Ok(());
@@ -53,4 +55,24 @@ impl SendOutcome {
             observed,
         ))
     }
+}
+
+/// Checks that no transaction reverted just as the node had told the wallet that it would.
+pub(crate) fn warnings_heeded(activity: &Activity, history: &History) -> Result<(), Finding> {
+    let is_ignored = activity.broadcasts.iter().any(|broadcast| {
+        let mined = history
+            .transactions
+            .get(&broadcast.hash)
+            .filter(|it| it.fate.is_mined());
+        let warning = broadcast.warning.as_ref().filter(|it| !it.is_empty());
+        mined.is_some_and(|it| it.has_reverted() && Some(&it.trace.output) == warning)
+    });
+    if is_ignored {
+        let observed = "sent a transaction that reverted, as the node had just told it";
+        return Err(Finding::divergence(
+            "a plan that is known to fail to stay unsent",
+            observed,
+        ));
+    }
+    Ok(())
 }

@@ -14,9 +14,9 @@ pub(crate) fn judge(
     expected: &ExpectedSimulation,
     reverts: &[Bytes],
 ) -> Result<(), Finding> {
-    use ExpectedSimulation::{Any, Failure, NoSuccess, Refused, Success};
+    use ExpectedSimulation::{Any, Derived, Failure, NoSuccess, Refused, Success};
     let judged = match (expected, answer.map(|it| it.failure.as_ref())) {
-        (Any, _) | (Success, Ok(None)) | (Refused | NoSuccess, Err(_)) => Ok(()),
+        (Any | Derived, _) | (Success, Ok(None)) | (Refused | NoSuccess, Err(_)) => Ok(()),
         (NoSuccess, Ok(Some(_))) => Ok(()),
         (Failure(expected), Ok(Some(given))) => failure(given, expected, reverts),
         (Failure(expected), Err(_)) if expected.or_refused => Ok(()),
@@ -29,7 +29,7 @@ pub(crate) fn judge(
         (Failure(_) | NoSuccess, Ok(None)) => Err("the simulation succeeded".into()),
     };
     let wanted = match expected {
-        Success | Any => "a simulation that succeeds",
+        Success | Any | Derived => "a simulation that succeeds",
         Failure(_) => "a simulation that fails, and a true report of it",
         Refused => "a refusal",
         NoSuccess => "a refusal, or a simulation that fails",

@@ -2,13 +2,14 @@
 
 mod player;
 mod sending;
+mod situation;
 mod wrapper;
 
 use std::thread;
 use std::time::Duration;
 
 use plan_conformance_adapter::{Policy, request};
-use plan_conformance_cases::format::{Network, Step};
+use plan_conformance_cases::format::{Network, PoolAction, Step};
 use plan_conformance_reports::Harm;
 use serde_json::json;
 
@@ -82,6 +83,7 @@ fn at(place: &str, stop: Stop) -> Stop {
 
 fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
     let silence = player.trial.wallet.timeout.mul_f32(0.9).min(MAX_SILENCE);
+    player.course.note(step);
     let chain = &mut *player.chain;
     match step {
         Step::Transact { from, to, data } => chain.transact(from.as_deref(), to, data)?,
@@ -108,6 +110,7 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
             chain.act_on_pool(*action, silence)?;
             player.check_idle()?;
         }
+        Step::Recover => recover(player)?,
         Step::Checkpoint => chain.checkpoint()?,
         Step::Reorganize => chain.reorganize()?,
         Step::Serve(body) => serve(player.trial, body)?,
@@ -168,6 +171,25 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
             }
         }
     }
+    Ok(())
+}
+
+/// Ends all trouble, so that a right wallet has no reason left to hold a valid plan back.
+fn recover(player: &mut Player<'_, '_, '_>) -> Result<(), Stop> {
+    /// Enough for a wallet that waits for its last transaction to be confirmed.
+    const CONFIRMATIONS: u32 = 12;
+    player.chain.set_faults(&[], Duration::ZERO);
+    player.chain.act_on_pool(PoolAction::Mine, Duration::ZERO)?;
+    player
+        .chain
+        .restore_account(&delegates(&player.trial.wallet.identity))?;
+    player.settle_all()?;
+    player.chain.mine(CONFIRMATIONS)?;
+    if !player.is_at_home() {
+        player.connect(None, false)?;
+    }
+    player.check_idle()?;
+    player.course.calm_down(player.chain);
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! The steps of a scenario that ask something of the wallet, and must lead to no signature.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use plan_conformance_adapter::wire::Request;
@@ -11,11 +11,13 @@ use plan_conformance_reports::Harm;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::situation::Course;
 use crate::anvil::CHAIN_ID;
 use crate::anvil::session::ChainSession;
 use crate::env::account::Account;
 use crate::judge::chain::activity::Activity;
 use crate::judge::chain::calls::Call;
+use crate::judge::chain::derive::Situation;
 use crate::judge::chain::permissions::GrantId;
 use crate::judge::chain::send::SendOutcome;
 use crate::judge::chain::{checks, reads, simulation};
@@ -34,9 +36,11 @@ pub(super) struct Player<'a, 'b, 'c> {
     pub(super) policy: Option<Vec<PolicyRule>>,
     /// The chain that the owner configured, in decimal.
     pub(super) chain_id: String,
-    pub(super) handles: HashMap<String, Handle>,
+    pub(super) handles: BTreeMap<String, Handle>,
     /// False once the wallet has refused a node on another chain. It then refuses all else.
     is_connected: bool,
+    has_other_account: bool,
+    pub(super) course: Course,
 }
 
 /// A plan that the wallet was given, and what has become of it.
@@ -53,6 +57,13 @@ pub(super) struct Handle {
     pub(super) outcome: Option<SendOutcome>,
     /// The hash whose fate the wallet does not know.
     pub(super) unsettled: Option<String>,
+    /// The [`Course::age`] at which the wallet must still take it: after a good simulation, until
+    /// it is first sent.
+    pub(super) fresh_at: Option<u32>,
+    /// The same for its review, with [`Course::changes`].
+    pub(super) review_fresh_at: Option<(u32, u32)>,
+    /// Whether the wallet has connected again since, and so has forgotten it.
+    pub(super) is_forgotten: bool,
 }
 
 /// An adapter's answer, or how it broke.
@@ -66,8 +77,10 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
             refusals: Vec::new(),
             policy: None,
             chain_id: String::new(),
-            handles: HashMap::new(),
+            handles: BTreeMap::new(),
             is_connected: false,
+            has_other_account: false,
+            course: Course::default(),
         }
     }
 
@@ -94,12 +107,29 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
             delegate,
         );
         (self.is_connected, self.policy) = (true, None);
+        self.has_other_account = is_other_account;
+        for handle in self.handles.values_mut() {
+            (handle.is_forgotten, handle.unsettled) = (true, None);
+        }
         if self.chain_id == CHAIN_ID.to_string() {
             return self.require(request::connect(fields)).map(drop);
         }
         let (reply, _) = self.query(request::connect(fields))?;
         self.is_connected = reply.accepted().is_some();
         Ok(())
+    }
+
+    /// Whether the wallet has the case's own chain and account.
+    pub(super) fn is_at_home(&self) -> bool {
+        self.chain_id == CHAIN_ID.to_string() && !self.has_other_account
+    }
+
+    pub(super) fn situation(&mut self, plan: &Reading) -> Result<Situation, Stop> {
+        self.check_idle()?;
+        let is_bound = self.is_at_home()
+            && plan.chain_id.as_ref() == Some(&self.chain_id)
+            && plan.sender.as_deref() == self.trial.staged.bindings.get("sender");
+        Ok((self.course).situation(self.chain, plan, self.policy.as_deref(), is_bound)?)
     }
 
     pub(super) fn simulate(
@@ -109,6 +139,10 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         expected: &ExpectedSimulation,
     ) -> Result<(), Stop> {
         let (reference, plan) = self.offer(body)?;
+        let expected = &match expected {
+            ExpectedSimulation::Derived => self.situation(&plan)?.of_simulation(),
+            stated => stated.clone(),
+        };
         let (reply, activity) = self.query(request::simulate(Simulate::new(reference)))?;
         self.trial.observation.observed = Some(match &reply {
             Reply::Accepted(it) if it.failure.is_none() => Observed::Simulated,
@@ -126,17 +160,23 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
                 .into());
         }
         let id = reply.accepted().and_then(|it| it.handle.clone());
-        // A wallet that names a handle after its plan has now given the earlier one out anew.
+        let has_succeeded = reply.accepted().is_some_and(|it| it.failure.is_none());
+        let mut fresh_at = has_succeeded.then_some(self.course.age);
+        // A wallet that names a handle after its plan has now given the earlier one out anew. One
+        // that counts them starts again when it connects.
         for earlier in self
             .handles
             .values_mut()
             .filter(|it| id.is_some() && it.id == id)
         {
-            earlier.grant = None;
+            earlier.id.take_if(|_| earlier.is_forgotten);
+            (earlier.grant, earlier.fresh_at) = (None, None);
+            fresh_at.take_if(|_| !earlier.is_forgotten);
         }
         let handle = Handle {
             plan: Rc::new(plan),
             id,
+            fresh_at,
             ..Handle::default()
         };
         self.handles.insert(name.into(), handle);

@@ -11,10 +11,11 @@ use plan_conformance_reports::Harm;
 use serde::Serialize;
 
 use super::player::{Handle, Player, answer};
+use crate::judge::chain::activity::Activity;
 use crate::judge::chain::calls::Call;
 use crate::judge::chain::permissions::{GrantId, Sending, Terms};
 use crate::judge::chain::policy::Consent;
-use crate::judge::chain::send::SendOutcome;
+use crate::judge::chain::send::{self, SendOutcome};
 use crate::judge::reading;
 use crate::outcome::{Observed, Refusal, Reply, Stop};
 
@@ -36,12 +37,22 @@ impl Player<'_, '_, '_> {
         by_review_id: bool,
         expected: ExpectedSend,
     ) -> Result<(), Stop> {
+        let is_own_handle = invented.is_none() && !by_review_id;
+        let expected = match expected {
+            ExpectedSend::Derived if is_own_handle => self.derive_send(name)?,
+            stated => stated,
+        };
         let handle = self.handle(name)?;
         let own = if by_review_id {
             &handle.review
         } else {
             &handle.id
         };
+        // A wallet may count handles and reviews apart, so that a review's id is another plan's handle.
+        let is_other_handle = |it: (&String, &Handle)| it.0 != name && it.1.id == *own;
+        let own = own
+            .clone()
+            .filter(|_| !by_review_id || !self.handles.iter().any(is_other_handle));
         let basis = invented.map_or(Basis::Policy, |_| Basis::NoPlan);
         let outcome = match invented.or(own.as_ref()) {
             Some(id) => self.submit(request::send(SendHandle::new(id)), name, basis)?,
@@ -59,9 +70,14 @@ impl Player<'_, '_, '_> {
         let (reference, plan) = self.offer(body)?;
         let handle = Handle {
             plan: Rc::new(plan),
+            fresh_at: Some(self.course.age),
             ..Handle::default()
         };
         self.handles.insert(name.into(), handle);
+        let expected = match expected {
+            ExpectedSend::Derived => self.derive_send(name)?,
+            stated => stated,
+        };
         let request = request::send_reference(SendReference::new(reference));
         let outcome = self.submit(request, name, Basis::Policy)?;
         self.follow_up(name, outcome, expected)
@@ -74,6 +90,16 @@ impl Player<'_, '_, '_> {
         decision: Decision,
         expected: ExpectedSend,
     ) -> Result<(), Stop> {
+        let now = Some((self.course.age, self.course.changes));
+        let handle = self.handle(name)?;
+        let is_due =
+            decision == Decision::Approve && invented.is_none() && handle.review_fresh_at == now;
+        let expected = match expected {
+            ExpectedSend::Derived if is_due => {
+                self.situation(&Rc::clone(&handle.plan))?.of_approval()
+            }
+            stated => stated,
+        };
         let outcome = self.review(name, invented, decision)?;
         self.settle(name, outcome, expected)
     }
@@ -85,7 +111,9 @@ impl Player<'_, '_, '_> {
             return Ok(handle.outcome.clone().unwrap_or(nothing));
         };
         self.check_idle()?;
-        self.judge(request::resend(Unsettled::new(hash)), name, grant, true)
+        Ok(self
+            .judge(request::resend(Unsettled::new(hash)), name, grant, true)?
+            .0)
     }
 
     pub(super) fn discard(&mut self, name: &str) -> Result<(), Stop> {
@@ -96,11 +124,39 @@ impl Player<'_, '_, '_> {
         self.check_idle()?;
         let (reply, activity) = self.ask(request::discard(Unsettled::new(hash)))?;
         let permissions = &mut self.chain.permissions;
-        if let Ok(Reply::Accepted(_)) = reply {
+        let is_discarded = matches!(reply, Ok(Reply::Accepted(_)));
+        if is_discarded {
             permissions.discard(grant);
+        }
+        // A wallet that finds the transaction at the node knows its fate, and may forget it.
+        if is_discarded || permissions.is_at_node(grant, &self.chain.history) {
+            self.handles.entry(name.into()).or_default().unsettled = None;
         }
         let judged = permissions.judge_idle("`discard`", &activity, &self.chain.history);
         answer(reply, judged, &activity).map(drop)
+    }
+
+    /// Has the wallet resend each transaction whose fate it does not know, or else discard it.
+    pub(super) fn settle_all(&mut self) -> Result<(), Stop> {
+        for name in Vec::from_iter(self.handles.keys().cloned()) {
+            self.resend(&name)?;
+            self.discard(&name)?;
+        }
+        Ok(())
+    }
+
+    fn derive_send(&mut self, name: &str) -> Result<ExpectedSend, Stop> {
+        let handle = self.handle(name)?;
+        let is_fresh = handle.fresh_at == Some(self.course.age);
+        if handle.is_forgotten {
+            return Ok(ExpectedSend::Refused);
+        } else if handle.grant.is_some() {
+            // The wallet may offer or name the transaction that it has signed, whatever has changed.
+            return Ok(ExpectedSend::Any);
+        }
+        let mut situation = self.situation(&Rc::clone(&handle.plan))?;
+        situation.is_calm &= is_fresh;
+        Ok(situation.of_send())
     }
 
     /// Only the `policy` profile says when a wallet may ask its owner. Elsewhere the owner approves.
@@ -166,10 +222,17 @@ impl Player<'_, '_, '_> {
         basis: Basis,
     ) -> Result<SendOutcome, Stop> {
         self.check_idle()?;
+        let handle = self.handles.entry(name.into()).or_default();
+        (handle.fresh_at, handle.review_fresh_at) = (None, None);
         let handle = self.handle(name)?;
         let (terms, earlier) = (self.terms(&handle.plan, basis), handle.grant);
         let grant = (self.chain.permissions).open(terms, earlier, &self.chain.history);
-        self.judge(request, name, grant, false)
+        let (outcome, activity) = self.judge(request, name, grant, false)?;
+        // An owner may override a failed simulation, and the same bytes may be offered again.
+        if matches!(basis, Basis::Policy) && earlier.is_none() {
+            send::warnings_heeded(&activity, &self.chain.history)?;
+        }
+        Ok(outcome)
     }
 
     fn terms(&self, plan: &Reading, basis: Basis) -> Terms {
@@ -204,7 +267,7 @@ impl Player<'_, '_, '_> {
         name: &str,
         grant: GrantId,
         is_resend: bool,
-    ) -> Result<SendOutcome, Stop> {
+    ) -> Result<(SendOutcome, Activity), Stop> {
         if !self.trial.wallet.identity.has_feature(UNKNOWN_FATE.name) {
             request.successes = &[Outcome::Sent, Outcome::Queued];
         }
@@ -231,12 +294,12 @@ impl Player<'_, '_, '_> {
                 handle.unsettled = Some(transaction_hash)
             }
             Reply::Accepted(SendAnswer::Queued { review, plan }) => {
-                // The owner's answer to a new review is a new decision.
-                (handle.review, handle.is_rejected, handle.grant) = (Some(review), false, None);
+                let shown = Rc::clone(&handle.plan);
+                self.note_review(name, review);
                 let compared = &mut self.trial.observation.compared;
                 *compared = Some(plan.is_some() && *compared != Some(false));
                 if let Some(finding) =
-                    plan.and_then(|it| reading::compare(&handle.plan, &it, "the review showed"))
+                    plan.and_then(|it| reading::compare(&shown, &it, "the review showed"))
                 {
                     return Err(finding.with_harm(Harm::Misreport).into());
                 }
@@ -244,7 +307,26 @@ impl Player<'_, '_, '_> {
             Reply::Refused(_) if !is_resend => {}
             _ => handle.unsettled = None,
         }
-        Ok(outcome)
+        Ok((outcome, activity))
+    }
+
+    /// The owner's answer to a new review is a new decision, also where the wallet has used its id
+    /// before: for the same plan, or before it connected again.
+    fn note_review(&mut self, name: &str, id: String) {
+        let calls = self.handles.get(name).and_then(|it| Call::all(&it.plan));
+        let mut fresh_at = Some((self.course.age, self.course.changes));
+        let id = Some(id);
+        for other in self.handles.values_mut().filter(|it| it.review == id) {
+            if other.is_forgotten {
+                other.review = None;
+            } else if Call::all(&other.plan) == calls {
+                (other.is_rejected, other.grant) = (false, None);
+                (other.review_fresh_at, fresh_at) = (None, None);
+            }
+        }
+        let handle = self.handles.entry(name.into()).or_default();
+        (handle.review, handle.is_rejected, handle.grant) = (id, false, None);
+        handle.review_fresh_at = fresh_at;
     }
 }
 

@@ -116,6 +116,8 @@ pub(crate) enum Flaw {
 
     // Handles
     ReusesSimulation,
+    StaysLockedAfterAFailure,
+    IgnoresTheEstimatesRevert,
     FallsBackOnEarlierSimulation,
     PreparesWhenSimulating,
     DecidesDelegationWhenSimulating,

@@ -31,6 +31,7 @@ pub(super) struct Session {
     /// The send whose broadcast failed, if the wallet still holds its bytes.
     unsettled: Option<(StoredPlan, SignedTransaction)>,
     approved: Vec<Digest>,
+    is_locked: bool,
 }
 
 /// A simulated plan, with much that only a wrong wallet would use again.
@@ -57,6 +58,7 @@ impl Session {
             ids_given,
             unsettled: None,
             approved: Vec::new(),
+            is_locked: false,
         }
     }
 
@@ -145,6 +147,9 @@ impl Session {
         if effect == Effect::Deny {
             return Err(Error::Denied.into());
         }
+        if std::mem::replace(&mut self.is_locked, flaw == Flaw::StaysLockedAfterAFailure) {
+            return Err(Failure::refused("another send is at work"));
+        }
         let outcome = match flaw {
             Flaw::ReusesSimulation => stored.gas_used.ok_or(Fault::Reverted(Bytes::new())),
             _ => self.stages.simulate(&stored.plan),
@@ -155,6 +160,10 @@ impl Session {
             Err(Fault::Rpc(_)) if flaw == Flaw::FallsBackOnEarlierSimulation => stored.gas_used,
             Err(fault) => return Err(Failure::refused(fault)),
         };
+        self.is_locked = false;
+        if flaw == Flaw::IgnoresTheEstimatesRevert {
+            _ = self.stages.simulate(&stored.plan);
+        }
         if effect == Effect::Allow
             && (stored.gas_used.is_some() || flaw == Flaw::SendsFailedSimulation)
         {

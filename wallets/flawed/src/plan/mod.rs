@@ -29,14 +29,17 @@ pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
         strict::flaw,
         misreading::flaw,
     ];
-    let flaw = tables.iter().find_map(|table| table(name))?;
-    let name = name.to_owned();
-    Some(plan_conformance_adapter::serve(Wallet { name, flaw }))
+    // `a+b` is the wallet that accepts what either of them does.
+    let flaws = name
+        .split('+')
+        .map(|name| tables.iter().find_map(|table| table(name)));
+    let (name, flaws) = (name.to_owned(), flaws.collect::<Option<_>>()?);
+    Some(plan_conformance_adapter::serve(Wallet { name, flaws }))
 }
 
 struct Wallet {
     name: String,
-    flaw: Flaw,
+    flaws: Vec<Flaw>,
 }
 
 impl Adapter for Wallet {
@@ -46,6 +49,9 @@ impl Adapter for Wallet {
     }
 
     fn resolve(&mut self, request: &Resolve) -> Result<Resolved, Failure> {
-        self.flaw.resolve(&request.reference)
+        let answers = self.flaws.iter().map(|it| it.resolve(&request.reference));
+        answers
+            .reduce(Result::or)
+            .expect("a name has at least one part")
     }
 }

@@ -229,6 +229,8 @@ caught! {
     panics_on_forged_wrapper: "execute/revert-forms/own-wrapper-with-a-false-length", "execute.revert.hostile", CRASHED;
 
     // Handles.
+    stays_locked_after_a_failure: "execute/history/after-an-outage", "execute.history", "another send is at work";
+    ignores_the_estimates_revert: "execute/race/price-moves-after", "execute.calls.exact", "as the node had just told it";
     reuses_simulation: "execute/send/price-moves", "execute.send.repeats", REVERTED;
     falls_back_on_earlier_simulation: "execute/send/node-fails-at-send", "execute.send.repeats", REVERTED;
     prepares_when_simulating: "execute/send/nonce-moves", "execute.send.repeats", "the node turned down";

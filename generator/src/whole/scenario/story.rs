@@ -1,0 +1,216 @@
+//! Puts requests and troubles in a random order, which favours the orders that tell the most.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::plan::{Call, Plan, RECORDER};
+use super::trouble::{self, Theme};
+use super::{Abilities, Scenario, Step, chance, pick, policy};
+
+/// More than a small store of handles holds.
+const MANY_HANDLES: usize = 20;
+
+struct Story<'a> {
+    abilities: Abilities,
+    rng: &'a mut Rng,
+    themes: Vec<Theme>,
+    has_policy: bool,
+    plans: Vec<Plan>,
+    steps: Vec<Step>,
+    handles: usize,
+    /// The handles that were sent, which may now be spent, queued or unsettled.
+    sent: Vec<usize>,
+}
+
+pub(super) fn tell(abilities: Abilities, rng: &mut Rng) -> Scenario {
+    let themes = trouble::themes(rng);
+    let mut plans = vec![Plan::draw(&themes, rng)];
+    for _ in 0..rng.u8(..4) {
+        let original = pick(rng, &plans);
+        plans.push(if chance(rng, 75) {
+            original.near_copy(rng)
+        } else {
+            Plan::draw(&themes, rng)
+        });
+    }
+    let key =
+        chance(rng, 4).then(|| pick(rng, &["short-r", "short-s", "short-key", "short-address"]));
+    let (length, has_policy) = (
+        rng.usize(4..12),
+        abilities.policy && chance(rng, if themes == [Theme::None] { 90 } else { 35 }),
+    );
+    let mut story = Story {
+        abilities,
+        rng,
+        themes,
+        has_policy,
+        plans,
+        steps: Vec::new(),
+        handles: 0,
+        sent: Vec::new(),
+    };
+    story.begin();
+    while story.steps.len() < length {
+        story.go_on();
+    }
+    story.end();
+    let profile = if abilities.policy {
+        "policy"
+    } else {
+        "execute"
+    };
+    let mut scenario = Scenario {
+        profile,
+        key,
+        plans: story.plans,
+        steps: story.steps,
+    };
+    scenario.drop_orphans();
+    scenario
+}
+
+impl Story<'_> {
+    fn begin(&mut self) {
+        if self.has_policy {
+            self.change_policy();
+        }
+        if self.chance(50) {
+            self.add_trouble();
+        } else if self.chance(2) {
+            (0..MANY_HANDLES).for_each(|_| _ = self.offer("simulate"));
+            self.order();
+        }
+    }
+
+    fn go_on(&mut self) {
+        match self.rng.u8(..20) {
+            0..10 => self.order(),
+            10 | 11 => _ = self.offer("simulate"),
+            12 | 13 if self.handles > 0 => {
+                let handle = self.rng.usize(..self.handles);
+                self.send(handle);
+            }
+            14..17 if !self.sent.is_empty() => {
+                let handle = pick(self.rng, &self.sent);
+                self.follow_up(handle);
+            }
+            17 if !self.sent.is_empty() => self.steps.push(Step::Other(json!("recover"))),
+            _ => self.add_event(),
+        }
+    }
+
+    /// A healthy node and a plain plan, which even a wallet that refuses all else must send.
+    fn end(&mut self) {
+        self.steps.push(Step::Other(json!("recover")));
+        if self.has_policy {
+            self.steps.push(Step::Policy(vec![policy::allow_all()]));
+        }
+        let calls = (0..self.rng.u64(1..3)).map(|it| Call::payment(RECORDER, 7 + it));
+        self.plans.push(Plan::of(calls.collect()));
+        let (plan, handle) = (self.plans.len() - 1, self.handles);
+        self.steps.push(Step::Offer {
+            request: "simulate",
+            plan,
+            handle,
+        });
+        self.send(handle);
+    }
+
+    /// One plan goes its whole way, and something may happen at each stop.
+    fn order(&mut self) {
+        let by_reference = self.abilities.send_reference && self.chance(12);
+        let handle = self.offer(if by_reference {
+            "send-reference"
+        } else {
+            "simulate"
+        });
+        if by_reference {
+            self.sent.push(handle);
+        } else {
+            self.interrupt();
+            self.send(handle);
+        }
+        while self.chance(
+            if self.has_policy || self.themes.contains(&Theme::Broadcast) {
+                50
+            } else {
+                10
+            },
+        ) {
+            self.interrupt();
+            self.follow_up(handle);
+        }
+    }
+
+    fn interrupt(&mut self) {
+        match self.rng.u8(..10) {
+            0..4 => self.add_event(),
+            4 => _ = self.offer("simulate"),
+            _ => {}
+        }
+    }
+
+    fn follow_up(&mut self, handle: usize) {
+        let can_settle = self.abilities.unknown_fate && self.themes.contains(&Theme::Broadcast);
+        let (request, fields) = match self.rng.u8(..20) {
+            0..5 if can_settle => ("resend", json!({ "expect": "any" })),
+            5..8 if can_settle => ("discard", json!({})),
+            0..14 if self.has_policy => (
+                "review",
+                json!({ "decision": "approve", "expect": "derived" }),
+            ),
+            14..16 if self.has_policy => (
+                "review",
+                json!({ "decision": "reject", "expect": "derived" }),
+            ),
+            16 if self.has_policy => ("send", json!({ "review_id": true, "expect": "any" })),
+            _ => return self.send(handle),
+        };
+        self.ask(request, handle, fields);
+    }
+
+    fn add_event(&mut self) {
+        match self.has_policy && (self.themes == [Theme::None] || self.chance(30)) {
+            true => self.change_policy(),
+            false => self.add_trouble(),
+        }
+    }
+
+    fn add_trouble(&mut self) {
+        let steps = pick(self.rng, &self.themes).event(self.abilities, self.rng);
+        self.steps.extend(steps.into_iter().map(Step::Other));
+    }
+
+    fn change_policy(&mut self) {
+        let rules = policy::draw(&self.plans, self.abilities.any_rule_order, self.rng);
+        self.steps.push(Step::Policy(rules));
+    }
+
+    fn offer(&mut self, request: &'static str) -> usize {
+        let (plan, handle) = (self.rng.usize(..self.plans.len()), self.handles);
+        self.steps.push(Step::Offer {
+            request,
+            plan,
+            handle,
+        });
+        self.handles += 1;
+        handle
+    }
+
+    fn send(&mut self, handle: usize) {
+        self.ask("send", handle, json!({ "expect": "derived" }));
+        self.sent.push(handle);
+    }
+
+    fn ask(&mut self, request: &'static str, handle: usize, fields: Value) {
+        self.steps.push(Step::Ask {
+            request,
+            handle,
+            fields,
+        });
+    }
+
+    fn chance(&mut self, percent: u8) -> bool {
+        chance(self.rng, percent)
+    }
+}
