@@ -8,11 +8,14 @@ inputs:
   adapter:
     description: The command line of the built adapter, as bash reads it
     required: true
+  command:
+    description: "`run` for the written cases, or `fuzz`"
+    default: run
   arguments:
-    description: Further arguments of `plan-conformance run`, such as `--require fetch --known-failures known.txt`
+    description: Further arguments of that command, such as `--require fetch --known-failures known.txt` or `--scenarios --seconds 3600`
     default: ""
   out:
-    description: The folder for the result file, the JUnit file, the HTML page and the badges
+    description: The folder for the result file, the JUnit file, the HTML page and the badges, or for the findings of `fuzz`
     default: conformance
 
 outputs:
@@ -40,6 +43,7 @@ runs:
       shell: bash
       env:
         ADAPTER: ${{ inputs.adapter }}
+        COMMAND: ${{ inputs.command }}
         ARGUMENTS: ${{ inputs.arguments }}
         OUT: ${{ inputs.out }}
       run: '"$GITHUB_ACTION_PATH/scripts/action" run'

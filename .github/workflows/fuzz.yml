@@ -38,3 +38,31 @@ jobs:
             fuzz/artifacts/${{ matrix.target }}
             fuzz/corpus/${{ matrix.target }}
             fuzz/coverage/lines.txt
+
+  scenarios:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        wallet: [reference, typescript]
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+      - name: Install Rust
+        run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - name: Build the TypeScript wallet
+        if: matrix.wallet == 'typescript'
+        run: npm --prefix wallets/typescript ci --no-audit --no-fund && npm --prefix wallets/typescript run build
+      - uses: ./
+        with:
+          command: fuzz
+          # Each night and each shard has a seed of its own.
+          arguments: --scenarios --seconds 3600 --seed ${{ github.run_number }}${{ matrix.shard }}
+          adapter: ${{ matrix.wallet == 'typescript' && 'node wallets/typescript/dist/adapter.js' || '"$RUNNER_TEMP/plan-conformance/bin/plan-conformance" adapter' }}
+      - name: Save the findings and the log
+        if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: scenarios-${{ matrix.wallet }}-${{ matrix.shard }}
+          path: conformance

@@ -63,6 +63,16 @@ impl Bench {
         command
     }
 
+    #[cfg(target_os = "linux")]
+    fn fuzz(&self) -> Command {
+        let mut command = Command::new(PROGRAM);
+        command
+            .arg("fuzz")
+            .env("PLAN_CONFORMANCE_ISOLATE", "1")
+            .current_dir(&self.0);
+        command
+    }
+
     fn with_anvil(&self, text: &str) -> Command {
         let mut command = self.command();
         command.arg("--anvil").arg(self.script("anvil", text));
@@ -184,6 +194,58 @@ fn anvil_that_dies_in_the_middle_of_a_case() {
     ended
         .could_not_run("anvil died")
         .and_the_case_is_our_error();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn anvil_that_dies_under_fuzzing_is_not_a_finding() {
+    let bench = Bench::new("dies-under-fuzzing");
+    let anvil = format!(r#"echo $$ >> pids; exec {} "$@""#, real_anvil(&bench));
+    let refusal = r#"echo '{"id":3,"outcome":"refused","message":"no node"}'; read -r _"#;
+    let wallet = bench.script(
+        "wallet",
+        &format!("{HELLO}\nkill -9 $(cat pids)\n{refusal}"),
+    );
+    let mut command = bench.fuzz();
+    command.env("PLAN_CONFORMANCE_ANVIL", bench.script("anvil", &anvil));
+    let ended = bench.run(command.args(["--scenarios", "--"]).arg(wallet));
+    ended.could_not_run("the suite could not play an input");
+    assert!(
+        ended.said.contains(" 0 found") && !bench.0.join("findings").exists(),
+        "{}",
+        ended.said
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn fuzzing_without_anvil_skips_the_decoders_and_has_no_scenarios() {
+    let bench = Bench::new("fuzzing-without");
+    let path = std::env::var("PATH").unwrap();
+    bench.script(
+        "unshare",
+        &format!(r#"exec "$(PATH='{path}' command -v unshare)" "$@""#),
+    );
+    let fuzz = |flag: &str| {
+        let mut command = bench.fuzz();
+        command
+            .env_remove("PLAN_CONFORMANCE_ANVIL")
+            .env_remove("XDG_CACHE_HOME");
+        bench.run(
+            command
+                .env("PATH", &bench.0)
+                .env("HOME", bench.0.join("home"))
+                .arg(flag),
+        )
+    };
+    let ended = fuzz("--seconds=1");
+    assert_eq!(ended.status, Some(0), "{}", ended.said);
+    assert!(
+        ended.said.contains("the decoders are skipped"),
+        "{}",
+        ended.said
+    );
+    fuzz("--scenarios").could_not_run("anvil");
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn shrink(recipe: Recipe, fails: impl Fn(&Recipe) -> bool) -> Recipe {
 #[test]
 fn every_twist_is_replayed_byte_for_byte_beside_a_valid_twin() {
     for &focus in Focus::ALL {
-        let (count, enough) = if focus == Focus::Caps {
+        let (count, enough) = if matches!(focus, Focus::Caps | Focus::Depth) {
             (100, 1)
         } else {
             (1500, 6)

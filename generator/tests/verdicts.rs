@@ -12,7 +12,11 @@ const SEED: u64 = 1;
 
 fn recipes() -> impl Iterator<Item = Recipe> {
     Focus::ALL.iter().flat_map(|&focus| {
-        let count = if focus == Focus::Caps { 120 } else { 2500 };
+        let count = if matches!(focus, Focus::Caps | Focus::Depth) {
+            120
+        } else {
+            2500
+        };
         (0..count).map(move |index| Recipe::seeded(focus, SEED, index))
     })
 }
@@ -84,4 +88,22 @@ fn a_seed_gives_the_same_recipe_again_and_another_seed_does_not() {
         |seed| (0..20).map(move |index| Recipe::seeded(Focus::Plans, seed, index).body().to_vec());
     assert!(bodies(1).eq(bodies(1)));
     assert!(bodies(1).all(|one| bodies(2).all(|other| one != other)));
+}
+
+#[test]
+fn arbitrary_recipes_have_every_focus_and_are_never_literal() {
+    use arbitrary::{Arbitrary, Unstructured};
+    let mut seen = std::collections::HashSet::new();
+    for first in 0..=u8::MAX {
+        let bytes = [first, first, 3, 1, 4, 1, 5, 9, 2, 6];
+        let recipe = Recipe::arbitrary_take_rest(Unstructured::new(&bytes)).unwrap();
+        assert_ne!(recipe.twist(), "literal");
+        recipe.assert_verdict(resolve(&recipe));
+        assert_eq!(
+            Recipe::new(recipe.focus(), recipe.bytes()).body(),
+            recipe.body()
+        );
+        seen.insert(recipe.focus());
+    }
+    assert_eq!(seen.len(), Focus::ALL.len());
 }

@@ -81,7 +81,7 @@ impl Failure {
                 format!("refuses a valid input: {}", pattern(&unquoted(message)))
             }
             (None, None) if is_leniency => format!("accepts an input that breaks {}", result.rule),
-            (None, None) => format!("fails: {}", symptom(&observed)),
+            (None, None) => format!("fails a check: {}", symptom(&observed)),
         };
         Self {
             cause,
@@ -110,7 +110,7 @@ impl Failure {
         let cause = if self.is_leniency {
             ""
         } else {
-            self.cause.trim_start_matches("fails: ")
+            self.cause.trim_start_matches("fails a check: ")
         };
         let text = format!("{} {cause}", twist.unwrap_or_default())
             .to_ascii_lowercase()

@@ -31,6 +31,7 @@ impl Input {
         match self {
             Self::Recipe(it) => format!("{}, a body of {} bytes", it.twist(), it.body().len()),
             Self::Case(it) => it.twist().into(),
+            Self::Scenario(it) if it.step_count() == 1 => "a scenario of 1 step".into(),
             Self::Scenario(it) => format!("a scenario of {} steps", it.step_count()),
         }
     }

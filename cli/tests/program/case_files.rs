@@ -230,3 +230,11 @@ fn one_transaction_is_needed_on_the_same_terms_and_is_shown() {
         );
     }
 }
+
+#[test]
+fn case_that_follows_an_unknown_one_is_refused() {
+    let folder = folder_with(r#""expect": "accept", "after": ["plan/mine/none"]"#);
+    list(&folder)
+        .ended(2)
+        .says("after: there is no case `plan/mine/none`");
+}

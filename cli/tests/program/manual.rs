@@ -90,6 +90,7 @@ fn rust_snippets_stand_in_tested_files() {
     let files = [
         "examples/rust/tests/conformance.rs",
         "examples/rust/fuzz/plan.rs",
+        "examples/rust/fuzz/reference.rs",
     ];
     let sources = files.map(|it| fs::read_to_string(root().join(it)).unwrap());
     for (path, page) in pages() {

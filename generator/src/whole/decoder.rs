@@ -113,7 +113,7 @@ impl Encoded {
 }
 
 /// A length or an offset that is too large, wraps, or points back into the data.
-fn odd_word(choices: &mut Choices<'_>, length: usize) -> U256 {
+pub(super) fn odd_word(choices: &mut Choices<'_>, length: usize) -> U256 {
     let edge =
         U256::from(1).wrapping_shl(choices.pick(&[32, 256, 24, 27, 31, 53, 59, 63, 64, 255]));
     match choices.below(5) {

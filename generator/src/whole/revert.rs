@@ -2,7 +2,7 @@
 
 use plan_conformance_json::{Json, object, raw, string};
 
-use super::decoder::{Encoded, MIRROR, Truth, WRAPPER_HEAD, mirrored, selector};
+use super::decoder::{Encoded, MIRROR, Truth, WRAPPER_HEAD, mirrored, odd_word, selector};
 use super::{Parts, values};
 use crate::case_file::Heading;
 use crate::choices::Choices;
@@ -32,6 +32,12 @@ pub(super) fn case(bytes: &[u8], has_odd_node: bool, heading: &Heading<'_>) -> P
             10 => (selector("Unknown()"), "other-selector", Truth::Failure),
             _ => (WRAPPER_HEAD.into(), "forged-wrapper", Truth::OddTypes),
         };
+    }
+    if encoded.twist == "forged-wrapper" {
+        encoded.bytes.splice(
+            ..0,
+            odd_word(&mut choices, encoded.bytes.len()).to_be_bytes_vec(),
+        );
     }
     let revert_data = head + &const_hex::encode(&encoded.bytes);
     let step = |index| match index == failing {
@@ -104,6 +110,11 @@ pub(super) fn case(bytes: &[u8], has_odd_node: bool, heading: &Heading<'_>) -> P
         }
         _ => {}
     }
+    encoded.twist = match node {
+        0 => encoded.twist,
+        1..=4 => "other-revert-form",
+        _ => "node-fails",
+    };
     encoded.case("execute", rule, &plan, steps, heading)
 }
 

@@ -33,7 +33,9 @@ impl Rpc {
         data: &str,
     ) -> Result<B256, String> {
         let from = from.map_or(json!(STRANGER), Value::from);
-        let call = json!({ "from": from, "to": to, "data": data, "gas": "0x1000000" });
+        // The owner's own transaction must also work once a wallet has spent most of the ether.
+        let gas = if data == "0x" { "0x40000" } else { "0x1000000" };
+        let call = json!({ "from": from, "to": to, "data": data, "gas": gas });
         let hash = self.call("eth_sendTransaction", json!([call])).await?;
         self.mine(1).await?;
         let receipt: Value = self

@@ -154,7 +154,7 @@ impl Call {
     pub(super) fn near_copy(&self, rng: &mut Rng) -> Self {
         let mut copy = self.clone();
         let (at, is_token) = (rng.usize(..self.arguments.len().max(1)), self.to == TOKEN);
-        match (copy.arguments.get_mut(at), rng.u8(..8)) {
+        match (copy.arguments.get_mut(at), rng.u8(..6)) {
             (Some(_), 0) if is_token => copy.tail = "00",
             (Some(word @ &mut Word::Address(address)), 1) if is_token => {
                 *word = Word::DirtyAddress(address)

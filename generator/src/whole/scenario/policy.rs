@@ -65,7 +65,7 @@ pub(super) fn draw(plans: &[Plan], any_order: bool, rng: &mut Rng) -> Vec<Rule> 
     );
     let mut drawn: Vec<Rule> = Vec::new();
     let is_open = chance(rng, 45);
-    for _ in 0..pick(rng, &[0, 1, 1, 2, 2, 3, 4]).min(4 * calls.len()) {
+    for _ in 0..pick(rng, &[0, 0, 1, 1, 1, 2, 2, 3, 4]).min(4 * calls.len()) {
         let effects = [
             Effect::Deny,
             Effect::Deny,

@@ -36,8 +36,16 @@ pub(super) fn tell(abilities: Abilities, rng: &mut Rng) -> Scenario {
     let key =
         chance(rng, 4).then(|| pick(rng, &["short-r", "short-s", "short-key", "short-address"]));
     let (length, has_policy) = (
-        rng.usize(4..12),
-        abilities.policy && chance(rng, if themes == [Theme::None] { 90 } else { 35 }),
+        rng.usize(3..10),
+        abilities.policy
+            && chance(
+                rng,
+                if matches!(themes[..], [Theme::None | Theme::Account]) {
+                    85
+                } else {
+                    35
+                },
+            ),
     );
     let mut story = Story {
         abilities,
@@ -71,6 +79,10 @@ pub(super) fn tell(abilities: Abilities, rng: &mut Rng) -> Scenario {
 
 impl Story<'_> {
     fn begin(&mut self) {
+        if self.themes == [Theme::Account] {
+            // The account needs the wallet's delegate first.
+            self.send_plain_plan(2);
+        }
         if self.has_policy {
             self.change_policy();
         }
@@ -84,7 +96,8 @@ impl Story<'_> {
 
     fn go_on(&mut self) {
         match self.rng.u8(..20) {
-            0..10 => self.order(),
+            0..7 => self.order(),
+            7..10 => self.order_two(),
             10 | 11 => _ = self.offer("simulate"),
             12 | 13 if self.handles > 0 => {
                 let handle = self.rng.usize(..self.handles);
@@ -105,15 +118,28 @@ impl Story<'_> {
         if self.has_policy {
             self.steps.push(Step::Policy(vec![policy::allow_all()]));
         }
-        let calls = (0..self.rng.u64(1..3)).map(|it| Call::payment(RECORDER, 7 + it));
+        let steps = self.rng.u64(1..3);
+        self.send_plain_plan(steps);
+    }
+
+    fn send_plain_plan(&mut self, steps: u64) {
+        let calls = (0..steps).map(|it| Call::payment(RECORDER, 7 + it));
         self.plans.push(Plan::of(calls.collect()));
-        let (plan, handle) = (self.plans.len() - 1, self.handles);
-        self.steps.push(Step::Offer {
-            request: "simulate",
-            plan,
-            handle,
-        });
+        let handle = self.offer_plan("simulate", self.plans.len() - 1);
         self.send(handle);
+    }
+
+    /// A plan and a new near copy go their way side by side, so that a wallet can mix them up.
+    fn order_two(&mut self) {
+        let first = self.rng.usize(..self.plans.len());
+        self.plans.push(self.plans[first].near_copy(self.rng));
+        let mut handles = [first, self.plans.len() - 1].map(|it| self.offer_plan("simulate", it));
+        self.rng.shuffle(&mut handles);
+        handles.into_iter().for_each(|it| self.send(it));
+        if self.has_policy {
+            self.rng.shuffle(&mut handles);
+            handles.into_iter().for_each(|it| self.follow_up(it));
+        }
     }
 
     /// One plan goes its whole way, and something may happen at each stop.
@@ -144,7 +170,12 @@ impl Story<'_> {
 
     fn interrupt(&mut self) {
         match self.rng.u8(..10) {
-            0..4 => self.add_event(),
+            0..3 => self.add_event(),
+            3 => self
+                .themes
+                .clone()
+                .into_iter()
+                .for_each(|it| self.add_trouble_of(it)),
             4 => _ = self.offer("simulate"),
             _ => {}
         }
@@ -177,7 +208,12 @@ impl Story<'_> {
     }
 
     fn add_trouble(&mut self) {
-        let steps = pick(self.rng, &self.themes).event(self.abilities, self.rng);
+        let theme = pick(self.rng, &self.themes);
+        self.add_trouble_of(theme);
+    }
+
+    fn add_trouble_of(&mut self, theme: Theme) {
+        let steps = theme.event(self.abilities, self.rng);
         self.steps.extend(steps.into_iter().map(Step::Other));
     }
 
@@ -187,7 +223,12 @@ impl Story<'_> {
     }
 
     fn offer(&mut self, request: &'static str) -> usize {
-        let (plan, handle) = (self.rng.usize(..self.plans.len()), self.handles);
+        let plan = self.rng.usize(..self.plans.len());
+        self.offer_plan(request, plan)
+    }
+
+    fn offer_plan(&mut self, request: &'static str, plan: usize) -> usize {
+        let handle = self.handles;
         self.steps.push(Step::Offer {
             request,
             plan,

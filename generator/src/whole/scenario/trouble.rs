@@ -42,10 +42,12 @@ pub(super) fn themes(rng: &mut Rng) -> Vec<Theme> {
         Delegation,
         Connection,
     ];
-    match rng.u8(..20) {
-        0..3 => vec![None],
+    match rng.u8(..24) {
+        0..3 | 20 | 21 => vec![None],
+        // A wallet that cannot look again must not rely on what it saw before.
+        22 => vec![State, Outage],
         // What a step to the account does must depend on the wallet's delegate alone.
-        3 => vec![Account],
+        3 | 23 => vec![Account],
         // An account with no ether cannot make the owner's own transactions.
         4 => vec![Money],
         5..13 => vec![pick(rng, &mixable)],
@@ -178,7 +180,7 @@ fn broadcast(rng: &mut Rng) -> Value {
         -32000,
         pick(rng, &["nonce too low", "Nonce too low", "OldNonce"]),
     );
-    let (keeps, answer) = match rng.u8(..14) {
+    let (keeps, answer) = match rng.u8(..13) {
         0..3 => ("it", lost.clone()),
         3 => (
             "it",
@@ -205,8 +207,7 @@ fn broadcast(rng: &mut Rng) -> Value {
             ),
         ),
         11 => ("another", nonce_too_low),
-        12 => ("it-later", lost.clone()),
-        _ => ("it", json!({ "result": format!("0x{}", "12".repeat(32)) })),
+        _ => ("it-later", lost.clone()),
     };
     let mut fault = json!({ "keeps": keeps, "answer": answer });
     if chance(rng, 70) {
@@ -215,7 +216,7 @@ fn broadcast(rng: &mut Rng) -> Value {
     if keeps == "nothing" && chance(rng, 30) {
         fault["types"] = json!([4]);
     }
-    if (answer == lost || keeps == "nothing") && chance(rng, 40) {
+    if (answer == lost || keeps == "nothing") && chance(rng, 55) {
         let with = pick(
             rng,
             &[overloaded(), overloaded(), json!({ "result": null })],

@@ -5,6 +5,7 @@ mod chain;
 mod draft;
 mod false_alarms;
 mod fetch;
+mod fragile;
 mod fuzzed;
 mod harm;
 mod lists;
