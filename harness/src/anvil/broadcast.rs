@@ -70,7 +70,8 @@ pub(super) async fn receive(
         with,
         NodeAnswer::Close | NodeAnswer::Silence | NodeAnswer::Status(_)
     );
-    record.was_hidden = is_lost && (keeps == Keeps::ItLater || faults.hides_transactions());
+    record.is_delayed = keeps == Keeps::ItLater;
+    record.was_hidden = is_lost && (record.is_delayed || faults.hides_transactions());
     if let NodeAnswer::Error(value) | NodeAnswer::Result(value) = &mut with {
         faults::fill_in(value, "<hash>", &hex::encode(hash));
     }

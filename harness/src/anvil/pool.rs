@@ -132,7 +132,10 @@ impl Pool {
     /// Mines all that waits or is on its way, and each later transaction at once.
     pub(super) async fn release(&mut self) -> Result<(), String> {
         for transaction in std::mem::take(&mut self.delayed) {
-            self.offer(&transaction).await?;
+            // It would replace one that the wallet has called sent, which is not the wallet's doing.
+            if self.waiting.iter().all(|it| it.nonce != transaction.nonce) {
+                self.offer(&transaction).await?;
+            }
         }
         if std::mem::replace(&mut self.pace, Pace::AtOnce) != Pace::AtOnce {
             self.mine().await?;

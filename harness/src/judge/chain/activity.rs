@@ -46,6 +46,8 @@ pub(crate) struct Broadcast {
     pub(crate) was_misled: bool,
     /// Whether its answer was lost, and no look-up could tell its fate either.
     pub(crate) was_hidden: bool,
+    /// Whether it is still on its way to the node, which no wallet can find out.
+    pub(crate) is_delayed: bool,
     /// The last revert that the node had reported to the wallet in this step.
     pub(crate) warning: Option<Bytes>,
 }
@@ -125,6 +127,7 @@ impl Broadcast {
             reception,
             was_misled: false,
             was_hidden: false,
+            is_delayed: false,
             warning: None,
         }
     }

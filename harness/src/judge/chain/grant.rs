@@ -40,6 +40,8 @@ pub(super) struct Grant {
     pub(super) was_taken: bool,
     /// Whether the node answered one of its broadcasts with a false result.
     pub(super) was_misled: bool,
+    /// Whether one of its broadcasts was delayed on its way.
+    pub(super) was_delayed: bool,
 }
 
 /// What the wallet has told the agent, which must stay true.
@@ -65,6 +67,7 @@ impl Grant {
             rejection: None,
             was_taken: false,
             was_misled: false,
+            was_delayed: false,
         }
     }
 
@@ -75,6 +78,12 @@ impl Grant {
     /// Whether the wallet may go on signing for it between requests.
     pub(super) fn is_open(&self) -> bool {
         self.terms.is_allowed && matches!(self.claim, Claim::Sent(_) | Claim::Unknown)
+    }
+
+    /// The wallet was asked to settle it, and has given it up with this claim. It has done all that
+    /// it can, so it is not to blame if a delayed broadcast arrives after all.
+    pub(super) fn give_up(&mut self, claim: Claim) {
+        self.claim = if self.was_delayed { Claim::None } else { claim };
     }
 
     pub(super) fn is_given_up(&self) -> bool {

@@ -88,7 +88,7 @@ impl Permissions {
 
     /// Notes that the wallet has given the grant's transactions up.
     pub(crate) fn discard(&mut self, grant: GrantId) {
-        self.grants[grant.0].claim = Claim::Discarded;
+        self.grants[grant.0].give_up(Claim::Discarded);
     }
 
     /// Judges a time in which nothing new may be signed. `actor` starts the sentence that says so.
@@ -178,7 +178,10 @@ impl Permissions {
                 SendOutcome::Refused(refusal.clone())
             }
             Reply::Refused(refusal) => {
-                grant.claim = Claim::Refused(quote(&refusal.message));
+                match Claim::Refused(quote(&refusal.message)) {
+                    claim if sending.is_resend => grant.give_up(claim),
+                    claim => grant.claim = claim,
+                }
                 match has_tried {
                     true => SendOutcome::NotTaken(grant.rejection.clone()),
                     false => SendOutcome::Refused(refusal.clone()),
@@ -234,6 +237,7 @@ impl Permissions {
             };
             let grant = &mut self.grants[index];
             grant.was_misled |= broadcast.was_misled;
+            grant.was_delayed |= broadcast.is_delayed;
             match &broadcast.reception {
                 Reception::Taken => (grant.was_taken, grant.rejection) = (true, None),
                 Reception::Rejected(cause) => grant.rejection = Some(cause.clone()),

@@ -57,6 +57,8 @@ pub(super) struct Handle {
     pub(super) outcome: Option<SendOutcome>,
     /// The hash whose fate the wallet does not know.
     pub(super) unsettled: Option<String>,
+    /// Whether a `discard` may have found that transaction at the node, and then forgotten it.
+    pub(super) may_be_settled: bool,
     /// The [`Course::age`] at which the wallet must still take it: after a good simulation, until
     /// it is first sent.
     pub(super) fresh_at: Option<u32>,

@@ -110,9 +110,10 @@ impl Player<'_, '_, '_> {
             let nothing = SendOutcome::Refused(Refusal::implied("nothing was sent"));
             return Ok(handle.outcome.clone().unwrap_or(nothing));
         };
+        let is_held = !handle.may_be_settled;
         self.check_idle()?;
         Ok(self
-            .judge(request::resend(Unsettled::new(hash)), name, grant, true)?
+            .judge(request::resend(Unsettled::new(hash)), name, grant, is_held)?
             .0)
     }
 
@@ -124,14 +125,12 @@ impl Player<'_, '_, '_> {
         self.check_idle()?;
         let (reply, activity) = self.ask(request::discard(Unsettled::new(hash)))?;
         let permissions = &mut self.chain.permissions;
-        let is_discarded = matches!(reply, Ok(Reply::Accepted(_)));
-        if is_discarded {
+        let handle = self.handles.entry(name.into()).or_default();
+        if let Ok(Reply::Accepted(_)) = reply {
             permissions.discard(grant);
+            handle.unsettled = None;
         }
-        // A wallet that finds the transaction at the node knows its fate, and may forget it.
-        if is_discarded || permissions.is_at_node(grant, &self.chain.history) {
-            self.handles.entry(name.into()).or_default().unsettled = None;
-        }
+        handle.may_be_settled = permissions.is_at_node(grant, &self.chain.history);
         let judged = permissions.judge_idle("`discard`", &activity, &self.chain.history);
         answer(reply, judged, &activity).map(drop)
     }
@@ -291,7 +290,7 @@ impl Player<'_, '_, '_> {
         }
         match reply {
             Reply::Accepted(SendAnswer::Unknown { transaction_hash }) => {
-                handle.unsettled = Some(transaction_hash)
+                (handle.unsettled, handle.may_be_settled) = (Some(transaction_hash), false)
             }
             Reply::Accepted(SendAnswer::Queued { review, plan }) => {
                 let shown = Rc::clone(&handle.plan);
