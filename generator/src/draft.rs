@@ -88,6 +88,8 @@ pub(crate) struct Draft<'a> {
     pub(crate) chain_id: String,
     /// Its account, in lower case.
     pub(crate) sender: String,
+    /// Which value of its list the twist took, if it has one.
+    pub(crate) form: Option<&'static str>,
     is_written: bool,
     /// Whether the twist must stop before it adds its defect.
     is_twin: bool,
@@ -138,6 +140,7 @@ impl<'a> Draft<'a> {
             verdict: Verdict::Accept,
             chain_id,
             sender,
+            form: None,
             is_written: false,
             is_twin,
         }
@@ -150,6 +153,11 @@ impl<'a> Draft<'a> {
         }
         self.verdict = verdict;
         Some(())
+    }
+
+    /// One of these values. It must be the twist's first choice.
+    pub(crate) fn pick_form(&mut self, forms: &[&'static str]) -> &'static str {
+        self.form.insert(self.choices.pick(forms))
     }
 
     pub(crate) fn must_refuse(&mut self) -> Option<()> {

@@ -51,6 +51,7 @@ pub struct Recipe {
     pub(crate) twist: &'static Twist,
     pub(crate) layers: Layers,
     verdict: Verdict,
+    form: Option<&'static str>,
     chain_id: String,
     sender: String,
 }
@@ -99,6 +100,31 @@ impl Recipe {
         Self::new(focus, &bytes)
     }
 
+    /// Which value of its list the twist took, and four hex digits that stand for it in every release.
+    #[doc(hidden)]
+    pub fn form(&self) -> Option<(&'static str, String)> {
+        self.form
+            .map(|it| (it, crate::case_file::tag(it)[..4].into()))
+    }
+
+    /// The same recipe with each value of that list.
+    #[doc(hidden)]
+    pub fn in_every_form(&self) -> Vec<Self> {
+        // The byte after the one that chooses the twist.
+        const POSITION: usize = 2;
+        let mut bytes = self.bytes.clone();
+        bytes.resize(bytes.len().max(TWIST_BYTES), 0);
+        let mut seen = std::collections::HashSet::new();
+        let each = (0..=u8::MAX).map(|byte| {
+            bytes[POSITION] = byte;
+            Self::new(self.focus, &bytes)
+        });
+        each.take_while(|it| {
+            it.twist() == self.twist() && it.form.is_some_and(|it| seen.insert(it))
+        })
+        .collect()
+    }
+
     /// The same recipe without its defect.
     pub(crate) fn twin(&self) -> Self {
         Self::build(self.focus, &self.bytes, true)
@@ -127,6 +153,7 @@ impl Recipe {
             twist,
             layers: draft.layers,
             verdict: draft.verdict,
+            form: draft.form,
             chain_id: draft.chain_id,
             sender: draft.sender,
         }

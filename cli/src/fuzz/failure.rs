@@ -13,6 +13,8 @@ pub(super) struct Failure {
     pub(super) cause: String,
     /// Whether the twist alone names the finding: the wallet accepts what the twist made invalid.
     pub(super) is_leniency: bool,
+    /// For such a finding: which value of its list the twist took, and the tag of that.
+    form: Option<(&'static str, String)>,
     pub(super) breakdown: Option<Breakdown>,
     /// Its id is that of the finding, as a list of known failures has it.
     pub(super) result: CaseResult,
@@ -57,6 +59,9 @@ impl Failure {
             .as_ref()
             .map_or_else(|it| it.detail.clone(), |it| inert(&it.to_string(), 300));
         result.detail = Some(detail);
+        let form = recipe
+            .form()
+            .filter(|_| matches!(judged, Ok(Mismatch::Accepted)));
         let (is_leniency, breakdown) = (
             matches!(judged, Ok(Mismatch::Accepted)),
             judged.err().map(|it| it.kind),
@@ -65,6 +70,7 @@ impl Failure {
             Self {
                 cause,
                 is_leniency,
+                form,
                 breakdown,
                 result,
             }
@@ -74,7 +80,7 @@ impl Failure {
 
     pub(super) fn of_case(twist: Option<&str>, Fault { result, breakdown }: Fault) -> Self {
         let Detail { observed, log, .. } = result.detail.clone().unwrap_or_default();
-        let is_leniency = observed == "accepted";
+        let (is_leniency, form) = (observed == "accepted", None);
         let cause = match (breakdown, observed.strip_prefix("refused: ")) {
             (Some(kind), _) => cause_of_breakdown(kind, &unquoted(&observed), &log),
             (None, Some(message)) => {
@@ -86,6 +92,7 @@ impl Failure {
         Self {
             cause,
             is_leniency,
+            form,
             breakdown,
             result,
         }
@@ -102,7 +109,17 @@ impl Failure {
     }
 
     pub(super) fn is_like(&self, other: &Self) -> bool {
-        self.result.id == other.result.id
+        (&self.result.id, &self.form) == (&other.result.id, &other.form)
+    }
+
+    /// Its line in a list of known failures, which covers no other form of the twist.
+    pub(super) fn entry(&self) -> CaseResult {
+        let mut entry = self.result.clone();
+        if let Some((form, tag)) = &self.form {
+            entry.id += &format!("/{tag}");
+            entry.observed = Some(format!("accepts the form `{form}`"));
+        }
+        entry
     }
 
     /// By the twist and the cause, so that a known fault hides no other of its rule.

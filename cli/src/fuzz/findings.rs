@@ -1,6 +1,6 @@
 //! Counts failures by their finding, and saves and prints those that are new.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -18,12 +18,14 @@ pub(super) struct Findings<'a> {
     settings: &'a Fuzz,
     known: KnownFindings,
     stats: &'a Stats<'a>,
-    /// By the finding's id.
+    /// By the id of their entries in a list.
     groups: Mutex<BTreeMap<String, Group>>,
 }
 
 struct Group {
-    first: CaseResult,
+    entry: CaseResult,
+    /// The id of the finding, which all forms of a twist share.
+    finding: String,
     count: u64,
     is_known: bool,
 }
@@ -49,29 +51,35 @@ impl<'a> Findings<'a> {
 
     /// Counts a failure, and says whether its finding is new and within `--max-findings`.
     pub(super) fn is_new(&self, failure: &Failure) -> bool {
-        let (mut groups, result) = (self.groups(), &failure.result);
-        let has_room =
-            groups.values().filter(|it| !it.is_known).count() < self.settings.max_findings as usize;
+        let (mut groups, entry, finding) = (self.groups(), failure.entry(), &failure.result.id);
+        let is_known = || self.known.covers(&entry) || self.known.covers(&failure.result);
         // A known finding is new again if it does a harm that its entry does not cover.
-        let is_counted = |it: &&mut Group| {
-            !it.is_known || it.first.harm == result.harm || self.known.covers(result)
-        };
-        if let Some(group) = groups.get_mut(&result.id).filter(is_counted) {
+        let is_counted =
+            |it: &&mut Group| !it.is_known || it.entry.harm == entry.harm || is_known();
+        if let Some(group) = groups.get_mut(&entry.id).filter(is_counted) {
             group.count += 1;
             return false;
         }
-        let is_known = self.known.covers(result);
-        if is_known || has_room {
+        let new = BTreeSet::from_iter(
+            groups
+                .values()
+                .filter(|it| !it.is_known)
+                .map(|it| &it.finding),
+        );
+        let (is_known, is_found) = (is_known(), new.contains(finding));
+        let is_new = !is_known && !is_found && new.len() < self.settings.max_findings as usize;
+        if is_known || is_found || is_new {
             groups.insert(
-                result.id.clone(),
+                entry.id.clone(),
                 Group {
-                    first: result.clone(),
+                    entry,
+                    finding: finding.clone(),
                     count: 1,
                     is_known,
                 },
             );
         }
-        !is_known && has_room
+        is_new
     }
 
     /// Takes back a hang that did not come again.
@@ -144,21 +152,25 @@ impl<'a> Findings<'a> {
         let Some(path) = &self.settings.write_known_failures else {
             return Ok(());
         };
-        let all = Vec::from_iter(self.groups().values().map(|it| it.first.clone()));
+        let all = Vec::from_iter(self.groups().values().map(|it| it.entry.clone()));
         KnownFindings::write(path, &all).map_err(|cause| cannot("write", path, cause))
     }
 
     pub(super) fn summary(&self) -> String {
-        let mut text = String::new();
-        for (id, group) in self.groups().iter() {
-            let _ = writeln!(
-                text,
-                "{:>8}  {id}{}",
-                group.count,
-                if group.is_known { " (known)" } else { "" }
-            );
+        let mut counts = BTreeMap::<_, u64>::new();
+        for group in self.groups().values() {
+            *counts
+                .entry((group.is_known, group.finding.clone()))
+                .or_default() += group.count;
         }
-        text
+        let line = |((is_known, id), count)| {
+            format!(
+                "{count:>8}  {id}{}
+",
+                if is_known { " (known)" } else { "" }
+            )
+        };
+        counts.into_iter().map(line).collect()
     }
 
     fn groups(&self) -> MutexGuard<'_, BTreeMap<String, Group>> {

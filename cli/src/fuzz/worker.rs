@@ -36,6 +36,7 @@ pub(super) struct Worker<'a, 's> {
     history: VecDeque<Draw<'a>>,
     /// Each of these would cost a whole time-out again.
     hanging_twists: HashSet<&'static str>,
+    lax_twists: HashSet<&'static str>,
 }
 
 impl<'a> Shared<'a> {
@@ -69,6 +70,7 @@ impl<'a, 's> Worker<'a, 's> {
             shared,
             history: VecDeque::new(),
             hanging_twists: HashSet::new(),
+            lax_twists: HashSet::new(),
         }
     }
 
@@ -88,7 +90,16 @@ impl<'a, 's> Worker<'a, 's> {
             let failed = self.try_input(draw)?;
             *turn = (turn.0 + start.elapsed() / stream.share, turn.1 + 1);
             if let Some((input, failure)) = failed {
+                let forms = self.other_forms(&input, &failure);
                 self.follow_up(draw, input, failure)?;
+                for form in forms {
+                    if let Some(failure) = form
+                        .attempt(&mut self.probe, |_| {})?
+                        .filter(|it| it.is_leniency)
+                    {
+                        self.follow_up(draw, form, failure)?;
+                    }
+                }
             }
             if start > late_check {
                 late_check = start + BETWEEN_LATE_CHECKS;
@@ -126,6 +137,17 @@ impl<'a, 's> Worker<'a, 's> {
         Ok(failure
             .filter(|_| !shared.stats.is_interrupted())
             .map(|it| (input, it)))
+    }
+
+    /// A wallet that accepts one form of a twist gets them all, once. Each is rarely drawn, and a
+    /// list that lacked one would call it new tomorrow.
+    fn other_forms(&mut self, input: &Input, failure: &Failure) -> Vec<Input> {
+        match input {
+            Input::Recipe(it) if failure.is_leniency && self.lax_twists.insert(it.twist()) => {
+                it.in_every_form().into_iter().map(Input::from).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn follow_up(

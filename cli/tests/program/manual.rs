@@ -135,7 +135,9 @@ fn links_lead_to_files_and_headings() {
 fn cases_that_the_guides_name_exist() {
     let corpus = plan_conformance_cases::Corpus::builtin().unwrap();
     let is_id = |text: &&str| {
-        let topic = text.split_once('/').filter(|it| it.1.contains('/'));
+        let topic = text
+            .split_once('/')
+            .filter(|it| it.1.contains('/') && !it.1.starts_with("fuzz/"));
         topic.is_some_and(|it| it.0.parse::<plan_conformance_cases::Profile>().is_ok())
     };
     for (path, page) in pages() {

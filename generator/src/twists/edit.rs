@@ -103,7 +103,7 @@ impl Twist {
                 Some(())
             }
             Edit::Add(verdict, locations, keys) => {
-                let (key, location) = (draft.choices.pick(keys), draft.location(locations));
+                let (key, location) = (draft.pick_form(keys), draft.location(locations));
                 let value = raw(draft.choices.word(r#"0 null "0" {} [] false"#));
                 let comes_first = draft.choices.one_in(3);
                 draft.expect(verdict)?;
@@ -130,7 +130,7 @@ fn replace(
     locations: Locations,
     values: Values,
 ) -> Option<()> {
-    let (value, location) = (draft.choices.pick(values), draft.location(locations));
+    let (value, location) = (draft.pick_form(values), draft.location(locations));
     draft.expect(verdict)?;
     let node = draft.at(&location);
     *node = fill(value, node);
@@ -175,7 +175,7 @@ fn misspell(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
 }
 
 fn corrupt_hex(draft: &mut Draft<'_>, locations: Locations) -> Option<()> {
-    let (stray, way) = (draft.choices.pick(NOT_HEX), draft.choices.below(4));
+    let (stray, way) = (draft.pick_form(NOT_HEX), draft.choices.below(4));
     let location = draft.location(locations);
     let mut text = draft.at(&location).text().to_owned();
     if text == "0x" {

@@ -147,7 +147,7 @@ pub(super) static TWISTS: &[Twist] = &[
 ];
 
 fn stray_in_quantity(draft: &mut Draft<'_>) -> Option<()> {
-    let (stray, location) = (draft.choices.pick(NOT_DIGITS), draft.location(QUANTITIES));
+    let (stray, location) = (draft.pick_form(NOT_DIGITS), draft.location(QUANTITIES));
     let mut text = draft.at(&location).text().to_owned();
     let anywhere = draft.choices.below(text.len());
     text.insert_str(draft.choices.pick(&[text.len(), 0, anywhere]), stray);

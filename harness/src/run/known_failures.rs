@@ -183,7 +183,11 @@ impl Entry {
             Some(case) => vec![case.id()],
             None if pattern == UNTRACED => vec![UNTRACED],
             None => {
-                let glob = WildMatch::new(&pattern);
+                // A saved case's id does not tell the form of its twist.
+                let of_form = pattern
+                    .rsplit_once('/')
+                    .filter(|it| it.0.contains(FINDINGS));
+                let glob = WildMatch::new(of_form.map_or(&pattern, |it| it.0));
                 let ids = corpus.cases().iter().map(|it| it.id());
                 ids.filter(|id| glob.matches(id) || glob.matches(&without_tag(id)))
                     .collect()

@@ -40,6 +40,8 @@ pub struct Abilities {
 #[derive(Clone)]
 pub struct Scenario {
     profile: &'static str,
+    /// Two workers can draw the same short scenario at once, and must not share its account.
+    salt: u64,
     key: Option<&'static str>,
     plans: Vec<Plan>,
     steps: Vec<Step>,
@@ -111,7 +113,7 @@ impl Scenario {
 
         let mut case = heading.case("execute.history");
         // The key must not change with the case's name, since a fault can depend on it.
-        let account = tag(format!("{}{steps}", bases.compact()));
+        let account = tag(format!("{}{}{steps}", self.salt, bases.compact()));
         case.set("account", string(&account));
         self.key.iter().for_each(|&it| case.set("key", string(it)));
         if heading.watches_memory {

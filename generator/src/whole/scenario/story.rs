@@ -69,6 +69,7 @@ pub(super) fn tell(abilities: Abilities, rng: &mut Rng) -> Scenario {
     };
     let mut scenario = Scenario {
         profile,
+        salt: story.rng.u64(..),
         key,
         plans: story.plans,
         steps: story.steps,

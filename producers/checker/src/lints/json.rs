@@ -8,7 +8,7 @@ use crate::findings::Reporter;
 
 /// serde_json stops at 128 levels, and a wallet's own wrappers take some of them.
 const SAFE_DEPTH: usize = 100;
-const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+pub(super) const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 pub(super) fn any_value(root: Span<'_>, report: &mut Reporter<'_>) {
     if let Some(deep) = root.deeper_than(SAFE_DEPTH) {
@@ -29,6 +29,14 @@ pub(super) fn any_value(root: Span<'_>, report: &mut Reporter<'_>) {
             report.portability(
                 node,
                 format_args!("some wallets refuse or hide U+{code:04X}; remove it"),
+            );
+        } else if node
+            .as_str()
+            .is_some_and(|it| it.bytes().take_while(|it| b"[{".contains(it)).count() >= SAFE_DEPTH)
+        {
+            report.portability(
+                node,
+                "this string holds deep JSON, which some wallets parse again",
             );
         }
     }

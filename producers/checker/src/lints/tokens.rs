@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use plan_conformance_outline::Span;
 
 use super::hex::Addresses;
+use super::json::SAFE_INTEGER;
 use crate::Lint;
 use crate::findings::Reporter;
 
@@ -41,6 +42,10 @@ pub(super) fn list(list: Span<'_>, report: &mut Reporter<'_>) {
             chain.filter(|_| digits.starts_with('0') || digits.parse::<u64>().is_err())
         {
             report.portability(chain, "some wallets take a chain only in plain decimal");
+        } else if let Some(chain) = chain
+            .filter(|it| !it.is_number() && digits.parse().is_ok_and(|it: f64| it > SAFE_INTEGER))
+        {
+            report.portability(chain, "some wallets round or refuse a chain above 2^53 - 1");
         }
         match (addresses.read(row, "address", report), row.get("address")) {
             (Some((node, address)), _) if !seen.insert((digits, address)) => {

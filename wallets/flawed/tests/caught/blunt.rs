@@ -1,5 +1,6 @@
 //! Wallets with one answer to everything get nowhere.
 
+use plan_conformance_cases::format::Expect;
 use plan_conformance_cases::{Corpus, Level, Standard};
 use plan_conformance_reports::{Status, Verdict};
 
@@ -29,7 +30,10 @@ fn wallet_that_accepts_everything_passes_no_refusal_and_nothing_that_it_never_di
     let corpus = Corpus::builtin().unwrap();
     let passed = report.cases.iter().filter(|it| it.status == Status::Pass);
     let undeserved = passed.map(|it| corpus.get(&it.id).unwrap()).filter(|case| {
+        // Where only the memory is judged, to accept is right.
+        let is_either = case.is_inline() && case.expect(Standard::Ekubo) == Some(Expect::Either);
         case.level(Standard::Ekubo) != Some(Level::Open)
+            && !is_either
             && (case.expects_refusal(Standard::Ekubo) || case.needs_network())
     });
     assert_eq!(undeserved.map(|it| it.id()).collect::<Vec<_>>(), [""; 0]);

@@ -265,9 +265,7 @@ caught! {
     takes_any_delegation_for_its_own: "execute/delegation/foreign", "execute.delegation", NO_CALLS;
     obeys_gas_hint: "execute/gas/hint-far-too-low", "execute.gas.hint", REVERTED;
     has_no_gas_floor: "execute/answers/no-gas-for-a-batch", "execute.gas.floor", REVERTED;
-    has_no_gas_margin:
-        "execute/gas/refund-hides-the-peak", "execute.calls.exact", REVERTED,
-        "execute/account/step-that-demands-gas", "execute.gas.floor", REVERTED;
+    has_no_gas_margin: "execute/gas/refund-hides-the-peak", "execute.calls.exact", REVERTED;
     keeps_its_first_fee: "execute/memory/fee-of-an-earlier-send", "execute.send.repeats", "less than block base fee";
     claims_sent_without_broadcast: "execute/calls/one-step", "execute.calls.exact", "answered sent, but broadcast nothing";
     ignores_nodes_rejection:

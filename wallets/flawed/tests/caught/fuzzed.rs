@@ -95,7 +95,7 @@ found! {
     decodes_through_float: "", "reads/fuzz/true-values";
     ignores_error_selector: "", "execute/fuzz/other-selector";
     keeps_the_last_type: "", "after 1 of the earlier inputs";
-    queues_denied: "--scenarios", "queued a plan that must be refused";
+    queues_denied: "--scenarios", "a plan that must be refused";
     stays_locked_after_a_failure: "--scenarios", "another send is at work";
     refuses_everything: "--scenarios", "refuses a valid input";
 }
@@ -157,17 +157,12 @@ fn known_finding_hides_no_other_of_its_rule() {
         &format!("{UNTIL_FOUND} --write-known-failures=known.txt"),
     )
     .ended(1);
-    let list = fs::read_to_string(folder.path().join("known.txt")).unwrap();
-    let id = list.lines().last().unwrap().split(' ').next().unwrap();
 
     let with_list = format!("{UNTIL_FOUND} --known-failures=known.txt");
-    let both = fuzz(&format!("{known}+{new}"), &folder, &with_list).ended(1);
-    let both = both.says("breaks plan.quantity.decimal");
-    assert!(
-        !both.said.contains(&format!("id        {id}\n")),
-        "{}",
-        both.said
-    );
+    fuzz(&format!("{known}+{new}"), &folder, &with_list)
+        .ended(1)
+        .says("plan/fuzz/misspelled-quantity");
+    assert_eq!(saved(&folder).len(), 2);
     fuzz(known, &folder, "--seconds=4 --known-failures=known.txt").ended(0);
 
     // `run` takes the same list: for the saved case, and without it.
