@@ -16,6 +16,7 @@ pub(super) const BOB: &str = "0xb0b0000000000000000000000000000000000b0b";
 pub(super) const ZERO: &str = "0x0000000000000000000000000000000000000000";
 /// It starts and ends as Bob's does.
 const EVE: &str = "0xb0b00000000000e7e00000000000000000000b0b";
+const EXPECT: &str = "expect(address,uint256,uint256)";
 const APPROVE: &str = "approve(address,uint256)";
 /// The last batch of the wallet's, in its own delegate's form.
 const OWN_BATCH: &str = "${bare:${batch_calldata}}";
@@ -88,6 +89,15 @@ impl Plan {
         copy
     }
 
+    /// A stranger's call after which the plan fails, if there is one.
+    pub(super) fn spoiler(&self) -> Option<Call> {
+        self.calls.iter().find_map(|call| match call.function? {
+            _ if call.to == SWAP => Some(Call::slippage(1)),
+            EXPECT => Some(Call::payment(RECORDER, 0)),
+            _ => None,
+        })
+    }
+
     pub(super) fn to_json(&self) -> Value {
         let step = |(call, number): (&Call, u32)| {
             let mut transaction = json!({
@@ -129,6 +139,10 @@ impl Call {
             kind: "execution",
             gas: None,
         }
+    }
+
+    pub(super) fn slippage(percent: u64) -> Self {
+        Self::new(SWAP, "setSlippage(uint256)", [Word::number(percent)])
     }
 
     pub(super) fn data(&self) -> String {
@@ -242,7 +256,7 @@ fn fragile_calls(rng: &mut Rng) -> Vec<Call> {
         ],
         3..6 => vec![Call::new(
             RECORDER,
-            "expect(address,uint256,uint256)",
+            EXPECT,
             [sender, zero, Word::number(pick(rng, &[0, 0, 1]))],
         )],
         6 => vec![Call::new(

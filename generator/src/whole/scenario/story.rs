@@ -18,6 +18,8 @@ struct Story<'a> {
     plans: Vec<Plan>,
     steps: Vec<Step>,
     handles: usize,
+    /// The one that was offered last.
+    last_plan: usize,
     /// The handles that were sent, which may now be spent, queued or unsettled.
     sent: Vec<usize>,
 }
@@ -55,6 +57,7 @@ pub(super) fn tell(abilities: Abilities, rng: &mut Rng) -> Scenario {
         plans,
         steps: Vec::new(),
         handles: 0,
+        last_plan: 0,
         sent: Vec::new(),
     };
     story.begin();
@@ -80,14 +83,17 @@ pub(super) fn tell(abilities: Abilities, rng: &mut Rng) -> Scenario {
 
 impl Story<'_> {
     fn begin(&mut self) {
-        if self.themes == [Theme::Account] {
+        if self.themes == [Theme::Account] && self.chance(60) {
             // The account needs the wallet's delegate first.
             self.send_plain_plan(2);
         }
         if self.has_policy {
             self.change_policy();
         }
-        if self.chance(50) {
+        if self.themes.contains(&Theme::Reorganization) {
+            self.steps
+                .extend([json!("checkpoint"), json!({ "mine": 1 })].map(Step::Other));
+        } else if self.chance(50) {
             self.add_trouble();
         } else if self.chance(2) {
             (0..MANY_HANDLES).for_each(|_| _ = self.offer("simulate"));
@@ -214,7 +220,7 @@ impl Story<'_> {
     }
 
     fn add_trouble_of(&mut self, theme: Theme) {
-        let steps = theme.event(self.abilities, self.rng);
+        let steps = theme.event(&self.plans[self.last_plan], self.abilities, self.rng);
         self.steps.extend(steps.into_iter().map(Step::Other));
     }
 
@@ -235,7 +241,7 @@ impl Story<'_> {
             plan,
             handle,
         });
-        self.handles += 1;
+        (self.handles, self.last_plan) = (handle + 1, plan);
         handle
     }
 

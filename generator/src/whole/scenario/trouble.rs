@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::plan::{BOB, Call, RECORDER, SENDER, SWAP, TOKEN, Word, ZERO};
+use super::plan::{BOB, Call, Plan, RECORDER, SENDER, TOKEN, Word, ZERO};
 use super::{Abilities, chance, pick};
 
 const LOOK_UPS: [&str; 2] = ["eth_getTransactionByHash", "eth_getTransactionReceipt"];
@@ -56,12 +56,12 @@ pub(super) fn themes(rng: &mut Rng) -> Vec<Theme> {
 }
 
 impl Theme {
-    /// A few steps of this theme.
-    pub(super) fn event(self, abilities: Abilities, rng: &mut Rng) -> Vec<Value> {
+    /// A few steps of this theme, which often concern `plan`.
+    pub(super) fn event(self, plan: &Plan, abilities: Abilities, rng: &mut Rng) -> Vec<Value> {
         let fault = |fault: Value| vec![json!({ "fault": fault })];
         match self {
             Self::None => Vec::new(),
-            Self::State => vec![json!({ "transact": change(rng) })],
+            Self::State => vec![json!({ "transact": change(plan, rng) })],
             Self::Pool => match rng.u8(..10) {
                 0..6 => vec![json!({ "pool": "hold" })],
                 6 => vec![json!({ "pool": "mine" })],
@@ -72,12 +72,12 @@ impl Theme {
             Self::Broadcast | Self::Outage | Self::Race if chance(rng, 25) => fault(json!("none")),
             Self::Broadcast => fault(json!({ "broadcast": broadcast(rng) })),
             Self::Outage => fault(outage(rng)),
-            Self::Race if rng.bool() => fault(json!({ "front-run": call(slippage(1)) })),
+            Self::Race if rng.bool() => fault(json!({ "front-run": call(Call::slippage(1)) })),
             Self::Race => {
                 let mut intrusion = if rng.bool() {
                     owners_own()
                 } else {
-                    change(rng)
+                    change(plan, rng)
                 };
                 let method = pick(
                     rng,
@@ -95,7 +95,7 @@ impl Theme {
             Self::Reorganization => vec![
                 json!("reorganize"),
                 json!("checkpoint"),
-                json!({ "transact": change(rng) }),
+                json!({ "transact": change(plan, rng) }),
             ],
             Self::Delegation => match rng.u8(..10) {
                 0 if abilities.missing_delegate => vec![json!({ "delegate-code": "0x" })],
@@ -136,20 +136,19 @@ fn call(call: Call) -> Value {
     json!({ "to": call.to, "data": call.data() })
 }
 
-fn slippage(percent: u64) -> Call {
-    Call::new(SWAP, "setSlippage(uint256)", [Word::number(percent)])
-}
-
 /// The owner uses the key from elsewhere, and with it the next nonce.
 fn owners_own() -> Value {
     json!({ "from": SENDER, "to": BOB, "data": "0x" })
 }
 
 /// A transaction that decides whether a plan works, or what it costs.
-fn change(rng: &mut Rng) -> Value {
+fn change(plan: &Plan, rng: &mut Rng) -> Value {
+    if let Some(spoiler) = plan.spoiler().filter(|_| rng.bool()) {
+        return call(spoiler);
+    }
     call(match rng.u8(..12) {
-        0..3 => slippage(1),
-        3 => slippage(0),
+        0..3 => Call::slippage(1),
+        3 => Call::slippage(0),
         4..7 => Call::payment(RECORDER, 0),
         7 => Call::new(
             TOKEN,
