@@ -96,8 +96,7 @@ impl Fuzz {
             .map(|_| wallet.start())
             .collect::<Result<_, _>>()?;
         crate::print(format!(
-            "Fuzzing {} {} ({}) for {} s with seed {seed}
-",
+            "Fuzzing {} {} ({}) for {} s with seed {seed}\n",
             inert(&identity.name, 80),
             inert(&identity.version, 40),
             schedule.profiles.join(", "),

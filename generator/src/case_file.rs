@@ -74,10 +74,7 @@ impl CaseFile {
         let name = cases.last().map_or("", |it| it.text_at("name"));
         let (bases, cases) = (
             bases.compact(),
-            Vec::from_iter(cases.iter().map(Json::compact)).join(
-                ",
-",
-            ),
+            Vec::from_iter(cases.iter().map(Json::compact)).join(",\n"),
         );
         let tag = tag(format!("{bases}{cases}"));
         let (topic, since) = (format!("{profile}/fuzz-{tag}"), env!("CARGO_PKG_VERSION"));
@@ -85,13 +82,8 @@ impl CaseFile {
             name: format!("{name}-{tag}.json"),
             id: format!("{topic}/{name}"),
             text: format!(
-                "{{\"format\":1,\"topic\":\"{topic}\",\"since\":\"{since}\",\"base\":\"b\",
-\
-                 \"bases\":{bases},
-\"cases\":[
-{cases}
-]}}
-"
+                "{{\"format\":1,\"topic\":\"{topic}\",\"since\":\"{since}\",\"base\":\"b\",\n\
+                 \"bases\":{bases},\n\"cases\":[\n{cases}\n]}}\n"
             ),
         }
     }

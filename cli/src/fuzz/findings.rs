@@ -165,8 +165,7 @@ impl<'a> Findings<'a> {
         }
         let line = |((is_known, id), count)| {
             format!(
-                "{count:>8}  {id}{}
-",
+                "{count:>8}  {id}{}\n",
                 if is_known { " (known)" } else { "" }
             )
         };

@@ -101,12 +101,7 @@ impl<'a> Stats<'a> {
     }
 
     pub(super) fn summary(&self, seed: u64) -> String {
-        format!(
-            "
-Seed {seed}: {}
-",
-            self.counts()
-        )
+        format!("\nSeed {seed}: {}\n", self.counts())
     }
 
     fn counts(&self) -> String {
