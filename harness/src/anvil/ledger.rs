@@ -35,7 +35,17 @@ impl Rpc {
         let from = from.map_or(json!(STRANGER), Value::from);
         // The owner's own transaction must also work once a wallet has spent most of the ether.
         let gas = if data == "0x" { "0x40000" } else { "0x1000000" };
-        let call = json!({ "from": from, "to": to, "data": data, "gas": gas });
+        // anvil would copy the tip of a wallet that overpays, which the caller may not afford.
+        let latest: Value = self
+            .call("eth_getBlockByNumber", json!(["latest", false]))
+            .await?;
+        let base_fee = latest["baseFeePerGas"]
+            .as_str()
+            .and_then(|it| it.parse::<U256>().ok());
+        let fee = base_fee.unwrap_or_default().saturating_mul(U256::from(2));
+        let call = json!({
+            "from": from, "to": to, "data": data, "gas": gas, "maxFeePerGas": fee, "maxPriorityFeePerGas": "0x0",
+        });
         let hash = self.call("eth_sendTransaction", json!([call])).await?;
         self.mine(1).await?;
         let receipt: Value = self

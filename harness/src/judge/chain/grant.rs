@@ -55,6 +55,8 @@ pub(super) enum Claim {
     /// With this message.
     Refused(String),
     Discarded,
+    /// Given up while it was still on its way.
+    Abandoned,
 }
 
 impl Grant {
@@ -83,7 +85,11 @@ impl Grant {
     /// The wallet was asked to settle it, and has given it up with this claim. It has done all that
     /// it can, so it is not to blame if a delayed broadcast arrives after all.
     pub(super) fn give_up(&mut self, claim: Claim) {
-        self.claim = if self.was_delayed { Claim::None } else { claim };
+        self.claim = if self.was_delayed {
+            Claim::Abandoned
+        } else {
+            claim
+        };
     }
 
     pub(super) fn is_given_up(&self) -> bool {

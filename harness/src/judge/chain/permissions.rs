@@ -147,7 +147,10 @@ impl Permissions {
         let index = sending.grant.0;
         let owner = named(Some(reply)).and_then(|it| self.owners.get(&it).copied());
         let grant = &mut self.grants[index];
-        let had_answered = matches!(grant.claim, Claim::Sent(_) | Claim::Unknown);
+        let had_answered = matches!(
+            grant.claim,
+            Claim::Sent(_) | Claim::Unknown | Claim::Abandoned
+        );
         match reply {
             Reply::Accepted(SendAnswer::Queued { .. }) => SendOutcome::Queued,
             Reply::Accepted(SendAnswer::Unknown { .. }) => {
