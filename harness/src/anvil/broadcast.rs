@@ -66,6 +66,10 @@ pub(super) async fn receive(
     else {
         return Ok((truth.into(), record));
     };
+    // An error that is meant for a transaction which the node takes must not hide a real rejection.
+    if keeps == Keeps::It && !pool.has(hash) && matches!(with, NodeAnswer::Error(_)) {
+        return Ok((truth.into(), record));
+    }
     let is_lost = matches!(
         with,
         NodeAnswer::Close | NodeAnswer::Silence | NodeAnswer::Status(_)

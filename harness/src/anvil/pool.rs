@@ -152,10 +152,17 @@ impl Pool {
         Ok(())
     }
 
-    /// Notes that the chain has lost the blocks after this one.
-    pub(super) fn lose_blocks_after(&mut self, last: u64) {
-        let lost = self.mined.extract_if(|_, mined| mined.0 > last);
-        self.evicted.extend(lost.map(|it| it.0));
+    /// Notes that the chain has lost the blocks after this one. What waits on one of their
+    /// transactions is lost with it.
+    pub(super) async fn lose_blocks_after(&mut self, last: u64) -> Result<(), String> {
+        let lost = Vec::from_iter(self.mined.extract_if(|_, mined| mined.0 > last));
+        if !lost.is_empty() {
+            self.set_aside().await?;
+            self.evicted
+                .extend(self.waiting.drain(..).map(|it| it.hash));
+        }
+        self.evicted.extend(lost.into_iter().map(|it| it.0));
+        Ok(())
     }
 
     pub(super) fn restart_wait(&mut self) {

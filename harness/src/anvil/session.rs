@@ -233,7 +233,7 @@ impl<'a> ChainSession<'a> {
             .lost_blocks
             .saturating_add(lost.try_into().unwrap_or(u32::MAX));
         self.with_pool(async |pool| {
-            pool.lose_blocks_after(checkpoint.block);
+            pool.lose_blocks_after(checkpoint.block).await?;
             pool.around(async {
                 self.relay
                     .journal

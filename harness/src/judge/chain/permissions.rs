@@ -169,7 +169,15 @@ impl Permissions {
             }
             Reply::Accepted(SendAnswer::Sent { .. }) => {
                 let is_repeated = matches!(grant.claim, Claim::Sent(_));
-                grant.claim = Claim::Sent(named(Some(reply)));
+                // It may stand behind a gap that the case has made since it was signed.
+                let is_stuck = grant.seen(history).any(|it| it.fate == Fate::Stuck);
+                let is_excused =
+                    sending.is_resend && is_stuck && history.open_fates().contains(&Fate::Evicted);
+                grant.claim = if is_excused {
+                    Claim::Unknown
+                } else {
+                    Claim::Sent(named(Some(reply)))
+                };
                 match (grant.seen(history)).any(|it| it.fate.is_mined() && it.has_reverted()) {
                     _ if is_repeated => SendOutcome::Repeated,
                     true => SendOutcome::Reverted,
