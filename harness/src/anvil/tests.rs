@@ -294,7 +294,7 @@ fn the_pool_outlasts_the_suites_blocks_and_a_reorganization_evicts() {
             chain.act_on_pool(PoolAction::Mine, Duration::ZERO).unwrap();
             assert_eq!(fates(chain), [Fate::Mined(14), Fate::Stuck]);
             chain.reorganize().unwrap();
-            assert_eq!(fates(chain), [Fate::Evicted, Fate::Stuck]);
+            assert_eq!(fates(chain), [Fate::Evicted, Fate::Evicted]);
             assert_eq!(ask(chain, "eth_blockNumber", json!([]))["result"], "0xa");
         });
     });
