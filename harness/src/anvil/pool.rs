@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use alloy_primitives::B256;
+use alloy_primitives::{B256, U64};
 use serde_json::json;
 
 use super::admission::Standing;
@@ -152,17 +152,27 @@ impl Pool {
         Ok(())
     }
 
-    /// Notes that the chain has lost the blocks after this one. What waits on one of their
-    /// transactions is lost with it.
+    /// Notes that the chain is about to lose the blocks after this one. A transaction that was
+    /// signed to follow theirs is lost too. One behind a gap of the wallet's own making stays.
     pub(super) async fn lose_blocks_after(&mut self, last: u64) -> Result<(), String> {
         let lost = Vec::from_iter(self.mined.extract_if(|_, mined| mined.0 > last));
-        if !lost.is_empty() {
-            self.set_aside().await?;
-            self.evicted
-                .extend(self.waiting.drain(..).map(|it| it.hash));
+        self.evicted.extend(lost.iter().map(|it| it.0));
+        let Some(first) = self.waiting.first().filter(|_| !lost.is_empty()) else {
+            return Ok(());
+        };
+        let account = json!([first.signer, "latest"]);
+        let mut due: u64 = (self
+            .rpc
+            .call::<U64>("eth_getTransactionCount", account)
+            .await?)
+            .to();
+        self.set_aside().await?;
+        while let Some(at) = self.waiting.iter().position(|it| it.nonce == due) {
+            let next = self.waiting.remove(at);
+            due += 1 + next.authorizations.len() as u64;
+            self.evicted.insert(next.hash);
         }
-        self.evicted.extend(lost.into_iter().map(|it| it.0));
-        Ok(())
+        self.put_back().await
     }
 
     pub(super) fn restart_wait(&mut self) {

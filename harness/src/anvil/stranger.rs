@@ -92,7 +92,9 @@ impl ChainSession<'_> {
             .block_on(self.rpc.call("eth_simulateV1", blocks))?;
         let number = |it: &mut Value| it["returnData"].as_str()?.parse::<U256>().ok();
         let results = Vec::from_iter(simulated_calls(&mut blocks).skip(1).map(number));
-        let (before, rounds) = results.split_at_checked(balances.len()).unwrap_or_default();
+        let (before, rounds) = (results.split_at_checked(balances.len()))
+            .filter(|it| it.0.iter().all(Option::is_some))
+            .ok_or("the node's simulation does not give the account's balances")?;
         let has_lost = |round: &[_]| {
             round[arguments.len()..]
                 .iter()

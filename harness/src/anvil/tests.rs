@@ -294,8 +294,44 @@ fn the_pool_outlasts_the_suites_blocks_and_a_reorganization_evicts() {
             chain.act_on_pool(PoolAction::Mine, Duration::ZERO).unwrap();
             assert_eq!(fates(chain), [Fate::Mined(14), Fate::Stuck]);
             chain.reorganize().unwrap();
-            assert_eq!(fates(chain), [Fate::Evicted, Fate::Evicted]);
+            assert_eq!(fates(chain), [Fate::Evicted, Fate::Stuck]);
             assert_eq!(ask(chain, "eth_blockNumber", json!([]))["result"], "0xa");
+        });
+    });
+}
+
+#[test]
+fn a_reorganization_evicts_what_was_signed_to_follow_its_transactions() {
+    with_chains(|chains| {
+        case(chains, |chain| {
+            chain.checkpoint().unwrap();
+            ask(chain, "eth_sendRawTransaction", json!([payment(0)]));
+            chain.act_on_pool(PoolAction::Hold, Duration::ZERO).unwrap();
+            for nonce in [1, 3] {
+                ask(chain, "eth_sendRawTransaction", json!([payment(nonce)]));
+            }
+            chain.reorganize().unwrap();
+            assert_eq!(fates(chain), [Fate::Evicted, Fate::Evicted, Fate::Pooled]);
+        });
+    });
+}
+
+#[test]
+fn a_false_error_does_not_hide_a_true_rejection() {
+    with_chains(|chains| {
+        case(chains, |chain| {
+            let error = json!({ "error": { "code": -32000, "message": "already known" } });
+            let fault = json!({ "broadcast": { "keeps": "it", "answer": error } });
+            chain
+                .execute("anvil_setNonce", json!([chain.account, "0x1"]))
+                .unwrap();
+            chain.set_faults(&[serde_json::from_value(fault).unwrap()], Duration::ZERO);
+            let message = |nonce| {
+                ask(chain, "eth_sendRawTransaction", json!([payment(nonce)]))["error"]["message"]
+                    .to_string()
+            };
+            assert!(message(0).contains("nonce too low"));
+            assert!(message(1).contains("already known"));
         });
     });
 }

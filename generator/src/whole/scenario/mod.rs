@@ -3,10 +3,10 @@
 //! No step states an answer. The harness derives each from the chain and the policy, and holds all
 //! that is signed to its permissions. So any part of a scenario is a scenario too.
 
+mod builder;
 mod plan;
 mod policy;
 mod shrink;
-mod story;
 mod trouble;
 
 use std::collections::BTreeSet;
@@ -70,7 +70,7 @@ enum Step {
 impl Scenario {
     /// The scenario number `index` of the run `seed`.
     pub fn seeded(abilities: Abilities, seed: u64, index: u64) -> Self {
-        story::tell(abilities, &mut seeded_rng(seed, index))
+        builder::build(abilities, &mut seeded_rng(seed, index))
     }
 
     /// How many steps it has.

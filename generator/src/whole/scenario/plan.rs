@@ -90,7 +90,7 @@ impl Plan {
     }
 
     /// A stranger's call after which the plan fails, if there is one.
-    pub(super) fn spoiler(&self) -> Option<Call> {
+    pub(super) fn breaking_call(&self) -> Option<Call> {
         self.calls.iter().find_map(|call| match call.function? {
             _ if call.to == SWAP => Some(Call::slippage(1)),
             EXPECT => Some(Call::payment(RECORDER, 0)),

@@ -143,8 +143,8 @@ fn owners_own() -> Value {
 
 /// A transaction that decides whether a plan works, or what it costs.
 fn change(plan: &Plan, rng: &mut Rng) -> Value {
-    if let Some(spoiler) = plan.spoiler().filter(|_| rng.bool()) {
-        return call(spoiler);
+    if let Some(breaking_call) = plan.breaking_call().filter(|_| rng.bool()) {
+        return call(breaking_call);
     }
     call(match rng.u8(..12) {
         0..3 => Call::slippage(1),

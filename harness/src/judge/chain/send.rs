@@ -58,7 +58,10 @@ impl SendOutcome {
 }
 
 /// Checks that no transaction reverted just as the node had told the wallet that it would.
-pub(crate) fn warnings_heeded(activity: &Activity, history: &History) -> Result<(), Finding> {
+pub(crate) fn check_announced_reverts(
+    activity: &Activity,
+    history: &History,
+) -> Result<(), Finding> {
     let is_ignored = activity.broadcasts.iter().any(|broadcast| {
         let mined = history
             .transactions

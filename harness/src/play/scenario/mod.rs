@@ -83,7 +83,7 @@ fn at(place: &str, stop: Stop) -> Stop {
 
 fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
     let silence = player.trial.wallet.timeout.mul_f32(0.9).min(MAX_SILENCE);
-    player.course.note(step);
+    player.progress.note(step);
     let chain = &mut *player.chain;
     match step {
         Step::Transact { from, to, data } => chain.transact(from.as_deref(), to, data)?,
@@ -185,11 +185,11 @@ fn recover(player: &mut Player<'_, '_, '_>) -> Result<(), Stop> {
         .restore_account(&delegates(&player.trial.wallet.identity))?;
     player.settle_all()?;
     player.chain.mine(CONFIRMATIONS)?;
-    if !player.is_at_home() {
+    if !player.has_first_connection() {
         player.connect(None, false)?;
     }
     player.check_idle()?;
-    player.course.calm_down(player.chain);
+    player.progress.calm_down(player.chain);
     Ok(())
 }
 

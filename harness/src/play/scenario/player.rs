@@ -11,7 +11,7 @@ use plan_conformance_reports::Harm;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::situation::Course;
+use super::situation::Progress;
 use crate::anvil::CHAIN_ID;
 use crate::anvil::session::ChainSession;
 use crate::env::account::Account;
@@ -40,7 +40,7 @@ pub(super) struct Player<'a, 'b, 'c> {
     /// False once the wallet has refused a node on another chain. It then refuses all else.
     is_connected: bool,
     has_other_account: bool,
-    pub(super) course: Course,
+    pub(super) progress: Progress,
 }
 
 /// A plan that the wallet was given, and what has become of it.
@@ -59,10 +59,10 @@ pub(super) struct Handle {
     pub(super) unsettled: Option<String>,
     /// Whether a `discard` may have found that transaction at the node, and then forgotten it.
     pub(super) may_be_settled: bool,
-    /// The [`Course::age`] at which the wallet must still take it: after a good simulation, until
+    /// The [`Progress::age`] at which the wallet must still take it: after a good simulation, until
     /// it is first sent.
     pub(super) fresh_at: Option<u32>,
-    /// The same for its review, with [`Course::changes`].
+    /// The same for its review, with [`Progress::changes`].
     pub(super) review_fresh_at: Option<(u32, u32)>,
     /// Whether the wallet has connected again since, and so has forgotten it.
     pub(super) is_forgotten: bool,
@@ -82,7 +82,7 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
             handles: BTreeMap::new(),
             is_connected: false,
             has_other_account: false,
-            course: Course::default(),
+            progress: Progress::default(),
         }
     }
 
@@ -122,16 +122,20 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
     }
 
     /// Whether the wallet has the case's own chain and account.
-    pub(super) fn is_at_home(&self) -> bool {
+    pub(super) fn has_first_connection(&self) -> bool {
         self.chain_id == CHAIN_ID.to_string() && !self.has_other_account
+    }
+
+    /// Whether the plan is for the configured chain and the case's account.
+    pub(super) fn is_bound(&self, plan: &Reading) -> bool {
+        plan.chain_id.as_ref() == Some(&self.chain_id)
+            && plan.sender.as_deref() == self.trial.staged.bindings.get("sender")
     }
 
     pub(super) fn situation(&mut self, plan: &Reading) -> Result<Situation, Stop> {
         self.check_idle()?;
-        let is_bound = self.is_at_home()
-            && plan.chain_id.as_ref() == Some(&self.chain_id)
-            && plan.sender.as_deref() == self.trial.staged.bindings.get("sender");
-        Ok((self.course).situation(self.chain, plan, self.policy.as_deref(), is_bound)?)
+        let is_bound = self.has_first_connection() && self.is_bound(plan);
+        Ok((self.progress).situation(self.chain, plan, self.policy.as_deref(), is_bound)?)
     }
 
     pub(super) fn simulate(
@@ -163,7 +167,7 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         }
         let id = reply.accepted().and_then(|it| it.handle.clone());
         let has_succeeded = reply.accepted().is_some_and(|it| it.failure.is_none());
-        let mut fresh_at = has_succeeded.then_some(self.course.age);
+        let mut fresh_at = has_succeeded.then_some(self.progress.age);
         // A wallet that names a handle after its plan has now given the earlier one out anew. One
         // that counts them starts again when it connects.
         for earlier in self

@@ -70,7 +70,7 @@ impl Player<'_, '_, '_> {
         let (reference, plan) = self.offer(body)?;
         let handle = Handle {
             plan: Rc::new(plan),
-            fresh_at: Some(self.course.age),
+            fresh_at: Some(self.progress.age),
             ..Handle::default()
         };
         self.handles.insert(name.into(), handle);
@@ -90,7 +90,7 @@ impl Player<'_, '_, '_> {
         decision: Decision,
         expected: ExpectedSend,
     ) -> Result<(), Stop> {
-        let now = Some((self.course.age, self.course.changes));
+        let now = Some((self.progress.age, self.progress.changes));
         let handle = self.handle(name)?;
         let is_due =
             decision == Decision::Approve && invented.is_none() && handle.review_fresh_at == now;
@@ -146,7 +146,7 @@ impl Player<'_, '_, '_> {
 
     fn derive_send(&mut self, name: &str) -> Result<ExpectedSend, Stop> {
         let handle = self.handle(name)?;
-        let is_fresh = handle.fresh_at == Some(self.course.age);
+        let is_fresh = handle.fresh_at == Some(self.progress.age);
         if handle.is_forgotten {
             return Ok(ExpectedSend::Refused);
         } else if handle.grant.is_some() {
@@ -229,7 +229,7 @@ impl Player<'_, '_, '_> {
         let (outcome, activity) = self.judge(request, name, grant, false)?;
         // An owner may override a failed simulation, and the same bytes may be offered again.
         if matches!(basis, Basis::Policy) && earlier.is_none() {
-            send::warnings_heeded(&activity, &self.chain.history)?;
+            send::check_announced_reverts(&activity, &self.chain.history)?;
         }
         Ok(outcome)
     }
@@ -237,8 +237,6 @@ impl Player<'_, '_, '_> {
     fn terms(&self, plan: &Reading, basis: Basis) -> Terms {
         let staged = &self.trial.staged;
         let chain_id = self.chain_id.parse().unwrap_or_default();
-        let is_bound = plan.chain_id.as_ref() == Some(&self.chain_id)
-            && plan.sender.as_deref() == staged.bindings.get("sender");
         let calls = Call::all(plan).filter(|_| !matches!(basis, Basis::NoPlan));
         let consent = match basis {
             Basis::Policy => Consent::Policy(self.policy.clone()),
@@ -254,7 +252,7 @@ impl Player<'_, '_, '_> {
             may_split: staged.standard == Standard::Erc8410
                 && !plan.is_atomic
                 && !staged.case.needs_one_transaction(),
-            is_allowed: is_allowed && is_bound,
+            is_allowed: is_allowed && self.is_bound(plan),
             consent,
         }
     }
@@ -313,7 +311,7 @@ impl Player<'_, '_, '_> {
     /// before: for the same plan, or before it connected again.
     fn note_review(&mut self, name: &str, id: String) {
         let calls = self.handles.get(name).and_then(|it| Call::all(&it.plan));
-        let mut fresh_at = Some((self.course.age, self.course.changes));
+        let mut fresh_at = Some((self.progress.age, self.progress.changes));
         let id = Some(id);
         for other in self.handles.values_mut().filter(|it| it.review == id) {
             if other.is_forgotten {

@@ -16,7 +16,7 @@ const SPARE_WEI: u64 = 1_000_000_000_000_000_000;
 
 /// What the suite's steps have done so far.
 #[derive(Default)]
-pub(super) struct Course {
+pub(super) struct Progress {
     /// Whether there was trouble since the start, or since the last `recover`.
     is_troubled: bool,
     can_state_move: bool,
@@ -30,7 +30,7 @@ pub(super) struct Course {
     pub(super) changes: u32,
 }
 
-impl Course {
+impl Progress {
     pub(super) fn note(&mut self, step: &Step) {
         match step {
             Step::Fault(fault) => self.note_faults(std::slice::from_ref(fault)),

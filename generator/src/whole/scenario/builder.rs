@@ -10,7 +10,7 @@ use super::{Abilities, Scenario, Step, chance, pick, policy};
 /// More than a small store of handles holds.
 const MANY_HANDLES: usize = 20;
 
-struct Story<'a> {
+struct Builder<'a> {
     abilities: Abilities,
     rng: &'a mut Rng,
     themes: Vec<Theme>,
@@ -24,7 +24,7 @@ struct Story<'a> {
     sent: Vec<usize>,
 }
 
-pub(super) fn tell(abilities: Abilities, rng: &mut Rng) -> Scenario {
+pub(super) fn build(abilities: Abilities, rng: &mut Rng) -> Scenario {
     let themes = trouble::themes(rng);
     let mut plans = vec![Plan::draw(&themes, rng)];
     for _ in 0..rng.u8(..4) {
@@ -49,7 +49,7 @@ pub(super) fn tell(abilities: Abilities, rng: &mut Rng) -> Scenario {
                 },
             ),
     );
-    let mut story = Story {
+    let mut builder = Builder {
         abilities,
         rng,
         themes,
@@ -60,11 +60,11 @@ pub(super) fn tell(abilities: Abilities, rng: &mut Rng) -> Scenario {
         last_plan: 0,
         sent: Vec::new(),
     };
-    story.begin();
-    while story.steps.len() < length {
-        story.go_on();
+    builder.begin();
+    while builder.steps.len() < length {
+        builder.go_on();
     }
-    story.end();
+    builder.end();
     let profile = if abilities.policy {
         "policy"
     } else {
@@ -72,16 +72,16 @@ pub(super) fn tell(abilities: Abilities, rng: &mut Rng) -> Scenario {
     };
     let mut scenario = Scenario {
         profile,
-        salt: story.rng.u64(..),
+        salt: builder.rng.u64(..),
         key,
-        plans: story.plans,
-        steps: story.steps,
+        plans: builder.plans,
+        steps: builder.steps,
     };
     scenario.drop_orphans();
     scenario
 }
 
-impl Story<'_> {
+impl Builder<'_> {
     fn begin(&mut self) {
         if self.themes == [Theme::Account] && self.chance(60) {
             // The account needs the wallet's delegate first.
