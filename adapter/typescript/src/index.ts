@@ -5,4 +5,4 @@ export type * from "./messages.js";
 export { providerAdapter } from "./provider.js";
 export type { Provider } from "./provider.js";
 export { Refusal } from "./refusal.js";
-export { serve } from "./serve.js";
+export { serve, type ServeOptions } from "./serve.js";

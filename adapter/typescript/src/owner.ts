@@ -65,7 +65,8 @@ export class Owner {
     // A worker keeps the flow of the request that started it. The approval of that request must
     // not pass to a new one, or the suite would blame the wallet for signing without consent.
     const isNew = this.latest && !this.latest.wasAsked && !this.latest.hasEnded;
-    return own.hasEnded && isNew ? this.latest : own;
+    if (own.hasEnded && isNew) own.startedWorker = true;
+    return own.startedWorker ? this.latest : own;
   }
 }
 
@@ -75,6 +76,8 @@ class Request {
   readonly decision = deferred<boolean>();
   wasAsked = false;
   hasEnded = false;
+  /** Whether its flow also serves other requests. */
+  startedWorker = false;
 
   ask(): Promise<boolean> {
     this.wasAsked = true;

@@ -42,6 +42,12 @@ const USUAL_FIELDS: Record<keyof Adapter, object> = {
   web3mcpHandOff: ACCEPTED,
 };
 
+/** Options of `serve`. */
+export interface ServeOptions {
+  /** Turns the wallet's own error for a "no" into a `Refusal`. Give `undefined` for any other. */
+  asRefusal?: (error: unknown) => Refusal | undefined;
+}
+
 /**
  * Serves the protocol on stdin and stdout, and ends the process when stdin closes. All else that
  * is written to `process.stdout` goes to stderr.
@@ -53,26 +59,26 @@ const USUAL_FIELDS: Record<keyof Adapter, object> = {
  * });
  * ```
  */
-export async function serve(adapter: Adapter): Promise<never> {
+export async function serve(adapter: Adapter, options: ServeOptions = {}): Promise<never> {
   logToStderr();
   const lines = createInterface({ input: process.stdin, crlfDelay: Infinity });
   // A wallet that never answers must not outlive the suite.
   lines.once("close", () => setTimeout(() => process.exit(1), LAST_ANSWER_MS));
   for await (const line of lines) {
-    if (line.trim()) await writeLine(await answer(adapter, line));
+    if (line.trim()) await writeLine(await answer(adapter, line, options));
   }
   // The wallet's timers and sockets would keep the process alive.
   process.exit();
 }
 
-async function answer(adapter: Adapter, line: string): Promise<string> {
+async function answer(adapter: Adapter, line: string, options: ServeOptions): Promise<string> {
   let id: unknown = null;
   try {
     const { id: given = null, op, ...request } = fieldsOf(JSON.parse(line));
     id = given;
     return JSON.stringify({ ...(await call(adapter, op, request)), id });
   } catch (error) {
-    return JSON.stringify({ ...failure(error), id });
+    return JSON.stringify({ ...failure(options.asRefusal?.(error) ?? error), id });
   }
 }
 
