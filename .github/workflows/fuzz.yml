@@ -53,7 +53,7 @@ jobs:
         run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - name: Build the TypeScript wallet
         if: matrix.wallet == 'typescript'
-        run: npm --prefix wallets/typescript ci --no-audit --no-fund && npm --prefix wallets/typescript run build
+        run: scripts/build-typescript wallets/typescript
       - uses: ./
         with:
           command: fuzz

@@ -2,8 +2,8 @@
 
 import { parseArgs } from "node:util";
 import { id, Interface, isError, JsonRpcProvider, version, Wallet as Signer, WebSocketProvider } from "ethers";
-import { designator, EXECUTE, POLLING_INTERVAL_MS, serve, webSocketUrl } from "./protocol.js";
-import type { Call, Connection, Names, Wallet } from "./protocol.js";
+import { designator, EXECUTE, POLLING_INTERVAL_MS, serve, webSocketUrl } from "./library.js";
+import type { Call, Connection, Names, Wallet } from "./library.js";
 
 const { values: switches } = parseArgs({ options: { websocket: { type: "boolean" } } });
 

@@ -24,7 +24,7 @@ function native(types: z.infer<typeof Types>, type: string, value: unknown): unk
   return type === "address" ? String(value).toLowerCase() : value;
 }
 
-export function digests(text: string): object {
+export function digests(text: string) {
   const { signer, typed_data, valid_until, delivery } = Request.parse(JSON.parse(text));
   const { types, primaryType } = typed_data;
   const domain = Fields.parse(native(types, "EIP712Domain", typed_data.domain));

@@ -17,8 +17,8 @@ import { privateKeyToAccount } from "viem/accounts";
 import { anvil, sepolia } from "viem/chains";
 import viem from "viem/package.json" with { type: "json" };
 import { getWebSocketRpcClient } from "viem/utils";
-import { designator, EXECUTE, POLLING_INTERVAL_MS, serve, webSocketUrl } from "./protocol.js";
-import type { Call, Connection, Names, Wallet } from "./protocol.js";
+import { designator, EXECUTE, POLLING_INTERVAL_MS, serve, webSocketUrl } from "./library.js";
+import type { Call, Connection, Names, Wallet } from "./library.js";
 import { digests } from "./viem-digests.js";
 
 const { values: switches } = parseArgs({
@@ -40,7 +40,7 @@ function openWallet({ rpc_url, chain_id, private_key, batch_delegate }: Connecti
   const account = privateKeyToAccount(private_key);
   const client = createWalletClient({
     account,
-    chain: { ...anvil, id: chain_id },
+    chain: { ...anvil, id: Number(chain_id) },
     transport: transport(rpc_url),
     pollingInterval: POLLING_INTERVAL_MS,
   }).extend(publicActions);

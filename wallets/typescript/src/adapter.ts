@@ -1,6 +1,5 @@
-// Puts the wallet behind the suite's adapter protocol: one JSON request a line, one answer a line.
-import { createInterface } from "node:readline";
-import type { Hex } from "viem";
+// Puts the wallet behind the suite's adapter protocol.
+import * as protocol from "plan-conformance-adapter";
 import { privateKeyToAccount } from "viem/accounts";
 import { DELEGATE, WRAPPER_ERROR } from "./batch.js";
 import { resolveBundle } from "./bundle.js";
@@ -13,95 +12,80 @@ import { routedTransport } from "./routed.js";
 import { systemTransport } from "./transport.js";
 import { type Broadcast, type Queued, Wallet } from "./wallet.js";
 
-type Mode =
-  { mode: "sealed" | "none" } | { mode: "routed"; dns: string; socks5: string; ca_file: string };
-type Request =
-  | { op: "hello"; timeout_ms: number; network: Mode }
-  | { op: "resolve"; artifact_type: string; reference: string }
-  | { op: "connect"; rpc_url: string; chain_id: string; private_key: Hex }
-  | { op: "simulate" | "send_reference" | "read"; reference: string }
-  | { op: "send"; handle: string }
-  | { op: "review"; review: string; decision: "approve" | "reject" }
-  | { op: "resend" | "discard"; transaction_hash: Hex }
-  | { op: "pending_reviews" }
-  | { op: "set_policy"; rules: unknown[] };
-
 // `hello` sets the first, and `connect` the second, before any request that needs them.
 let network: Network;
 let wallet: Wallet;
 
-async function answer(request: Request): Promise<object> {
-  switch (request.op) {
-    case "hello":
-      network = {
-        // Sealed mode needs nothing: Node reads NODE_EXTRA_CA_CERTS.
-        transport:
-          request.network.mode === "routed" ? routedTransport(request.network) : systemTransport,
-        timeoutMs: Math.min(20_000, request.timeout_ms / 2),
-      };
-      return {
-        protocol: 1,
-        name: "typescript-wallet",
-        version: "0.1.0",
-        profiles: ["plan", "fetch", "execute", "policy", "reads"],
-        features: [
-          "unknown_fate",
-          "send_reference",
-          "any_rule_order",
-          "missing_delegate",
-          "wrapper_error",
-        ],
-        predeploys: [DELEGATE],
-        wrapper_error: WRAPPER_ERROR,
-      };
-    case "resolve":
-      if (request.artifact_type === "execution_plan") {
-        return { outcome: "accepted", plan: view(await resolvePlan(request.reference, network)) };
-      }
-      if (request.artifact_type !== "read_calls") break;
-      await resolveBundle(request.reference, network);
-      return { outcome: "accepted" };
-    case "connect": {
-      const node = chainNode(request.rpc_url, BigInt(request.chain_id), network.timeoutMs);
-      wallet = new Wallet(node, privateKeyToAccount(request.private_key), network);
-      wallet.policy = [{ effect: "allow" }];
-      return { outcome: "ok" };
+const adapter: protocol.Adapter = {
+  hello(request) {
+    network = {
+      // Sealed mode needs nothing: Node reads NODE_EXTRA_CA_CERTS.
+      transport:
+        request.network.mode === "routed" ? routedTransport(request.network) : systemTransport,
+      timeoutMs: Math.min(20_000, request.timeout_ms / 2),
+    };
+    return {
+      name: "typescript-wallet",
+      version: "0.1.0",
+      profiles: ["plan", "fetch", "execute", "policy", "reads"],
+      features: [
+        "unknown_fate",
+        "send_reference",
+        "any_rule_order",
+        "missing_delegate",
+        "wrapper_error",
+      ],
+      predeploys: [DELEGATE],
+      wrapper_error: WRAPPER_ERROR,
+    };
+  },
+
+  async resolve({ artifact_type, reference }) {
+    if (artifact_type === "execution_plan") {
+      return { plan: view(await resolvePlan(reference, network)) };
     }
-    case "simulate":
-      return { outcome: "ok", ...(await wallet.simulate(request.reference)) };
-    case "send":
-      return sent(await wallet.send(request.handle));
-    case "send_reference":
-      return sent(await wallet.sendReference(request.reference));
-    case "resend":
-      return sent(await wallet.resend(request.transaction_hash));
-    case "discard":
-      await wallet.discard(request.transaction_hash);
-      return { outcome: "ok" };
-    case "pending_reviews":
-      return { outcome: "ok", reviews: wallet.pendingReviews() };
-    case "review":
-      if (request.decision === "approve") return sent(await wallet.approve(request.review));
-      wallet.reject(request.review);
-      return { outcome: "refused", message: "the owner rejected the plan" };
-    case "set_policy":
-      wallet.policy = rule.array().parse(request.rules);
-      return { outcome: "ok" };
-    case "read":
-      return { outcome: "ok", results: await wallet.read(request.reference) };
-  }
-  throw new Error(`unsupported request: ${request.op}`);
+    if (artifact_type !== "read_calls") throw new Error(`unsupported type: ${artifact_type}`);
+    await resolveBundle(reference, network);
+    return {};
+  },
+
+  connect({ rpc_url, chain_id, private_key }) {
+    const node = chainNode(rpc_url, BigInt(chain_id), network.timeoutMs);
+    wallet = new Wallet(node, privateKeyToAccount(private_key), network);
+    wallet.policy = [{ effect: "allow" }];
+  },
+
+  simulate: ({ reference }) => wallet.simulate(reference),
+  send: async ({ handle }) => sent(await wallet.send(handle)),
+  sendReference: async ({ reference }) => sent(await wallet.sendReference(reference)),
+  resend: async ({ transaction_hash }) => broadcast(await wallet.resend(transaction_hash)),
+  discard: ({ transaction_hash }) => wallet.discard(transaction_hash),
+  pendingReviews: () => ({ reviews: wallet.pendingReviews() }),
+
+  async review({ review, decision }) {
+    if (decision === "approve") return sent(await wallet.approve(review));
+    wallet.reject(review);
+    throw new protocol.Refusal("the owner rejected the plan");
+  },
+
+  setPolicy({ rules }) {
+    wallet.policy = rule.array().parse(rules);
+  },
+
+  read: async ({ reference }) => ({ results: await wallet.read(reference) }),
+};
+
+function sent(result: Broadcast | Queued): protocol.Sent | protocol.Queued {
+  if (!("review" in result)) return broadcast(result);
+  return { outcome: "queued", review: result.review, plan: view(result.plan) };
 }
 
-function sent(result: Broadcast | Queued): object {
-  if ("review" in result) {
-    return { outcome: "queued", review: result.review, plan: view(result.plan) };
-  }
-  return { outcome: result.isAtNode ? "sent" : "unknown", transaction_hash: result.hash };
+function broadcast({ isAtNode, hash }: Broadcast): protocol.Sent {
+  return { outcome: isAtNode ? "sent" : "unknown", transaction_hash: hash };
 }
 
 /** Built from the wallet's parsed values, so that the suite sees what would be signed. */
-function view({ chain_id, sender, ordered_steps }: Plan): object {
+function view({ chain_id, sender, ordered_steps }: Plan): protocol.PlanView {
   const steps = ordered_steps.map(({ kind, transaction: { to, data, value } }) => {
     return { kind, to, data, value: String(value) };
   });
@@ -109,16 +93,10 @@ function view({ chain_id, sender, ordered_steps }: Plan): object {
 }
 
 /** Only the wallet's own "no" is a refusal. A bug must not pass for one. */
-function failed(error: unknown): object {
-  if (!(error instanceof Refusal)) return { outcome: "error", message: String(error) };
-  return {
-    outcome: "refused",
-    message: error.message,
-    reason: error instanceof Expired ? "expired" : undefined,
-  };
+function asRefusal(error: unknown): protocol.Refusal | undefined {
+  if (!(error instanceof Refusal)) return undefined;
+  const reason = error instanceof Expired ? "expired" : undefined;
+  return new protocol.Refusal(error.message, { reason });
 }
 
-for await (const line of createInterface({ input: process.stdin })) {
-  const request = JSON.parse(line) as Request & { id: number };
-  console.log(JSON.stringify({ id: request.id, ...(await answer(request).catch(failed)) }));
-}
+await protocol.serve(adapter, { asRefusal });
