@@ -16,7 +16,7 @@ export type CallsFeature =
 
 /** Who the wallet is, and how to make one. */
 export interface CallsOptions<Wallet = CallsWallet>
-  extends Pick<Identity, "name" | "version" | "remarks" | "predeploys"> {
+  extends Pick<Identity, "name" | "version" | "remarks" | "cache_ms" | "predeploys"> {
   features: readonly CallsFeature[];
   /** Makes a fresh wallet for each case. A throw is the adapter's `error`, unless it is a `Refusal`. */
   connect: (connection: CallsConnection) => Awaitable<Wallet>;
@@ -49,7 +49,7 @@ export interface CallsWallet {
 
 /** Builds an adapter for the `calls` profile. Pass it to `serve`. */
 export function callsAdapter(options: CallsOptions): Adapter {
-  const { name, version, features, remarks, predeploys } = options;
+  const { name, version, features, remarks, cache_ms, predeploys } = options;
   let connection: { wallet: CallsWallet; owner: Owner } | undefined;
 
   function connected() {
@@ -68,7 +68,7 @@ export function callsAdapter(options: CallsOptions): Adapter {
   }
 
   return {
-    hello: () => ({ name, version, profiles: ["calls"], features, remarks, predeploys }),
+    hello: () => ({ name, version, profiles: ["calls"], features, remarks, cache_ms, predeploys }),
 
     async connect(request) {
       const previous = connection;

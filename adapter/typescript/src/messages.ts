@@ -47,6 +47,8 @@ export interface Identity {
   features?: readonly string[];
   /** Sentences that go into the result, such as what the adapter had to supply. */
   remarks?: readonly string[];
+  /** For how long the wallet keeps the node's answers, if that cannot be turned off. */
+  cache_ms?: number;
   predeploys?: readonly Predeploy[];
   /** With the feature of this name: the error in which the wallet's delegate wraps a revert. */
   wrapper_error?: string;

@@ -5,6 +5,13 @@ import { CONNECT, connect, connected, request } from "./connected.js";
 
 /** @import { CallsFeature } from "plan-conformance-adapter" */
 
+await test("hello claims the profile, with all that the options say of the wallet", async () => {
+  const identity = { name: "w", version: "1", features: [], remarks: ["Glue."], cache_ms: 250, predeploys: [] };
+  const adapter = providerAdapter({ ...identity, connect: () => ({ request: () => "0x1" }) });
+  const answer = await adapter.hello({ protocol: 1, standard: "ekubo", timeout_ms: 1, network: { mode: "none" } });
+  assert.deepEqual(answer, { ...identity, profiles: ["calls"] });
+});
+
 await test("connect gets the connection, and the wallet before is closed once", async () => {
   /** @type {unknown[]} */
   const events = [];
