@@ -1,3 +1,4 @@
+import { serializeError } from "@metamask/rpc-errors";
 import { providerAdapter, serve } from "plan-conformance-adapter";
 import { identity, installed } from "../identity.ts";
 import { startControllers } from "./controllers.ts";
@@ -10,7 +11,7 @@ globalThis.fetch = () => Promise.reject(new TypeError("only the node may be aske
 
 // The packages are written for a browser, which only logs a promise that nobody waits for.
 process.on("unhandledRejection", (error) => {
-  console.error("unhandled rejection:", error);
+  console.error(`unhandled rejection: ${serializeError(error).message}`);
 });
 
 await serve(

@@ -39,8 +39,6 @@ export async function startControllers(connection: CallsConnection, nodeFetch: t
 
   async function stop() {
     approvals.clearRequests(providerErrors.userRejectedRequest());
-    // A send that is still on its way would start the polling again.
-    bus.transactions.clearSubscriptions();
     transactions.destroy();
     await network.destroy();
   }
