@@ -7,6 +7,7 @@ const who = identity("@metamask/eth-sig-util", [
   "The glue passes the request's typed_data to TypedDataUtils.eip712Hash with version V4, as JSON.parse gives it.",
   "An error that the library throws counts as its refusal.",
   "This is the library alone. The checks that the MetaMask wallet makes before it calls the library are not part of the run.",
+  `The package asks for Node 22 or later. This run used Node ${process.versions.node}.`,
 ]);
 
 function hash(data: TypedData): string {
