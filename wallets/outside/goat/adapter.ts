@@ -24,8 +24,8 @@ function connect(connection: CallsConnection): CallsWallet {
   return {
     async send(params) {
       // The package's type demands `to`. A call without one is passed on all the same.
-      const call = singleCall(params) as Required<ReturnType<typeof singleCall>>;
-      return (await wallet.sendTransaction(call)).hash;
+      const { to, ...rest } = singleCall(params);
+      return (await wallet.sendTransaction({ to: to as string, ...rest })).hash;
     },
   };
 }

@@ -14,4 +14,5 @@ function connect({ rpcUrl, chainId, privateKey }: CallsConnection): CallsWallet 
   return { send: async (params) => (await account.sendTransaction(singleCall(params))).hash };
 }
 
-await serve(callsAdapter({ ...who, features: [], connect }));
+// The package makes its own ethers provider, and has no setting for that provider's cache.
+await serve(callsAdapter({ ...who, features: [], cache_ms: 250, connect }));
