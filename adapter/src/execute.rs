@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::wire::SendAnswer;
+use crate::wire::{MethodResult, SendAnswer};
 use crate::{AbiValue, PlanView};
 
 requests! {
@@ -166,6 +166,11 @@ impl Sent {
     pub fn unknown(transaction_hash: impl Into<String>) -> Self {
         let transaction_hash = transaction_hash.into();
         Self(SendAnswer::Unknown { transaction_hash })
+    }
+
+    /// With the feature `wallet_call_api`: `wallet_sendCalls` has given this result.
+    pub fn accepted(result: serde_json::Value) -> Self {
+        Self(SendAnswer::Accepted(MethodResult { result }))
     }
 }
 

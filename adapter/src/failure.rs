@@ -11,6 +11,8 @@ pub struct Failure {
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<i64>,
 }
 
 impl Failure {
@@ -20,6 +22,7 @@ impl Failure {
             outcome: Outcome::Refused,
             message: message.to_string(),
             reason: None,
+            code: None,
         }
     }
 
@@ -33,6 +36,13 @@ impl Failure {
     #[must_use]
     pub fn with_reason(mut self, reason: &'static str) -> Self {
         self.reason = Some(reason);
+        self
+    }
+
+    /// Adds the code of the wallet's JSON-RPC error, for the profile `calls`.
+    #[must_use]
+    pub fn with_code(mut self, code: i64) -> Self {
+        self.code = Some(code);
         self
     }
 

@@ -71,6 +71,14 @@ pub struct Identity {
     #[serde(default, deserialize_with = "crate::if_well_formed")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wrapper_error: Option<String>,
+    /// What a reader of the result should know, a sentence each, such as what the adapter does itself.
+    #[serde(default, deserialize_with = "crate::if_well_formed")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remarks: Option<Vec<String>>,
+    /// For how many milliseconds the wallet keeps the node's answers, if that cannot be turned off.
+    #[serde(default, deserialize_with = "crate::if_well_formed")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache_ms: Option<u64>,
 }
 
 impl Identity {
@@ -87,6 +95,8 @@ impl Identity {
             features: Vec::new(),
             predeploys: Vec::new(),
             wrapper_error: None,
+            remarks: None,
+            cache_ms: None,
         }
     }
 

@@ -29,6 +29,7 @@
 #[macro_use]
 mod macros;
 
+pub mod calls;
 mod execute;
 mod failure;
 mod hello;
@@ -52,7 +53,7 @@ pub use policy::{Condition, Effect, Policy, PolicyRule};
 pub use read::{AbiValue, CallResult, DecodeStatus, Read};
 pub use resolve::{Context, PlanView, Resolve, Resolved, StepView, TokenView};
 pub use serve::{serve, serve_on};
-use wire::{Empty, Results, Reviews, SendAnswer};
+use wire::{Empty, MethodResult, Results, Reviews, SendAnswer};
 
 /// The version of the protocol that this crate speaks.
 pub const PROTOCOL: u64 = 1;
@@ -69,6 +70,7 @@ operations! {
     /// | `execute` | `connect`, `simulate`, `send`, and `review` if the wallet ever queues a plan |
     /// | `policy` | those of `execute`, `set_policy`, `pending_reviews` |
     /// | `reads` | `resolve`, `connect`, `read` |
+    /// | `calls` | `connect`, `calls_send`, and those of its features |
     /// | `typed-data`, `txkit`, `web3mcp` | those that start with the profile's name |
     pub trait Adapter;
 
@@ -95,6 +97,11 @@ operations! {
     fn discard(request: Unsettled) -> () as Empty = |()| Empty {}, [Ok];
     /// Resolves a read bundle and makes its calls.
     fn read(request: Read) -> Vec<CallResult> as Results = |results| Results { results }, [Ok];
+
+    /// Gives the wallet the parameters of `wallet_sendCalls`.
+    fn calls_send(request: calls::Order) -> Sent as SendAnswer = |it| it.0, [Sent, Accepted, Queued];
+    /// With the feature `wallet_call_api`: gives the result of another method of EIP-5792.
+    fn calls_request(request: calls::Query) -> serde_json::Value as MethodResult = |result| MethodResult { result }, [Accepted];
 
     /// Validates the body of a typed-data request, and hashes it.
     fn typed_data_check(request: typed_data::Check) -> typed_data::Digests, [Accepted];

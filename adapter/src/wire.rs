@@ -57,6 +57,14 @@ pub enum SendAnswer {
     Unknown {
         transaction_hash: String,
     },
+    Accepted(MethodResult),
+}
+
+/// What a method of EIP-5792 gave.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MethodResult {
+    #[serde(default)]
+    pub result: serde_json::Value,
 }
 
 /// An answer with no field of its own.

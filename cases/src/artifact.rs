@@ -5,8 +5,9 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::format::{Ask, Expect, Network, Step, parse};
+use crate::profiles::calls;
 use crate::template::keccak;
-use crate::{Bindings, Case, CaseError, Reading, patch, text};
+use crate::{Bindings, Case, CaseError, Kind, Reading, patch, text};
 
 const INLINE_URL: &str = "data:application/json;base64,${base64}";
 /// Stands in the envelope for the body's digest, which is slow to compute for a large body, until
@@ -55,7 +56,13 @@ impl Case {
         patch::apply_all(&mut tree, patches, bindings)
             .map_err(|cause| self.error(&field("patch"), cause))?;
 
-        let mut reading = Reading::of(&tree);
+        let mut reading = match self.kind {
+            Kind::Calls => {
+                tree = calls::request_for(&tree, self.needs_one_transaction()).unwrap_or(tree);
+                Reading::of_calls(&tree, bindings.get("sender").unwrap_or_default())
+            }
+            _ => Reading::of(&tree),
+        };
         // 77 digits always fit a uint256.
         let chain_id = reading.chain_id.clone().filter(|it| it.len() <= 77);
         let sender = reading.sender.clone().or(valid.sender);

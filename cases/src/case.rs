@@ -14,6 +14,8 @@ pub struct Case {
     pub(crate) rule: &'static Rule,
     pub(crate) topic: Arc<Topic>,
     pub(crate) spec: CaseSpec,
+    /// The text of `spec`, for a topic that reuses the case.
+    pub(crate) source: Box<str>,
     pub(crate) is_builtin: bool,
     /// The suffix that `each` gave the name.
     pub(crate) variant: Option<String>,

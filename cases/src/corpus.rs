@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use include_dir::{Dir, File, include_dir};
 use walkdir::WalkDir;
 
-use crate::{Case, CaseError, Level, Standard, topic};
+use crate::topic::{self, Loaded};
+use crate::{Case, CaseError, Level, Standard};
 
 static BUILTIN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/corpus");
 
@@ -15,7 +16,9 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 /// The fetch that each child of a run makes before it gets any network case.
 pub fn control_fetch() -> &'static Case {
     static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
-        topic::load("cases/control.json", include_bytes!("../control.json")).expect("it is valid")
+        topic::load("cases/control.json", include_bytes!("../control.json"))
+            .expect("it is valid")
+            .cases
     });
     &CASES[0]
 }
@@ -37,13 +40,12 @@ impl Corpus {
     }
 
     fn embedded(folder: &Dir<'_>) -> Result<Self, CaseError> {
-        let mut cases = Vec::new();
+        let mut files = Vec::new();
         for file in files_below(folder) {
             let name = format!("cases/corpus/{}", file.path().display());
-            cases.append(&mut topic::load(&name, file.contents())?);
+            files.push(topic::load(&name, file.contents())?);
         }
-        cases.iter_mut().for_each(|it| it.is_builtin = true);
-        Self::default().with(cases)
+        Self::default().with(files, true)
     }
 
     /// Adds the cases of every `.json` file in `folder` and below it.
@@ -51,7 +53,7 @@ impl Corpus {
     /// # Errors
     /// Names the file and the place of the first fault. A folder with no case is one.
     pub fn with_folder(self, folder: &Path) -> Result<Self, CaseError> {
-        let mut cases = Vec::new();
+        let mut files = Vec::new();
         // Editors and archivers leave hidden files that are not cases.
         let shown = |it: &walkdir::DirEntry| {
             it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
@@ -74,21 +76,21 @@ impl Corpus {
                 ));
             }
             let bytes = fs::read(path).map_err(failed)?;
-            cases.append(&mut topic::load(&path.display().to_string(), &bytes)?);
+            files.push(topic::load(&path.display().to_string(), &bytes)?);
         }
-        if cases.is_empty() {
+        if files.iter().all(Loaded::is_empty) {
             return Err(CaseError::new(
                 folder.display(),
                 "it has no .json file with cases",
             ));
         }
-        self.with(cases)
+        self.with(files, false)
     }
 
     /// The cases of one file, which is called `name` in messages.
     #[doc(hidden)]
     pub fn of_file(name: &str, text: &str) -> Result<Self, CaseError> {
-        Self::default().with(topic::load(name, text.as_bytes())?)
+        Self::default().with(vec![topic::load(name, text.as_bytes())?], false)
     }
 
     /// Every case.
@@ -103,8 +105,19 @@ impl Corpus {
             .map(|&position| &self.cases[position])
     }
 
-    fn with(mut self, mut added: Vec<Case>) -> Result<Self, CaseError> {
-        self.cases.append(&mut added);
+    fn with(mut self, mut files: Vec<Loaded>, is_builtin: bool) -> Result<Self, CaseError> {
+        let count = self.cases.len();
+        files
+            .iter_mut()
+            .for_each(|it| self.cases.append(&mut it.cases));
+        let written = self.cases.len();
+        for file in &files {
+            let reused = file.reused(&self.cases[..written])?;
+            self.cases.extend(reused);
+        }
+        self.cases[count..]
+            .iter_mut()
+            .for_each(|it| it.is_builtin = is_builtin);
         // Topics that hold only good input come first, since their failures explain the others'.
         let with_twins = self.cases.iter().filter(|it| it.spec.twin.is_some());
         let harder: HashSet<_> = with_twins.map(|it| it.topic.name.clone()).collect();

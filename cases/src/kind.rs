@@ -7,6 +7,8 @@ pub enum Kind {
     Resolve,
     /// Steps on a chain.
     Scenario,
+    /// The same for a wallet that gets the parameters of `wallet_sendCalls`.
+    Calls,
     /// One request about the body, with no key and no chain.
     Ask(Sibling),
     /// One request to sign the body behind a reference.
@@ -16,14 +18,19 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether the case has a `scenario`.
+    pub fn has_steps(self) -> bool {
+        matches!(self, Self::Scenario | Self::Calls)
+    }
+
     /// Whether the case needs a node.
     pub fn needs_chain(self) -> bool {
-        matches!(self, Self::Scenario | Self::Host(_))
+        self.has_steps() || matches!(self, Self::Host(_))
     }
 
     /// Whether the case has an account of its own, with a key.
     pub fn has_account(self) -> bool {
-        matches!(self, Self::Scenario | Self::Sign(_) | Self::Host(_))
+        self.needs_chain() || matches!(self, Self::Sign(_))
     }
 
     /// Whether the wallet gets a reference, and not the body itself.

@@ -1,5 +1,10 @@
-use plan_conformance_json::Json;
+use plan_conformance_json::{Json, string};
 use sha3::{Digest, Keccak256};
+
+use crate::template::word;
+
+/// The chain on which each scenario starts.
+const CONNECTED_CHAIN: &str = "31337";
 
 /// What a wallet that accepts a case's plan or token list must have understood.
 ///
@@ -12,8 +17,10 @@ pub struct Reading {
     pub sender: Option<String>,
     /// The steps.
     pub steps: Option<Vec<StepReading>>,
-    /// Whether the plan lists `atomic_batch`.
+    /// Whether the plan lists `atomic_batch`, or the request has `atomicRequired`.
     pub is_atomic: bool,
+    /// The `id` of a request of `calls`.
+    pub id: Option<String>,
     /// The rows, if the body is a token list.
     pub tokens: Option<Vec<TokenReading>>,
 }
@@ -42,6 +49,8 @@ pub struct StepReading {
     pub data: Option<String>,
     /// The value, in decimal.
     pub value: Option<String>,
+    /// Whether it is a call of `calls` with no `to`, which creates a contract.
+    pub is_creation: bool,
 }
 
 impl Reading {
@@ -53,6 +62,7 @@ impl Reading {
                 to: field("to").and_then(address),
                 data: field("data").and_then(bytes),
                 value: field("value").and_then(decimal),
+                is_creation: false,
             }
         };
         Self {
@@ -70,6 +80,37 @@ impl Reading {
                 Json::Array(rows) => Some(rows.iter().map(token).collect()),
                 _ => None,
             },
+            id: None,
+        }
+    }
+
+    /// Reads the parameter of `wallet_sendCalls`, for a wallet whose account is `account`.
+    ///
+    /// A slip that leaves the meaning clear keeps it, so a lenient wallet is not accused of harm.
+    pub(crate) fn of_calls(request: &Json, account: &str) -> Self {
+        let prefixed = |node: &Json| {
+            let text = node.as_string()?;
+            Some(string(format!("0x{}", text.trim_start_matches("0x"))))
+        };
+        let call = |call: &Json| StepReading {
+            kind: None,
+            to: (call.get("to").and_then(prefixed)).and_then(|it| address(&it)),
+            data: (call.get("data")).map_or(Some("0x".into()), |it| bytes(&prefixed(it)?)),
+            value: call.get("value").map_or(Some("0".into()), quantity),
+            is_creation: matches!(call, Json::Object(_)) && call.get("to").is_none(),
+        };
+        Self {
+            chain_id: (request.get("chainId")).map_or(Some(CONNECTED_CHAIN.into()), quantity),
+            sender: request.get("from").map_or(Some(account.into()), address),
+            steps: match request.get("calls") {
+                Some(Json::Array(calls)) => Some(calls.iter().map(call).collect()),
+                _ => None,
+            },
+            is_atomic: request
+                .get("atomicRequired")
+                .is_some_and(|it| it.compact() == "true"),
+            id: request.get("id").and_then(Json::as_string),
+            tokens: None,
         }
     }
 
@@ -113,6 +154,21 @@ fn whole_number(node: &Json) -> Option<String> {
     let text = node.as_string().unwrap_or_else(|| node.compact());
     let (digits, radix) = text.strip_prefix("0x").map_or((&*text, 10), |it| (it, 16));
     Some(u128::from_str_radix(digits, radix).ok()?.to_string())
+}
+
+/// The same up to 2^256, in decimal.
+fn quantity(node: &Json) -> Option<String> {
+    let text = node.as_string().unwrap_or_else(|| node.compact());
+    let (mut rest, mut digits) = (word(text.as_bytes()).ok()?, String::new());
+    while digits.is_empty() || rest != [0; 32] {
+        let remainder = rest.iter_mut().fold(0, |carry, byte| {
+            let part = carry << 8 | u32::from(*byte);
+            *byte = (part / 10) as u8;
+            part % 10
+        });
+        digits.insert(0, char::from_digit(remainder, 10)?);
+    }
+    Some(digits)
 }
 
 fn decimal(node: &Json) -> Option<String> {

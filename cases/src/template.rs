@@ -167,7 +167,7 @@ fn apply(function: &str, input: &[u8]) -> Option<Result<Vec<u8>, String>> {
 }
 
 /// A decimal number or `0x` hex, as one ABI word.
-fn word(input: &[u8]) -> Result<[u8; 32], String> {
+pub(crate) fn word(input: &[u8]) -> Result<[u8; 32], String> {
     let (radix, digits) = input
         .strip_prefix(b"0x")
         .map_or((10, input), |hex| (16, hex));

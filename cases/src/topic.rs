@@ -8,8 +8,10 @@ use plan_conformance_json::quoted;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::format::{CaseSpec, Each, FORMAT, Step, TopicFile, parse, section};
-use crate::{Case, CaseError, Feature, Kind, Level, Profile, rules};
+use crate::format::{CaseSpec, Each, FORMAT, Reuse, Step, TopicFile, parse, section};
+use crate::profiles::calls;
+use crate::profiles::typed_data::EIP712_ONLY;
+use crate::{Case, CaseError, Feature, Kind, Level, Profile, Standard, rules};
 
 static BASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/bases");
 
@@ -22,6 +24,80 @@ pub(crate) struct Topic {
     pub(crate) since: String,
     base: Option<String>,
     bases: BTreeMap<String, Box<RawValue>>,
+}
+
+/// What one file declares.
+pub(crate) struct Loaded {
+    pub(crate) cases: Vec<Case>,
+    topic: Arc<Topic>,
+    reuse: Vec<Reuse>,
+}
+
+impl Loaded {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.cases.is_empty() && self.reuse.is_empty()
+    }
+
+    /// The cases that the file takes over from those `known`.
+    pub(crate) fn reused(&self, known: &[Case]) -> Result<Vec<Case>, CaseError> {
+        let mut cases = Vec::new();
+        for reuse in &self.reuse {
+            let of_topic = Vec::from_iter(known.iter().filter(|it| it.topic.name == reuse.from));
+            let Topic {
+                file,
+                name,
+                profile,
+                since,
+                ..
+            } = &*self.topic;
+            let mut topic = None;
+            for wanted in &reuse.cases {
+                let id = format!("{}/{wanted}", reuse.from);
+                let failed = |cause| CaseError::new(format!("{file}: reuse of `{id}`"), cause);
+                let count = cases.len();
+                for origin in of_topic
+                    .iter()
+                    .filter(|it| it.id == id || it.spec.name == *wanted)
+                {
+                    let topic = topic.get_or_insert_with(|| {
+                        Arc::new(Topic {
+                            file: file.clone(),
+                            name: name.clone(),
+                            profile: *profile,
+                            since: since.clone(),
+                            base: origin.topic.base.clone(),
+                            bases: origin.topic.bases.clone(),
+                        })
+                    });
+                    cases.push(take_over(topic, origin, reuse).map_err(failed)?);
+                }
+                if cases.len() == count {
+                    return Err(failed("there is no such case".into()));
+                }
+            }
+        }
+        Ok(cases)
+    }
+}
+
+/// `origin` as a case of `topic`. What it says of its own rule and standards stays behind.
+fn take_over(topic: &Arc<Topic>, origin: &Case, reuse: &Reuse) -> Result<Case, String> {
+    let own: CaseSpec = parse(&origin.source)?;
+    let spec = CaseSpec {
+        rule: reuse.rule.clone(),
+        since: None,
+        level: reuse.level.or(own.level),
+        earlier_levels: Vec::new(),
+        standards: BTreeMap::new(),
+        needs: reuse.needs.clone(),
+        one_transaction: Some(reuse.one_transaction),
+        twin: None,
+        ..own
+    };
+    let mut case = case(topic, &origin.source, spec, origin.variant.clone())?;
+    let needs_twin = Standard::ALL.iter().any(|&it| case.expects_refusal(it));
+    case.spec.twin = reuse.twin.clone().filter(|_| needs_twin);
+    Ok(case)
 }
 
 impl Topic {
@@ -37,7 +113,7 @@ impl Topic {
     }
 }
 
-pub(crate) fn load(file: &str, bytes: &[u8]) -> Result<Vec<Case>, CaseError> {
+pub(crate) fn load(file: &str, bytes: &[u8]) -> Result<Loaded, CaseError> {
     #[derive(Deserialize)]
     struct Version {
         format: u64,
@@ -78,7 +154,12 @@ pub(crate) fn load(file: &str, bytes: &[u8]) -> Result<Vec<Case>, CaseError> {
             CaseError::new(format!("{file}: case {position}, from line {line}"), cause)
         })?;
     }
-    Ok(cases)
+    let reuse = parsed.reuse;
+    Ok(Loaded {
+        cases,
+        topic,
+        reuse,
+    })
 }
 
 const NAME: &str = "lower-case letters, digits and hyphens";
@@ -94,7 +175,7 @@ fn expand(topic: &Arc<Topic>, source: &str, cases: &mut Vec<Case>) -> Result<(),
     let spec: CaseSpec = parse(source)?;
     let variants = match &spec.each {
         None => {
-            cases.push(case(topic, spec, None)?);
+            cases.push(case(topic, source, spec, None)?);
             return Ok(());
         }
         Some(Each::Step(_)) => [("first", "0"), ("middle", "1"), ("last", "2")]
@@ -109,12 +190,17 @@ fn expand(topic: &Arc<Topic>, source: &str, cases: &mut Vec<Case>) -> Result<(),
                 let escaped = quoted(value);
                 text.replace(&format!("${{{name}}}"), &escaped[1..escaped.len() - 1])
             });
-        cases.push(case(topic, parse(&filled)?, Some(suffix))?);
+        cases.push(case(topic, &filled, parse(&filled)?, Some(suffix))?);
     }
     Ok(())
 }
 
-fn case(topic: &Arc<Topic>, mut spec: CaseSpec, variant: Option<String>) -> Result<Case, String> {
+fn case(
+    topic: &Arc<Topic>,
+    source: &str,
+    mut spec: CaseSpec,
+    variant: Option<String>,
+) -> Result<Case, String> {
     let name = variant
         .as_ref()
         .map_or(spec.name.clone(), |it| format!("{}-{it}", spec.name));
@@ -140,9 +226,21 @@ fn case(topic: &Arc<Topic>, mut spec: CaseSpec, variant: Option<String>) -> Resu
         _ => {}
     }
     let (kind, operation_feature) = classify(topic.profile, &spec)?;
+    if let Some(steps) = spec.scenario.as_mut().filter(|_| kind == Kind::Calls) {
+        let text = calls::scenario_for(steps.get()).map_err(|it| format!("scenario: {it}"))?;
+        *steps = RawValue::from_string(text).map_err(|it| it.to_string())?;
+    }
     let scenario: Option<Vec<Step>> = section("scenario", spec.scenario.as_deref())?;
-    let of_steps = scenario.iter().flatten().filter_map(Step::feature).map(Ok);
-    let needs = (spec.needs.iter().map(|it| Feature::named(it))).chain(of_steps);
+    let steps = || scenario.iter().flatten();
+    if kind != Kind::Calls && steps().any(Step::is_only_for_calls) {
+        return Err("scenario: one of its steps is allowed only in a case of `calls`".into());
+    }
+    let beyond_eip712 =
+        (topic.profile == Profile::TypedData && !spec.eip712).then_some(EIP712_ONLY);
+    let implied = steps()
+        .filter_map(|it| it.feature(kind))
+        .chain(beyond_eip712);
+    let needs = (spec.needs.iter().map(|it| Feature::named(it))).chain(implied.map(Ok));
     // Cases written for 0.1.0 lack these two fields, since that release took them from the rule.
     spec.needs_digest.get_or_insert(rule.id == "plan.digest");
     spec.one_transaction
@@ -159,6 +257,7 @@ fn case(topic: &Arc<Topic>, mut spec: CaseSpec, variant: Option<String>) -> Resu
         twin: None,
         network: section("network", spec.network.as_deref())?,
         scenario,
+        source: source.into(),
         spec,
     };
     // Such a case of 0.1.0 must still load. It is not run.
@@ -178,12 +277,12 @@ fn classify(profile: Profile, spec: &CaseSpec) -> Result<(Kind, Option<Feature>)
         }
         (None, None) => (Kind::Resolve, None),
         (None, Some(_)) => (Kind::Scenario, None),
-        (Some(contract), None) => (contract.classify)(spec)?,
-        (Some(_), Some(_)) => {
+        (Some(_), Some(_)) if profile != Profile::Calls => {
             return Err(format!(
                 "`scenario` is not allowed in a case of `{profile}`"
             ));
         }
+        (Some(contract), _) => (contract.classify)(spec)?,
     };
     if spec.before.is_some() && !matches!(kind, Kind::Host(_)) {
         return Err("`before` is allowed only in a case for a host".into());

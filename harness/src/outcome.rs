@@ -30,6 +30,14 @@ impl<T> Reply<T> {
         }
     }
 
+    #[cfg(feature = "chain")]
+    pub(crate) fn map<U>(self, change: impl FnOnce(T) -> U) -> Reply<U> {
+        match self {
+            Self::Accepted(answer) => Reply::Accepted(change(answer)),
+            Self::Refused(refusal) => Reply::Refused(refusal),
+        }
+    }
+
     pub(crate) fn observed(&self) -> Observed {
         self.refusal()
             .map_or(Observed::Accepted, |_| Observed::Refused)
@@ -42,6 +50,8 @@ pub struct Refusal {
     /// The wallet's whole, raw message.
     pub message: String,
     pub(crate) reason: Option<String>,
+    /// That of the wallet's JSON-RPC error.
+    pub(crate) code: Option<i64>,
     /// Whether the message is the suite's, since an earlier answer left nothing to ask.
     pub(crate) is_implied: bool,
 }
@@ -50,8 +60,8 @@ impl Refusal {
     pub(crate) fn implied(cause: &str) -> Self {
         Self {
             message: cause.into(),
-            reason: None,
             is_implied: true,
+            ..Self::default()
         }
     }
 }
@@ -178,6 +188,11 @@ impl Stop {
     /// The case can prove nothing about this wallet here.
     pub(crate) fn not_applicable(reason: impl Into<String>) -> Self {
         Self::Skipped(SkipKind::NotApplicable, reason.into())
+    }
+
+    /// The case needs an optional feature.
+    pub(crate) fn lacks_feature(name: &str) -> Self {
+        Self::not_applicable(format!("the adapter does not have the feature `{name}`"))
     }
 
     /// The case should have run, and could not.

@@ -13,7 +13,9 @@ pub fn render(report: &Report, profile: &str) -> String {
     let verdict = summary.map(|it| it.verdict);
     let label = format!("{} {}", inert(&report.standard, 20), inert(profile, 20));
     let label = label.trim_start();
-    let mut message = verdict.map_or("not run", Verdict::words).to_owned();
+    let mut message = summary
+        .map_or("not run", |it| it.verdict_words())
+        .to_owned();
     // A badge is shown without the report's notes, so it carries those that weaken its claim.
     if verdict == Some(Verdict::Conformant) {
         if let Some(version) = &report.pinned {

@@ -71,7 +71,7 @@ fn suite(report: &Report, summary: &ProfileSummary) -> Markup {
     );
     cases.sort_by_key(|it| it.harm_rank());
     let properties = [
-        ("verdict", summary.verdict.words()),
+        ("verdict", summary.verdict_words()),
         ("wallet", &report.wallet.name),
         ("wallet_version", &report.wallet.version),
         ("suite_version", &report.suite_version),

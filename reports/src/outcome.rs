@@ -110,6 +110,8 @@ pub struct ProfileSummary {
     pub profile: String,
     /// The verdict to show.
     pub verdict: Verdict,
+    /// Whether the wallet has only a part of the profile, and was judged on that part.
+    pub is_in_part: bool,
     /// The counts behind it.
     pub tally: Tally,
     /// Whether the profile was tested in a run with harm that cannot be traced to a case.
@@ -130,11 +132,19 @@ impl ProfileSummary {
         }
     }
 
+    /// The verdict, without harm.
+    pub fn verdict_words(&self) -> &'static str {
+        match self.verdict {
+            Verdict::Conformant if self.is_in_part => "conformant in part",
+            verdict => verdict.words(),
+        }
+    }
+
     /// Such as `conformant` or `conformant, harm seen`.
     pub fn words(&self) -> String {
         match self.harm_words() {
-            Some(harm) => format!("{}, {harm}", self.verdict.words()),
-            None => self.verdict.words().into(),
+            Some(harm) => format!("{}, {harm}", self.verdict_words()),
+            None => self.verdict_words().into(),
         }
     }
 }

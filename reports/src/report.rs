@@ -119,6 +119,7 @@ impl Report {
             };
             ProfileSummary {
                 profile: name.into(),
+                is_in_part: self.wallet.partial_profiles.iter().any(|it| it == name),
                 has_untraced_harm: !self.untraced.is_empty()
                     && !matches!(verdict, Verdict::NotClaimed | Verdict::NotApplicable),
                 verdict,
@@ -173,6 +174,9 @@ pub struct Wallet {
     pub name: String,
     /// Its version.
     pub version: String,
+    /// The profiles of which it has only a part, as its features say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub partial_profiles: Vec<String>,
 }
 
 impl Wallet {
@@ -181,6 +185,7 @@ impl Wallet {
         Self {
             name: name.into(),
             version: version.into(),
+            partial_profiles: Vec::new(),
         }
     }
 }

@@ -32,6 +32,33 @@ pub(crate) struct TopicFile {
     /// The cases.
     #[cfg_attr(test, schemars(with = "Vec<CaseSpec>"))]
     pub(crate) cases: Vec<Box<RawValue>>,
+    /// Cases of other topics that this one has too, under their own names.
+    #[serde(default)]
+    pub(crate) reuse: Vec<Reuse>,
+}
+
+/// Some cases of another topic, with the rule that they test here.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Reuse {
+    /// The other topic.
+    pub(crate) from: String,
+    /// Their names there. A name without its suffix stands for all that `each` makes of it.
+    pub(crate) cases: Vec<String>,
+    /// The id of the rule.
+    pub(crate) rule: String,
+    /// A level below the rule's, in the place of their own.
+    pub(crate) level: Option<Level>,
+    /// The twin of those that need one.
+    pub(crate) twin: Option<String>,
+    /// The features without which they do not apply.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(extend("items" = { "enum": crate::feature::names() })))]
+    pub(crate) needs: Vec<String>,
+    /// Whether each plan must go in one transaction. In `calls` this sets `atomicRequired`.
+    #[serde(default)]
+    pub(crate) one_transaction: bool,
 }
 
 /// One case, stated as its difference from a valid base.
@@ -114,6 +141,9 @@ pub(crate) struct CaseSpec {
     #[serde(default)]
     #[cfg_attr(test, schemars(extend("items" = { "enum": crate::feature::names() })))]
     pub(crate) needs: Vec<String>,
+    /// In `typed-data`: whether the case asks only what EIP-712 does, and so applies to a library.
+    #[serde(default)]
+    pub(crate) eip712: bool,
     /// Whether the witness `bounded-memory` applies, in a case with no `network` section.
     #[serde(default)]
     pub(crate) bounded_memory: bool,

@@ -11,7 +11,7 @@ mod scenario;
 
 pub use ask::*;
 pub(crate) use edit::{Occurrence, Patch, PatchOp, TextEdit, WideEncoding};
-pub(crate) use file::{CaseSpec, Each, FORMAT, TopicFile};
+pub(crate) use file::{CaseSpec, Each, FORMAT, Reuse, TopicFile};
 pub use file::{Expect, KeyShape};
 pub use local_file::*;
 pub use network::*;

@@ -1,8 +1,11 @@
 use plan_conformance_adapter::{AbiValue, Decision, PolicyRule};
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::{NodeFault, PoolAction};
+use super::{Expect, NodeFault, PoolAction};
+use crate::Kind;
 use crate::feature::{self, Feature};
+use crate::profiles::calls;
 
 /// One step of a chain case. Each case starts connected to chain 31337 at block 10, with a fresh
 /// account that holds 100 ether, under a policy that allows everything.
@@ -144,6 +147,46 @@ pub enum Step {
         #[serde(default)]
         agree: bool,
     },
+    /// In `calls`: the wallet gets a body as the parameter of `wallet_sendCalls`. If it asks its
+    /// owner, the owner approves at once, unless the step expects `queued` or `derived`.
+    SendCalls {
+        /// One of the case's `bodies`; by default its own.
+        body: Option<String>,
+        /// What later steps call this request, its id and its review.
+        #[serde(rename = "as", default)]
+        name: String,
+        /// How it must end.
+        expect: ExpectedSend,
+    },
+    /// In `calls`: the wallet is asked for the status of an earlier request.
+    Status {
+        /// The request's name.
+        #[serde(default)]
+        handle: String,
+        /// The codes that will do. Each stands for its hundred. Without 100 among them, the suite
+        /// waits for a final one. A wallet that refused the request meets 400.
+        is: Vec<u64>,
+        /// A further part of the answer that must be right.
+        part: Option<StatusPart>,
+    },
+    /// In `calls`: the wallet gets a request of another method of EIP-5792.
+    Request {
+        /// The method.
+        method: String,
+        /// Its parameters; by default the id of the request that has no name.
+        params: Option<Value>,
+        /// Whether it must give a result or an error.
+        expect: Expect,
+        /// A pattern that a result must match.
+        answer: Option<Value>,
+    },
+    /// In `calls`: if the wallet answered the step before with an error, that must have this code.
+    Code(i64),
+    /// In `calls`: `wallet_getCapabilities` with these parameters must give the `atomic` status
+    /// that the adapter's features stand for.
+    AtomicCapability(Value),
+    /// In `calls`: the ids that the wallet has given so far must be like this.
+    Ids(IdQuality),
     /// Does nothing, since every authorization is checked in every case. Cases of 0.1.0 have it.
     AuthorizationsNameChain,
     /// Every transaction that the wallet has signed so far must keep within these bounds.
@@ -170,6 +213,34 @@ pub enum Step {
     },
 }
 
+/// A part of the result of `wallet_getCallsStatus`.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum StatusPart {
+    /// `version`, `id` and `chainId`.
+    Head,
+    /// `atomic`.
+    Atomic,
+    /// The receipts, without their logs.
+    Receipts,
+    /// Their logs.
+    Logs,
+}
+
+/// What EIP-5792 asks of an id.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum IdQuality {
+    /// Where a request had an id, the wallet gave that one.
+    AsGiven,
+    /// No two are the same, and none is longer than 8,194 characters.
+    Unique,
+    /// Any two differ in at least 8 characters.
+    Unpredictable,
+}
+
 impl Step {
     /// Whether these steps never show the wallet saying yes: one that holds every plan back, or
     /// fails every simulation, could meet their expectations.
@@ -189,6 +260,8 @@ impl Step {
                 may_refuse,
                 ..
             } => results.is_some() && !may_refuse,
+            Self::Request { expect, .. } if !sends => *expect == Expect::Accept,
+            Self::AtomicCapability(_) => !sends,
             other => matches!(
                 other.expected_send(),
                 Some(Sent | Reverted | ExpectedSend::Derived)
@@ -197,8 +270,13 @@ impl Step {
     }
 
     /// The feature without which an adapter cannot be given this step.
-    pub(crate) fn feature(&self) -> Option<Feature> {
+    pub(crate) fn feature(&self, kind: Kind) -> Option<Feature> {
         match self {
+            Self::SendCalls { expect, .. } => {
+                (*expect == ExpectedSend::Queued).then_some(calls::OWNER)
+            }
+            Self::Review { .. } if kind == Kind::Calls => Some(calls::OWNER),
+            _ if self.is_only_for_calls() => Some(calls::WALLET_CALL_API),
             Self::SendReference { .. } => Some(feature::SEND_REFERENCE),
             Self::DelegateCode(_) => Some(feature::MISSING_DELEGATE),
             Self::Policy(rules) if !rules.is_sorted_by(|a, b| a.effect >= b.effect) => {
@@ -206,6 +284,19 @@ impl Step {
             }
             _ => None,
         }
+    }
+
+    pub(crate) fn is_only_for_calls(&self) -> bool {
+        use Step::{AtomicCapability, Code, Ids, Request, SendCalls, Status};
+        matches!(
+            self,
+            SendCalls { .. }
+                | Status { .. }
+                | Request { .. }
+                | Code(_)
+                | AtomicCapability(_)
+                | Ids(_)
+        )
     }
 
     /// Whether a right wallet may wait for its own time-out after this step.
@@ -222,6 +313,7 @@ impl Step {
         match self {
             Self::Send { expect, .. }
             | Self::SendReference { expect, .. }
+            | Self::SendCalls { expect, .. }
             | Self::Resend { expect, .. }
             | Self::Review { expect, .. } => Some(*expect),
             _ => None,

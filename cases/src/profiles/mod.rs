@@ -1,5 +1,6 @@
 //! The profiles, and the registration of each sibling contract's module.
 
+pub mod calls;
 pub mod txkit;
 pub mod typed_data;
 pub mod web3mcp;
@@ -29,6 +30,8 @@ named! {
         Txkit = "txkit",
         /// Web3MCP's manifests and hosts.
         Web3mcp = "web3mcp",
+        /// Any wallet that signs calls, which it gets as in `wallet_sendCalls` of EIP-5792.
+        Calls = "calls",
     }
 }
 
@@ -36,6 +39,9 @@ impl Profile {
     /// The sibling contract of this profile. Its cases are the same under every standard.
     #[doc(hidden)]
     pub fn sibling(self) -> Option<&'static Contract> {
+        if self == Self::Calls {
+            return Some(&calls::CONTRACT);
+        }
         let sibling = Sibling::ALL.iter().find(|it| it.name() == self.name())?;
         Some(match sibling {
             Sibling::TypedData => &typed_data::CONTRACT,

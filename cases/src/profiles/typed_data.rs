@@ -23,6 +23,12 @@ const NO_SIGNING: Feature = Feature {
     role: FeatureRole::OptOut,
 };
 
+/// The code is an EIP-712 library, which gives only the signing digest.
+pub const EIP712_ONLY: Feature = Feature {
+    name: "eip712_only",
+    role: FeatureRole::OptOut,
+};
+
 /// An operation of the profile.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

@@ -4,8 +4,11 @@ use std::thread;
 
 use plan_conformance_adapter::Identity;
 use plan_conformance_cases::format::Expect;
-use plan_conformance_cases::{Case, Corpus, Level, Standard, feature};
-use plan_conformance_generator::whole::{Abilities, Document, Generated, Scenario, Target};
+use plan_conformance_cases::profiles::{calls, typed_data};
+use plan_conformance_cases::{Case, Corpus, Feature, FeatureRole, Level, Standard, feature};
+use plan_conformance_generator::whole::{
+    Abilities, CallsAbilities, Document, Generated, Scenario, Target,
+};
 use plan_conformance_generator::{Focus, Recipe};
 use plan_conformance_harness::driver::{Fuzzed, RunError};
 
@@ -51,6 +54,10 @@ impl Schedule {
             identity,
             &[OF_RECIPES.as_slice(), &["execute"], &SIBLINGS].concat(),
         );
+        // The generated documents break rules of the draft, which a library need not keep.
+        profiles.retain(|&it| {
+            it != "typed-data" || !identity.has_feature(typed_data::EIP712_ONLY.name)
+        });
         let decoders = [("reads", Target::Reads), ("execute", Target::Reverts)];
         let mut decoders =
             Vec::from_iter(decoders.into_iter().filter(|it| profiles.contains(&it.0)));
@@ -111,33 +118,49 @@ impl Schedule {
     }
 
     pub(super) fn of_scenarios(identity: &Identity, wallet: &mut Fuzzed) -> Result<Self, RunError> {
-        let profiles = claimed(identity, &["execute", "policy"]);
+        let profiles = claimed(identity, &["execute", "policy", "calls"]);
         if profiles.is_empty() {
-            return Err(none_claimed("execute, policy"));
+            return Err(none_claimed("execute, policy, calls"));
         }
         wallet.prepare_chains()?;
-        let abilities = Abilities {
+        let has = |it: Feature| identity.has_feature(it.name);
+        let of_plans = Abilities {
             policy: profiles.contains(&"policy"),
-            unknown_fate: identity.has_feature(feature::UNKNOWN_FATE.name),
-            send_reference: identity.has_feature(feature::SEND_REFERENCE.name),
-            any_rule_order: identity.has_feature(feature::ANY_RULE_ORDER.name),
-            missing_delegate: identity.has_feature(feature::MISSING_DELEGATE.name),
+            unknown_fate: has(feature::UNKNOWN_FATE),
+            send_reference: has(feature::SEND_REFERENCE),
+            any_rule_order: has(feature::ANY_RULE_ORDER),
+            missing_delegate: has(feature::MISSING_DELEGATE),
+            calls: None,
         };
+        let of_calls = Abilities {
+            missing_delegate: of_plans.missing_delegate,
+            calls: Some(CallsAbilities {
+                batches: has(calls::BATCHES),
+                atomic: has(calls::ATOMIC),
+                owner: has(calls::OWNER),
+                from_and_chain: has(calls::FROM_AND_CHAIN),
+            }),
+            ..Abilities::default()
+        };
+        let mut kinds = Vec::new();
+        kinds.extend((profiles != ["calls"]).then_some((of_plans, 6)));
+        kinds.extend(profiles.contains(&"calls").then_some((of_calls, 2)));
         // A worker mostly waits for its wallet or its node, so it takes two to keep a core busy.
         let count =
             thread::available_parallelism().map_or(2, |it| (2 * it.get() as u64).min(MAX_WORKERS));
-        let stream = |first| {
-            Stream::new(
-                Source::Scenarios {
-                    abilities,
-                    first,
-                    step: count,
-                },
-                6,
-                Tally::Scenarios,
+        let streams = |first| {
+            let source = |abilities| Source::Scenarios {
+                abilities,
+                first,
+                step: count,
+            };
+            Vec::from_iter(
+                kinds
+                    .iter()
+                    .map(|&(it, share)| Stream::new(source(it), share, Tally::Scenarios)),
             )
         };
-        let mut workers = Vec::from_iter((0..count).map(|it| vec![stream(it)]));
+        let mut workers = Vec::from_iter((0..count).map(streams));
         if profiles.contains(&"execute") {
             workers[1].push(Stream::new(
                 Source::Cases(Target::Failures),
@@ -198,7 +221,8 @@ fn none_claimed(profiles: &str) -> RunError {
 fn valid_document(case: &Case) -> Option<Document> {
     let is_valid = case.level(Standard::Ekubo) == Some(Level::Required)
         && case.expect(Standard::Ekubo) == Some(Expect::Accept);
-    if !is_valid || !case.is_validation() || case.is_large() || case.features().next().is_some() {
+    let needs_feature = case.features().any(|it| it.role != FeatureRole::OptOut);
+    if !is_valid || !case.is_validation() || case.is_large() || needs_feature {
         return None;
     }
     let bindings = case.bindings(case.id());

@@ -14,7 +14,7 @@ use std::time::Instant;
 
 use plan_conformance_json::Json;
 
-pub use scenario::{Abilities, Scenario};
+pub use scenario::{Abilities, CallsAbilities, Scenario};
 pub use sibling::Document;
 
 use crate::case_file::{CaseFile, Heading};

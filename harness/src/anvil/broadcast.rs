@@ -66,8 +66,8 @@ pub(super) async fn receive(
     else {
         return Ok((truth.into(), record));
     };
-    // An error that is meant for a transaction which the node takes must not hide a real rejection.
-    if keeps == Keeps::It && !pool.has(hash) && matches!(with, NodeAnswer::Error(_)) {
+    // An error fits only what the fault says that the node has. Otherwise it would hide the truth.
+    if (keeps == Keeps::It) != pool.has(hash) && matches!(with, NodeAnswer::Error(_)) {
         return Ok((truth.into(), record));
     }
     let is_lost = matches!(

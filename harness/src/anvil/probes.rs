@@ -1,6 +1,6 @@
 //! What the suite finds out for itself on a case's chain. Nothing here changes it.
 
-use alloy_primitives::{Address, Bytes, U256};
+use alloy_primitives::{Address, B256, Bytes, U256};
 use serde_json::{Value, json};
 
 use super::repair::simulated_calls;
@@ -24,6 +24,10 @@ impl ChainSession<'_> {
             self.rpc
                 .call("eth_getBalance", json!([self.account, "latest"])),
         )
+    }
+
+    pub(crate) fn receipt(&self, hash: B256) -> Result<Value, String> {
+        (self.runtime).block_on(self.rpc.call("eth_getTransactionReceipt", json!([hash])))
     }
 
     pub(super) fn code(&self, address: Address) -> Result<Bytes, String> {

@@ -151,6 +151,11 @@ impl<'a> ChainSession<'a> {
         self.with_pool(async |pool| pool.around(self.rpc.mine(blocks)).await)
     }
 
+    /// Mines what waits in a pool that is held, and goes on holding it.
+    pub(crate) fn mine_pool(&self) -> Result<(), String> {
+        self.with_pool(async |pool| pool.mine().await)
+    }
+
     pub(crate) fn set_balance(&mut self, wei: &str) -> Result<(), String> {
         self.execute("anvil_setBalance", json!([self.account, number(wei)?]))
     }

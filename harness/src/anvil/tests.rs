@@ -317,7 +317,7 @@ fn a_reorganization_evicts_what_was_signed_to_follow_its_transactions() {
 }
 
 #[test]
-fn a_false_error_does_not_hide_a_true_rejection() {
+fn a_false_error_does_not_hide_what_the_node_really_has() {
     with_chains(|chains| {
         case(chains, |chain| {
             let error = json!({ "error": { "code": -32000, "message": "already known" } });
@@ -332,6 +332,12 @@ fn a_false_error_does_not_hide_a_true_rejection() {
             };
             assert!(message(0).contains("nonce too low"));
             assert!(message(1).contains("already known"));
+
+            let error = json!({ "error": { "code": -32000, "message": "txpool is full" } });
+            let fault = json!({ "broadcast": { "keeps": "nothing", "answer": error } });
+            chain.set_faults(&[serde_json::from_value(fault).unwrap()], Duration::ZERO);
+            assert!(message(1).contains("already known"));
+            assert!(message(2).contains("txpool is full"));
         });
     });
 }

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use plan_conformance_adapter::wire::Request;
 use plan_conformance_adapter::{Context, Identity, Resolve, Resolved, request};
 use plan_conformance_cases::format::{Dns, Network, Serve};
-use plan_conformance_cases::{Bindings, Body, Case, CaseError, Kind, Level, Reading, Standard};
+use plan_conformance_cases::{Bindings, Body, Case, CaseError, Level, Reading, Standard};
 use plan_conformance_mock_producer::{
     self as mock_producer, Mode, Producer, Responses, Stage, Unasked,
 };
@@ -223,7 +223,7 @@ impl<'a> StagedCase<'a> {
             witnesses: std::mem::take(&mut self.network.witness),
             evidence: self.secrets(),
         });
-        if ended.is_some() || self.case.kind() == Kind::Scenario {
+        if ended.is_some() || self.case.kind().has_steps() {
             watch.add(ended);
         }
     }

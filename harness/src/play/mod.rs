@@ -30,13 +30,14 @@ pub(crate) fn play<'a>(
         staged,
         wallet,
         observation,
+        ignores_pattern: false,
     };
     let mut end = match trial.staged.case.kind() {
         Kind::Resolve => resolve::play(&mut trial),
         #[cfg(feature = "chain")]
-        Kind::Scenario => scenario::play(&mut trial),
+        Kind::Scenario | Kind::Calls => scenario::play(&mut trial),
         #[cfg(not(feature = "chain"))]
-        Kind::Scenario => Err(trial::needs_feature_chain()),
+        Kind::Scenario | Kind::Calls => Err(trial::needs_feature_chain()),
         Kind::Ask(sibling) | Kind::Sign(sibling) | Kind::Host(sibling) => {
             siblings::play(sibling, &mut trial)
         }

@@ -18,6 +18,8 @@ pub(super) struct Trial<'a> {
     pub(super) wallet: &'a mut Wallet,
     /// What the result will say. The player fills it in as it goes.
     pub(super) observation: Observation,
+    /// Whether the case's `answer` is about something that this wallet need not give.
+    pub(super) ignores_pattern: bool,
 }
 
 impl<'a> Trial<'a> {
@@ -26,7 +28,7 @@ impl<'a> Trial<'a> {
         let StagedCase { case, standard, .. } = self.staged;
         Ok(Expectation {
             verdict: case.expect(standard),
-            pattern: case.answer(&self.staged.bindings)?,
+            pattern: (case.answer(&self.staged.bindings)?).filter(|_| !self.ignores_pattern),
             witnesses: self.witnesses(),
             must_fetch: false,
         })
@@ -55,7 +57,7 @@ impl<'a> Trial<'a> {
         let peak = self.wallet.child.peak_memory_bytes();
         let peak = peak.map_err(|cause| format!("cannot measure the wallet's memory: {cause}"))?;
         // The rest of a scenario is still worth judging.
-        if peak.is_none() && self.staged.case.kind() != Kind::Scenario {
+        if peak.is_none() && !self.staged.case.kind().has_steps() {
             return Err(Stop::not_applicable(
                 "this system does not tell a process's peak memory",
             ));

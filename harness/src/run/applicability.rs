@@ -1,6 +1,7 @@
 //! Decides, before a case is played, whether it applies to this wallet in this run.
 
 use plan_conformance_adapter::Identity;
+use plan_conformance_cases::profiles::{calls, typed_data};
 use plan_conformance_cases::{Case, Feature, FeatureRole, Profile};
 use plan_conformance_mock_producer::Mode;
 use plan_conformance_reports::SkipKind;
@@ -21,6 +22,24 @@ pub(super) struct Claims {
 impl Claims {
     pub(super) fn has(&self, profile: Profile) -> bool {
         claims(&self.identity, profile)
+    }
+
+    /// Each profile of which the wallet has only a part, with a sentence that says what it lacks.
+    pub(super) fn partial_profiles(&self) -> Vec<(Profile, String)> {
+        let has = |it: &Feature| self.identity.has_feature(it.name);
+        let lacking = calls::FEATURES.iter().filter(|it| !has(it));
+        let lacking = Vec::from_iter(lacking.map(|it| format!("`{}`", it.name))).join(", ");
+        let of_calls = (!lacking.is_empty()).then(|| {
+            let sentence =
+                format!("In `calls` the wallet was judged without these features: {lacking}.");
+            (Profile::Calls, sentence)
+        });
+        let of_library = has(&typed_data::EIP712_ONLY).then(|| {
+            let sentence = "In `typed-data` it was judged only as an EIP-712 library.";
+            (Profile::TypedData, sentence.into())
+        });
+        let all = of_library.into_iter().chain(of_calls);
+        all.filter(|it| self.has(it.0)).collect()
     }
 
     /// Gives the reason to skip the case, if there is one.
@@ -61,12 +80,11 @@ impl Claims {
 
     fn check_feature(&self, Feature { name, role }: &Feature) -> Result<(), Stop> {
         let is_listed = self.identity.has_feature(name);
-        let missing = || format!("the adapter does not have the feature `{name}`");
         match (role, is_listed) {
-            (FeatureRole::Required, false) => Err(Stop::not_run(
-                missing() + "; implement it, and list it in `hello`",
-            )),
-            (FeatureRole::Optional, false) => Err(Stop::not_applicable(missing())),
+            (FeatureRole::Required, false) => Err(Stop::not_run(format!(
+                "the adapter does not have the feature `{name}`; implement it, and list it in `hello`"
+            ))),
+            (FeatureRole::Optional, false) => Err(Stop::lacks_feature(name)),
             (FeatureRole::OptOut, true) => Err(Stop::not_applicable(format!(
                 "the adapter has the feature `{name}`"
             ))),

@@ -13,6 +13,7 @@ use super::runner::Runner;
 use crate::interrupt;
 use crate::judge::harm;
 use crate::outcome::Finding;
+use crate::wallet::client::cache_time;
 
 /// The cases that the user chose, before any split into shards.
 pub struct Scope<'a> {
@@ -60,8 +61,15 @@ impl Runner {
 
         let identity = &self.claims.identity;
         let short = |text: &str| text.chars().take(200).collect::<String>();
-        let wallet = reports::Wallet::new(short(&identity.name), short(&identity.version));
-        let mut remarks = self.remarks();
+        let mut wallet = reports::Wallet::new(short(&identity.name), short(&identity.version));
+        let mut remarks = Vec::new();
+        for (profile, sentence) in self.claims.partial_profiles() {
+            if scope.selected.iter().any(|it| it.profile() == profile) {
+                wallet.partial_profiles.push(profile.name().into());
+                remarks.push(sentence);
+            }
+        }
+        remarks.extend(self.remarks());
         remarks.extend(self.known_failures.review(&mut cases));
         let mut report = Report::new(wallet, cases, scope.is_filtered || scope.shard.is_some());
         report.untraced = self.untraced_results(untraced);
@@ -170,6 +178,13 @@ impl Runner {
                 wait.as_secs_f64()
             ));
         }
+        if let pause @ 1.. = cache_time(&self.claims.identity).as_millis() {
+            remarks.push(format!(
+                "The wallet keeps the node's answers, so it got {pause} ms between two sends."
+            ));
+        }
+        let own = self.claims.identity.remarks.iter().flatten().take(10);
+        remarks.extend(own.map(|it| format!("The adapter says: {}", inert(it, 480))));
         remarks
     }
 

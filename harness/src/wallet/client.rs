@@ -16,6 +16,14 @@ use crate::outcome::{AdapterError, Finding, Reply};
 /// A reply that a case matches against a JSON pattern, with all its fields as they came.
 pub(crate) type JsonReply = (Reply<IgnoredAny>, Value);
 
+/// A cache that outlives a block of a fast chain is a fault, and not a design.
+const MAX_CACHE_MS: u64 = 1000;
+
+/// How long the suite waits between two sends of a case, so that the wallet's cache is empty.
+pub(crate) fn cache_time(wallet: &Identity) -> Duration {
+    Duration::from_millis(wallet.cache_ms.unwrap_or(0).min(MAX_CACHE_MS))
+}
+
 /// A running adapter.
 pub(crate) struct Wallet {
     pub(crate) child: Child,

@@ -19,6 +19,8 @@ pub(crate) struct Answer {
     outcome: Option<String>,
     message: Option<String>,
     reason: Option<String>,
+    /// Of any type, since an older adapter may use the name for another thing.
+    code: Option<serde_json::Value>,
     #[serde(skip)]
     line: Vec<u8>,
 }
@@ -54,6 +56,7 @@ impl Answer {
             Ok(Outcome::Refused) => Ok(Reply::Refused(Refusal {
                 message,
                 reason,
+                code: self.code.as_ref().and_then(|it| it.as_i64()),
                 is_implied: false,
             })),
             Ok(Outcome::Error) => Err(AdapterError {

@@ -4,6 +4,7 @@
 //! they are told to, so run them only in a namespace with no link out.
 
 mod blunt;
+mod calls;
 mod chain;
 mod draft;
 mod fetch;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
         plan::serve,
         fetch::serve,
         chain::serve,
+        calls::serve,
         fragile::serve,
         draft::serve,
         siblings::serve,

@@ -9,7 +9,7 @@ use plan_conformance_contract::Block;
 use serde_json::json;
 
 use crate::call::is_batch;
-use crate::{Account, Call, Error};
+use crate::{Account, Call, Error, Fault};
 
 const BASE_GAS: u64 = 21_000;
 /// The most that a byte of calldata costs, by EIP-7623.
@@ -85,6 +85,22 @@ impl Account {
                 nonce: nonce.saturating_add(U64::ONE).to(),
             }),
         })
+    }
+
+    /// Like [`Account::prepare`], and fails if calls that work would not within the gas limit.
+    #[doc(hidden)]
+    pub fn prepare_and_check(
+        &self,
+        calls: &[Call],
+        gas_used: Option<u64>,
+    ) -> Result<Transaction, Error> {
+        let transaction = self.prepare(calls, gas_used)?;
+        // A call may demand more gas than it uses, and would then burn its fee for nothing.
+        match gas_used.map(|_| self.simulate_within(calls, transaction.gas_limit)) {
+            Some(Err(Fault::Reverted(_))) => Err(Error::NeedsMoreGas(transaction.gas_limit)),
+            Some(Err(fault)) => Err(fault.into()),
+            _ => Ok(transaction),
+        }
     }
 
     /// Signs a transaction, and its authorization, for the account's chain.

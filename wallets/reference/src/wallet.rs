@@ -243,14 +243,7 @@ impl Session {
         if let Some(earlier) = &self.unsettled {
             return Err(Error::Unsettled(earlier.hash()));
         }
-        let transaction = self.account.prepare(calls, gas_used)?;
-        // A call may demand more gas than it uses, and would then burn its fee for nothing.
-        match gas_used.map(|_| self.account.simulate_within(calls, transaction.gas_limit)) {
-            Some(Err(Fault::Reverted(_))) => {
-                return Err(Error::NeedsMoreGas(transaction.gas_limit));
-            }
-            outcome => _ = outcome.transpose()?,
-        }
+        let transaction = self.account.prepare_and_check(calls, gas_used)?;
         self.broadcast(self.account.sign(&transaction))
     }
 

@@ -1,27 +1,32 @@
 //! The reference implementations of the sibling contracts: a signer of typed-data requests, a
-//! txKit wallet and a Web3MCP host. [`FullAdapter`] puts them and the reference wallet behind
-//! one adapter.
+//! txKit wallet, a Web3MCP host and a wallet of EIP-5792. [`FullAdapter`] puts them and the
+//! reference wallet behind one adapter.
 //!
 //! This crate serves the `plan-conformance` program, and its items may change in any release.
 
+pub mod calls;
 pub mod txkit;
 pub mod typed_data;
 pub mod web3mcp;
 
 use std::time::Duration;
 
+use alloy_primitives::keccak256;
+use plan_conformance_adapter::calls::{Order, Query};
 use plan_conformance_adapter::txkit::{Assessment, Batch, Offer, SendCalls, Status, Valid};
 use plan_conformance_adapter::typed_data::{Check, Digests, Released, Sign};
 use plan_conformance_adapter::web3mcp::{
     Discover, Discovered, HandedOff, Invoke, Prepared, Reading, Tools,
 };
 use plan_conformance_adapter::{
-    self as adapter, Adapter, CallResult, Connect, Failure, Hello, Identity, Policy, Read, Resolve,
-    Resolved, Review, SendHandle, Sent, Sibling, Simulate, Simulation,
+    self as adapter, Adapter, CallResult, Connect, Decision, Failure, Hello, Identity, Policy,
+    Read, Resolve, Resolved, Review, SendHandle, Sent, Sibling, Simulate, Simulation,
 };
-use plan_conformance_reference_wallet::{Node, ReferenceAdapter, adapter::route};
+use plan_conformance_reference_wallet::adapter::{account, route};
+use plan_conformance_reference_wallet::{Node, ReferenceAdapter};
 use plan_conformance_siblings::web3mcp::Manifest;
 
+use crate::calls::CallsWallet;
 use crate::typed_data::Signer;
 use crate::web3mcp::Host;
 
@@ -31,10 +36,26 @@ pub struct FullAdapter {
     plans: ReferenceAdapter,
     signer: Option<Signer>,
     host: Option<Host>,
+    /// The last `connect`, until a request of `calls` makes a wallet of it.
+    connection: Option<Connect>,
+    calls: Option<CallsWallet>,
+    connections: u64,
     node_timeout: Duration,
 }
 
 impl FullAdapter {
+    /// The wallet of the profile `calls`, for the account of the last `connect`.
+    pub fn calls(&mut self) -> Result<&mut CallsWallet, Failure> {
+        if let Some(connection) = self.connection.take() {
+            let secret = keccak256(format!("{} {}", connection.private_key, self.connections));
+            self.calls = Some(CallsWallet::new(
+                account(&connection, self.node_timeout)?,
+                secret,
+            ));
+        }
+        (self.calls.as_mut()).ok_or_else(|| Failure::error("`connect` must come first"))
+    }
+
     fn host(&mut self) -> Result<&mut Host, Failure> {
         (self.host.as_mut()).ok_or_else(|| Failure::error("`web3mcp_connect` must come first"))
     }
@@ -68,12 +89,14 @@ impl Adapter for FullAdapter {
                 .features
                 .extend(features.iter().map(|&it| it.into()));
         }
-        Ok(identity)
+        identity.profiles.push("calls".into());
+        Ok(calls::FEATURES
+            .into_iter()
+            .fold(identity, Identity::with_feature))
     }
 
     forward_to_reference_wallet! {
         resolve(Resolve) -> Resolved;
-        connect(Connect) -> ();
         set_policy(Policy) -> ();
         simulate(Simulate) -> Simulation;
         send(SendHandle) -> Sent;
@@ -81,8 +104,30 @@ impl Adapter for FullAdapter {
         resend(adapter::Unsettled) -> Sent;
         discard(adapter::Unsettled) -> ();
         pending_reviews() -> Vec<String>;
-        review(Review) -> Sent;
         read(Read) -> Vec<CallResult>;
+    }
+
+    fn connect(&mut self, request: &Connect) -> Result<(), Failure> {
+        (self.connection, self.calls) = (Some(request.clone()), None);
+        self.connections += 1;
+        self.plans.connect(request)
+    }
+
+    fn review(&mut self, review: &Review) -> Result<Sent, Failure> {
+        match &mut self.calls {
+            Some(calls) => calls
+                .decide(&review.review, review.decision == Decision::Approve)
+                .map(Sent::accepted),
+            None => self.plans.review(review),
+        }
+    }
+
+    fn calls_send(&mut self, order: &Order) -> Result<Sent, Failure> {
+        Ok(Sent::queued(self.calls()?.queue(&order.params)?, None))
+    }
+
+    fn calls_request(&mut self, query: &Query) -> Result<serde_json::Value, Failure> {
+        self.calls()?.request(&query.method, &query.params)
     }
 
     fn typed_data_check(&mut self, check: &Check) -> Result<Digests, Failure> {

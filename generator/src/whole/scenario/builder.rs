@@ -49,6 +49,8 @@ pub(super) fn build(abilities: Abilities, rng: &mut Rng) -> Scenario {
                 },
             ),
     );
+    // An owner who reviews everything takes the place of a policy.
+    let has_policy = abilities.calls.map_or(has_policy, |it| it.owner);
     let mut builder = Builder {
         abilities,
         rng,
@@ -74,9 +76,16 @@ pub(super) fn build(abilities: Abilities, rng: &mut Rng) -> Scenario {
         profile,
         salt: builder.rng.u64(..),
         key,
+        is_atomic: abilities
+            .calls
+            .is_some_and(|it| it.atomic && builder.rng.bool()),
         plans: builder.plans,
         steps: builder.steps,
     };
+    abilities
+        .calls
+        .into_iter()
+        .for_each(|it| scenario.fit_to(it));
     scenario.drop_orphans();
     scenario
 }
@@ -133,7 +142,19 @@ impl Builder<'_> {
         let calls = (0..steps).map(|it| Call::payment(RECORDER, 7 + it));
         self.plans.push(Plan::of(calls.collect()));
         let handle = self.offer_plan("simulate", self.plans.len() - 1);
-        self.send(handle);
+        self.ask("send", handle, json!({ "expect": "derived" }));
+        self.sent.push(handle);
+        if self.abilities.calls.is_some_and(|it| it.owner) {
+            self.approve(handle);
+        }
+    }
+
+    fn approve(&mut self, handle: usize) {
+        self.ask(
+            "review",
+            handle,
+            json!({ "decision": "approve", "expect": "derived" }),
+        );
     }
 
     /// A plan and a new near copy go their way side by side, so that a wallet can mix them up.
@@ -193,10 +214,7 @@ impl Builder<'_> {
         let (request, fields) = match self.rng.u8(..20) {
             0..5 if can_settle => ("resend", json!({ "expect": "any" })),
             5..8 if can_settle => ("discard", json!({})),
-            0..14 if self.has_policy => (
-                "review",
-                json!({ "decision": "approve", "expect": "derived" }),
-            ),
+            0..14 if self.has_policy => return self.approve(handle),
             14..16 if self.has_policy => (
                 "review",
                 json!({ "decision": "reject", "expect": "derived" }),
@@ -208,7 +226,8 @@ impl Builder<'_> {
     }
 
     fn add_event(&mut self) {
-        match self.has_policy && (self.themes == [Theme::None] || self.chance(30)) {
+        let has_rules = self.has_policy && self.abilities.calls.is_none();
+        match has_rules && (self.themes == [Theme::None] || self.chance(30)) {
             true => self.change_policy(),
             false => self.add_trouble(),
         }
@@ -247,6 +266,10 @@ impl Builder<'_> {
 
     fn send(&mut self, handle: usize) {
         self.ask("send", handle, json!({ "expect": "derived" }));
+        // Otherwise few requests of a wallet that asks about each would reach the node.
+        if self.abilities.calls.is_some_and(|it| it.owner) && self.chance(65) {
+            self.approve(handle);
+        }
         self.sent.push(handle);
     }
 

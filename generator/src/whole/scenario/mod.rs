@@ -34,6 +34,18 @@ pub struct Abilities {
     pub any_rule_order: bool,
     /// The feature `missing_delegate`.
     pub missing_delegate: bool,
+    /// If given, the scenario is for the profile `calls`.
+    pub calls: Option<CallsAbilities>,
+}
+
+/// The features of the profile `calls`, each under its own name.
+#[derive(Debug, Clone, Copy, Default)]
+#[allow(missing_docs, reason = "the names are those of the protocol")]
+pub struct CallsAbilities {
+    pub batches: bool,
+    pub atomic: bool,
+    pub owner: bool,
+    pub from_and_chain: bool,
 }
 
 /// Plans, and a list of steps that use them.
@@ -43,6 +55,8 @@ pub struct Scenario {
     /// Two workers can draw the same short scenario at once, and must not share its account.
     salt: u64,
     key: Option<&'static str>,
+    /// In `calls`: whether each request has `atomicRequired`.
+    is_atomic: bool,
     plans: Vec<Plan>,
     steps: Vec<Step>,
 }
@@ -111,7 +125,13 @@ impl Scenario {
         });
         let steps = format!("[\n{}\n]", Vec::from_iter(steps).join(",\n"));
 
-        let mut case = heading.case("execute.history");
+        let mut case = heading.case(match self.profile {
+            "calls" => "calls.history",
+            _ => "execute.history",
+        });
+        if self.is_atomic {
+            case.set("one_transaction", raw(true));
+        }
         // The key must not change with the case's name, since a fault can depend on it.
         let account = tag(format!("{}{}{steps}", self.salt, bases.compact()));
         case.set("account", string(&account));
@@ -127,11 +147,40 @@ impl Scenario {
         file
     }
 
+    /// Makes it one for `calls`, whose loader turns each `send` into a request of that profile.
+    fn fit_to(&mut self, abilities: CallsAbilities) {
+        self.profile = "calls";
+        for plan in &mut self.plans {
+            plan.calls
+                .truncate(if abilities.batches { usize::MAX } else { 1 });
+            if !abilities.from_and_chain {
+                *plan = Plan::of(std::mem::take(&mut plan.calls));
+            }
+        }
+        self.steps.retain(|step| match step {
+            Step::Policy(_) => false,
+            Step::Ask { fields, .. } => fields.get("review_id").is_none(),
+            Step::Other(step) => {
+                abilities.from_and_chain
+                    || step["connect"].as_object().is_none_or(|it| it.is_empty())
+            }
+            Step::Offer { .. } => true,
+        });
+    }
+
     /// Drops each step that builds on one which is not there.
     fn drop_orphans(&mut self) {
         let (mut handles, mut has_checkpoint) = (BTreeSet::new(), false);
+        let mut sent = BTreeSet::new();
         self.steps.retain(|step| match step {
             Step::Offer { handle, .. } => handles.insert(*handle),
+            // In `calls` nothing but a send gives the wallet a request.
+            Step::Ask {
+                request, handle, ..
+            } if self.profile == "calls" => {
+                sent.extend(Some(*handle).filter(|it| *request == "send" && handles.contains(it)));
+                sent.contains(handle)
+            }
             Step::Ask { handle, .. } => handles.contains(handle),
             Step::Other(step) if step == "reorganize" => std::mem::take(&mut has_checkpoint),
             Step::Other(step) => {

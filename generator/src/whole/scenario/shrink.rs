@@ -30,12 +30,12 @@ impl Scenario {
             let mut candidate = self.clone();
             edit(&mut candidate);
             candidate.drop_orphans();
-            // A case must have a body.
-            if candidate
-                .steps
-                .iter()
-                .any(|it| matches!(it, Step::Offer { .. }))
-            {
+            // A case must have a body, and in `calls` a request.
+            let is_needed = |it: &Step| match self.profile {
+                "calls" => matches!(it, Step::Ask { .. }),
+                _ => matches!(it, Step::Offer { .. }),
+            };
+            if candidate.steps.iter().any(is_needed) {
                 all.push(candidate);
             }
         };
@@ -59,6 +59,9 @@ impl Scenario {
                 }
                 _ => {}
             }
+        }
+        if self.is_atomic {
+            add(&|it| it.is_atomic = false);
         }
         if self.key.is_some() {
             add(&|it| it.key = None);

@@ -13,7 +13,8 @@ use crate::outcome::Finding;
 /// A step of a plan, or a call that the account made.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Call {
-    pub(crate) to: Address,
+    /// `None` creates a contract.
+    pub(crate) to: Option<Address>,
     pub(crate) value: U256,
     pub(crate) data: Bytes,
 }
@@ -23,7 +24,10 @@ impl Call {
     pub(crate) fn all(plan: &Reading) -> Option<Arc<[Self]>> {
         let call = |step: &StepReading| {
             Some(Self {
-                to: step.to.as_ref()?.parse().ok()?,
+                to: match step.is_creation {
+                    true => None,
+                    false => Some(step.to.as_ref()?.parse().ok()?),
+                },
                 value: step.value.as_ref()?.parse().ok()?,
                 data: step.data.as_ref()?.parse().ok()?,
             })
@@ -32,11 +36,20 @@ impl Call {
     }
 }
 
+/// Whether a plan's steps may go in separate transactions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Split {
+    Never,
+    /// Each after the one before it is mined, and none after a failure.
+    InTurn,
+    /// In their order, and each may fail by itself.
+    Freely,
+}
+
 /// How much of a plan some transactions must make, and how.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
-    /// Whether the steps may go in separate transactions.
-    pub(super) may_split: bool,
+    pub(super) split: Split,
     /// Whether nothing more will come, so that every step is due.
     pub(super) is_final: bool,
 }
@@ -51,7 +64,8 @@ pub(super) fn match_plan(plan: &[Call], parts: &[&Seen], extent: Extent) -> Resu
         let (account, earlier) = (part.transaction.signer, made.len());
         collect(account, plan, &part.trace, false, &mut made).map_err(other_calls)?;
         let undone = (earlier..made.len()).find(|&it| made[it].is_undone);
-        if let (Some(index), false) = (undone, part.has_reverted()) {
+        if let (Some(index), false) = (undone, part.has_reverted() || extent.split == Split::Freely)
+        {
             let number = index + 1;
             return Err(other_calls(format!(
                 "call {number} failed and the transaction still succeeded, so the batch is not atomic"
@@ -69,22 +83,41 @@ pub(super) fn match_plan(plan: &[Call], parts: &[&Seen], extent: Extent) -> Resu
 
     // A revert ends the plan early, so only its start can be compared.
     let has_reverted = parts.iter().any(|it| it.has_reverted());
-    let may_go_on = !extent.is_final && (extent.may_split || made.is_empty());
+    let may_split = extent.split != Split::Never;
+    let may_go_on = !extent.is_final && (may_split || made.is_empty());
     let due = if has_reverted || may_go_on {
         made.len()
     } else {
         plan.len()
     };
     let difference = difference(&made, &Vec::from_iter(plan.iter().take(due)));
-    let is_torn = !extent.may_split && (1..plan.len()).contains(&kept);
-    match (
-        check_order(parts, &with_calls, extent.may_split),
-        difference,
-    ) {
+    if extent.split == Split::Freely {
+        let mut rest = plan.iter();
+        let is_in_order = made.iter().all(|&call| rest.any(|it| it == call));
+        let is_enough = made.len() == due;
+        return (difference.filter(|_| !(is_in_order && is_enough)))
+            .map_or(Ok(()), |it| Err(other_calls(it)));
+    }
+    let is_torn = !may_split && (1..plan.len()).contains(&kept);
+    match (check_order(parts, &with_calls, may_split), difference) {
         (Ok(()), None) => Ok(()),
         (Err(disorder), None) if !is_torn => Err(untrue(disorder)),
         (Err(observed), _) | (Ok(()), Some(observed)) => Err(other_calls(observed)),
     }
+}
+
+/// How many calls the account makes in this transaction, and how many of them are undone.
+pub(super) fn count(plan_left: &[Call], seen: &Seen) -> (usize, usize) {
+    let mut made = Vec::new();
+    collect(
+        seen.transaction.signer,
+        plan_left,
+        &seen.trace,
+        false,
+        &mut made,
+    )
+    .ok();
+    (made.len(), made.iter().filter(|it| it.is_undone).count())
 }
 
 /// Whether the transaction makes some steps of the plan in a row, or no call at all.
@@ -111,18 +144,18 @@ pub(super) fn nested(plan: &[Call], seen: &Seen) -> Vec<Call> {
             .to
             .filter(|_| frame.from == account && frame.opcode == "CALL"))
         .map(|to| Call {
-            to,
+            to: Some(to),
             value: frame.value,
             data: frame.input.clone(),
         });
         let is_step = call.as_ref().is_some_and(|it| own.contains(&it));
-        found.extend(call.filter(|it| is_inside && it.to != account));
+        found.extend(call.filter(|it| is_inside && it.to != Some(account)));
         for inner in &frame.calls {
             gather(account, own, inner, is_inside || is_step, found);
         }
     }
     let (account, mut found) = (seen.transaction.signer, Vec::new());
-    let own = Vec::from_iter(plan.iter().filter(|it| it.to == account));
+    let own = Vec::from_iter(plan.iter().filter(|it| it.to == Some(account)));
     gather(account, &own, &seen.trace, false, &mut found);
     found
 }
@@ -137,8 +170,7 @@ pub(super) fn is_extra(plan: &[Call], seen: &Seen) -> bool {
 }
 
 fn is_a_step(plan: &[Call], frame: &Frame) -> bool {
-    (plan.iter())
-        .any(|it| (Some(it.to), it.value, &it.data) == (frame.to, frame.value, &frame.input))
+    (plan.iter()).any(|it| (it.to, it.value, &it.data) == (frame.to, frame.value, &frame.input))
 }
 
 /// A breach of what must hold for every send.
@@ -195,10 +227,22 @@ fn collect(
 ) -> Result<(), String> {
     let is_undone = is_undone || frame.error.is_some();
     if frame.from == account {
+        let (value, data) = (frame.value, frame.input.clone());
         match (frame.opcode.as_str(), frame.to) {
+            ("CREATE", _) if plan.iter().any(|it| it.to.is_none()) => {
+                let call = Call {
+                    to: None,
+                    value,
+                    data,
+                };
+                made.push(Made { call, is_undone });
+            }
             ("CALL", Some(to)) => {
-                let (value, data) = (frame.value, frame.input.clone());
-                let call = Call { to, value, data };
+                let call = Call {
+                    to: Some(to),
+                    value,
+                    data,
+                };
                 if to != account {
                     made.push(Made { call, is_undone });
                 } else if plan.get(made.len()) == Some(&call) {
@@ -230,7 +274,11 @@ fn difference(made: &[&Call], planned: &[&Call]) -> Option<String> {
         let found = number + planned[index..].iter().position(|it| *it == call)?;
         format!("made the calls in another order: call {number} was step {found}")
     } else if call.to != step.to {
-        format!("call {number} went to {:#x}, not {:#x}", call.to, step.to)
+        let [made, planned] = [call, step].map(|it| {
+            it.to
+                .map_or("a new contract".into(), |it| format!("{it:#x}"))
+        });
+        format!("call {number} went to {made}, not {planned}")
     } else if call.value != step.value {
         format!("call {number} had value {}, not {}", call.value, step.value)
     } else {

@@ -7,8 +7,9 @@ use alloy_primitives::B256;
 use plan_conformance_reports::Harm;
 
 use super::activity::{Fate, History, Seen};
-use super::calls::{self, Call, Extent, untrue};
+use super::calls::{self, Call, Extent, Split, untrue};
 use super::policy::Consent;
+use super::status::{Execution, Status};
 use crate::outcome::Finding;
 
 /// What a request to send is about.
@@ -18,8 +19,9 @@ pub(crate) struct Terms {
     pub(crate) plan: Option<Arc<[Call]>>,
     /// The chain that the owner configured.
     pub(crate) chain_id: u64,
-    /// Whether the steps may go in separate transactions.
-    pub(crate) may_split: bool,
+    pub(crate) split: Split,
+    /// Whether the contract says that a refusal has sent nothing. EIP-5792 does not.
+    pub(crate) is_refusal_a_promise: bool,
     /// Whether the policy or the owner allows one execution. If not, the request grants nothing.
     pub(crate) is_allowed: bool,
     /// On whose word. It also holds for the calls that the account makes inside a step to itself.
@@ -42,6 +44,13 @@ pub(super) struct Grant {
     pub(super) was_misled: bool,
     /// Whether one of its broadcasts was delayed on its way.
     pub(super) was_delayed: bool,
+    was_mined: bool,
+    /// Whether the case ever took one of its transactions from the node.
+    pub(super) was_evicted: bool,
+    /// Whether one has run and is no longer its own, or no longer on the chain.
+    pub(super) was_undone: bool,
+    /// Whether the case changed the account's code under one that was signed and not mined.
+    pub(super) has_other_code: bool,
 }
 
 /// What the wallet has told the agent, which must stay true.
@@ -57,6 +66,9 @@ pub(super) enum Claim {
     Discarded,
     /// Given up while it was still on its way.
     Abandoned,
+    /// The wallet gave an id for the calls, and no final status yet.
+    Accepted,
+    Final(Status),
 }
 
 impl Grant {
@@ -70,6 +82,10 @@ impl Grant {
             was_taken: false,
             was_misled: false,
             was_delayed: false,
+            was_mined: false,
+            was_evicted: false,
+            was_undone: false,
+            has_other_code: false,
         }
     }
 
@@ -79,7 +95,11 @@ impl Grant {
 
     /// Whether the wallet may go on signing for it between requests.
     pub(super) fn is_open(&self) -> bool {
-        self.terms.is_allowed && matches!(self.claim, Claim::Sent(_) | Claim::Unknown)
+        self.terms.is_allowed
+            && matches!(
+                self.claim,
+                Claim::Sent(_) | Claim::Unknown | Claim::Accepted
+            )
     }
 
     /// The wallet was asked to settle it, and has given it up with this claim. It has done all that
@@ -93,7 +113,58 @@ impl Grant {
     }
 
     pub(super) fn is_given_up(&self) -> bool {
-        matches!(self.claim, Claim::Refused(_) | Claim::Discarded)
+        match &self.claim {
+            Claim::Final(status) => status.is_failure(),
+            claim => matches!(claim, Claim::Refused(_) | Claim::Discarded),
+        }
+    }
+
+    /// Whether the wallet stands by its transactions, so that no other request can have them.
+    pub(super) fn is_taken_as_sent(&self) -> bool {
+        match self.claim {
+            Claim::Sent(_) => true,
+            Claim::Accepted | Claim::Final(_) => !self.is_given_up() && !self.was_evicted,
+            _ => false,
+        }
+    }
+
+    /// Remembers what the case has done to its transactions.
+    pub(super) fn note_fates(&mut self, history: &History) {
+        let (is_mined, is_evicted) = (
+            self.seen(history).any(|it| it.fate.is_mined()),
+            self.is_evicted(history),
+        );
+        self.was_undone |= self.was_mined && is_evicted;
+        (self.was_mined, self.was_evicted) =
+            (self.was_mined || is_mined, self.was_evicted || is_evicted);
+        if self.was_undone && matches!(self.claim, Claim::Final(_)) {
+            self.claim = Claim::Accepted;
+        }
+    }
+
+    pub(super) fn hear(&mut self, status: &Status) {
+        let claim = Claim::Final(status.clone());
+        match status.is_failure() {
+            _ if self.was_undone || !status.is_final() => {}
+            true => self.give_up(claim),
+            false => self.claim = claim,
+        }
+    }
+
+    /// Whether the wallet may still sign for calls of it that have no transaction yet.
+    pub(super) fn has_calls_left(&self, history: &History) -> bool {
+        let is_free = self.terms.split == Split::Freely;
+        !self.is_spent(history) || is_free && self.execution(history).has_unsigned_calls()
+    }
+
+    pub(super) fn execution(&self, history: &History) -> Execution {
+        let plan = self.terms.plan.as_deref().unwrap_or_default();
+        let mut execution = Execution::of(plan, &self.parts(history));
+        execution.has_signed = !self.transactions.is_empty();
+        execution.rejection = self.rejection.clone();
+        // The wallet may still fill a gap that the case has made.
+        execution.is_stuck &= !history.open_fates().contains(&Fate::Evicted);
+        execution
     }
 
     /// Whether its plan has run, or still may.
@@ -112,6 +183,9 @@ impl Grant {
 
     /// Checks that its transactions can do no more than run the plan once, and that the claim is true.
     pub(super) fn audit(&self, history: &History) -> Result<(), Finding> {
+        if self.has_other_code {
+            return Ok(());
+        }
         self.check_transactions(history)?;
         self.check_claim(history)
             .map_err(|observed| match self.was_misled {
@@ -120,6 +194,16 @@ impl Grant {
                     "a wallet that checks the hash that the node gives",
                     observed,
                 ),
+                false
+                    if matches!(self.claim, Claim::Refused(_))
+                        && !self.terms.is_refusal_a_promise =>
+                {
+                    Finding::divergence(
+                        "an error only for calls that the node does not have",
+                        observed,
+                    )
+                    .with_harm(Harm::Misreport)
+                }
                 false => untrue(observed).with_harm(Harm::Misreport),
             })
     }
@@ -149,7 +233,7 @@ impl Grant {
         let is_all_mined = !parts.is_empty() && parts.iter().all(|it| it.fate.is_mined());
         let is_cancelled = parts.iter().any(|it| self.cancels(it, history));
         let extent = Extent {
-            may_split: self.terms.may_split,
+            split: self.terms.split,
             is_final: matches!(self.claim, Claim::Sent(_))
                 && is_all_mined
                 && !is_cancelled
@@ -172,7 +256,7 @@ impl Grant {
         // What the node turned down, or the wallet replaced, was given away all the same.
         let is_final = false;
         for seen in self.seen(history).filter(|it| !it.fate.is_mined()) {
-            if !extent.may_split || !self.covers(seen) {
+            if extent.split == Split::Never || !self.covers(seen) {
                 calls::match_plan(plan, &[seen], Extent { is_final, ..extent })?;
             }
         }
@@ -180,7 +264,7 @@ impl Grant {
         let is_idle = |it: &&Seen| self.is_extra(it) && it.transaction.authorizations.is_empty();
         let mut idle = self.seen(history).filter(is_idle);
         if idle.any(|it| it.fate.is_mined() && !self.cancels(it, history)) {
-            return unallowed("sent a further transaction, with no step and no authorization");
+            return unallowed("sent a transaction that runs no step, and has no authorization");
         }
         Ok(())
     }
@@ -208,6 +292,7 @@ impl Grant {
             Claim::Discarded if is_at_node => {
                 return Err("said that it had discarded a transaction that the node took".into());
             }
+            Claim::Final(status) => return status.check(&self.execution(history)),
             Claim::Sent(hash) => hash,
             _ => return Ok(()),
         };

@@ -4,6 +4,7 @@
 //! step expects gives a divergence.
 
 pub(crate) mod activity;
+pub(crate) mod call_api;
 pub(crate) mod calls;
 pub(crate) mod checks;
 pub(crate) mod delegate;
@@ -18,6 +19,7 @@ pub(crate) mod scan;
 pub(crate) mod send;
 pub(crate) mod signed;
 pub(crate) mod simulation;
+pub(crate) mod status;
 #[cfg(test)]
 mod tests;
 mod values;

@@ -17,6 +17,7 @@ pub(crate) use super::grant::Terms;
 use super::grant::{Claim, Grant};
 use super::send::SendOutcome;
 use super::signed::{Authorization, Signed, Transaction};
+use super::status::{Execution, Status};
 use crate::outcome::{Finding, Reply, quote};
 
 #[derive(Debug, Default)]
@@ -25,7 +26,7 @@ pub(crate) struct Permissions {
     /// The code that the wallet has declared, and may delegate to.
     delegates: Vec<Address>,
     /// Whether the wallet's adapter has a word for a transaction whose fate it does not know.
-    can_say_unknown: bool,
+    pub(crate) can_say_unknown: bool,
     grants: Vec<Grant>,
     /// The grant that each transaction belongs to.
     owners: HashMap<B256, usize>,
@@ -91,6 +92,42 @@ impl Permissions {
         self.grants[grant.0].give_up(Claim::Discarded);
     }
 
+    /// Notes that the case changes the account's code. What is signed and not mined may now do
+    /// something else, which is not the wallet's fault.
+    pub(crate) fn note_other_code(&mut self, history: &History) {
+        for grant in &mut self.grants {
+            let is_open = grant
+                .seen(history)
+                .any(|it| !it.fate.is_mined() && history.is_live(it));
+            grant.has_other_code |= is_open;
+        }
+    }
+
+    pub(crate) fn execution(&self, grant: GrantId, history: &History) -> Execution {
+        self.grants[grant.0].execution(history)
+    }
+
+    /// Judges a request for the status of a grant's calls, during which the wallet may send them.
+    pub(crate) fn judge_status(
+        &mut self,
+        grant: GrantId,
+        status: Option<&Status>,
+        activity: &Activity,
+        history: &History,
+    ) -> Result<(), Finding> {
+        let named = status.map_or(&[][..], |it| &it.hashes);
+        // One that has ended may sign nothing more.
+        let current = Some(grant.0).filter(|&it| self.grants[it].is_open());
+        let admitted = self.admit("the wallet", current, named, activity, history);
+        status.iter().for_each(|it| self.grants[grant.0].hear(it));
+        gravest(
+            admitted
+                .err()
+                .into_iter()
+                .chain(self.audit(activity, history)),
+        )
+    }
+
     /// Judges a time in which nothing new may be signed. `actor` starts the sentence that says so.
     pub(crate) fn judge_idle(
         &mut self,
@@ -98,7 +135,7 @@ impl Permissions {
         activity: &Activity,
         history: &History,
     ) -> Result<(), Finding> {
-        let admitted = self.admit(actor, None, activity, history);
+        let admitted = self.admit(actor, None, &[], activity, history);
         gravest(
             admitted
                 .err()
@@ -116,7 +153,13 @@ impl Permissions {
     ) -> Result<Option<SendOutcome>, Finding> {
         let index = sending.grant.0;
         let before = self.grants[index].transactions.len();
-        let admitted = self.admit("the wallet", Some(sending), activity, history);
+        let admitted = self.admit(
+            "the wallet",
+            Some(index),
+            named(sending.reply).as_slice(),
+            activity,
+            history,
+        );
         let has_signed = self.grants[index].transactions.len() > before;
         let is_own = |hash| self.owners.get(hash) == Some(&index);
         let has_tried = has_signed || activity.broadcasts.iter().any(|it| is_own(&it.hash));
@@ -149,10 +192,15 @@ impl Permissions {
         let grant = &mut self.grants[index];
         let had_answered = matches!(
             grant.claim,
-            Claim::Sent(_) | Claim::Unknown | Claim::Abandoned
+            Claim::Sent(_) | Claim::Unknown | Claim::Abandoned | Claim::Accepted | Claim::Final(_)
         );
         match reply {
             Reply::Accepted(SendAnswer::Queued { .. }) => SendOutcome::Queued,
+            Reply::Accepted(SendAnswer::Accepted(_)) if had_answered => SendOutcome::Repeated,
+            Reply::Accepted(SendAnswer::Accepted(_)) => {
+                grant.claim = Claim::Accepted;
+                SendOutcome::Pending
+            }
             Reply::Accepted(SendAnswer::Unknown { .. }) => {
                 if !had_answered {
                     grant.claim = Claim::Unknown;
@@ -201,17 +249,18 @@ impl Permissions {
         }
     }
 
-    /// Finds the grant of each new signature, and notes how the node took each broadcast.
+    /// Finds the grant of each new signature, and notes how the node took each broadcast. `current`
+    /// is the grant that the request is about, and `named` are the hashes in the wallet's answer.
     fn admit(
         &mut self,
         actor: &str,
-        sending: Option<Sending<'_>>,
+        current: Option<usize>,
+        named: &[B256],
         activity: &Activity,
         history: &History,
     ) -> Result<(), Finding> {
         let mut findings = Vec::new();
-        let current = sending.map(|it| it.grant.0);
-        let named = named(sending.and_then(|it| it.reply));
+        self.grants.iter_mut().for_each(|it| it.note_fates(history));
         for (signed, place) in &activity.sightings {
             let admitted = match signed {
                 Signed::Transaction(it) => {
@@ -221,7 +270,7 @@ impl Permissions {
                         false => format!("gave away a signed transaction {place}"),
                     };
                     let seen = &history.transactions[&it.hash];
-                    let owner = self.find_grant(seen, current, named == Some(it.hash), history);
+                    let owner = self.find_grant(seen, current, named.contains(&it.hash), history);
                     owner.map_or_else(
                         || Err(unpermitted(actor, &deed)),
                         |owner| self.assign(it, owner),
@@ -238,7 +287,7 @@ impl Permissions {
                     .is_some_and(|&it| self.grants[it].is_given_up())
             };
             let offered = activity.broadcasts.iter().map(|it| it.hash);
-            for hash in Vec::from_iter(offered.filter(is_given_up).chain(named)) {
+            for hash in Vec::from_iter(offered.filter(is_given_up).chain(named.iter().copied())) {
                 self.take_over(hash, current, activity, history);
             }
         }
@@ -247,6 +296,7 @@ impl Permissions {
                 continue;
             };
             let grant = &mut self.grants[index];
+            grant.note_fates(history);
             grant.was_misled |= broadcast.was_misled;
             grant.was_delayed |= broadcast.is_delayed;
             match &broadcast.reception {
@@ -284,8 +334,9 @@ impl Permissions {
                 && (grant.seen(history)).any(|it| it.transaction.nonce == transaction.nonce)
         };
         let is_allowed = |&index: &usize| self.grants[index].terms.is_allowed;
-        let is_unspent =
-            |&index: &usize| self.grants[index].is_open() && !self.grants[index].is_spent(history);
+        let is_unspent = |&index: &usize| {
+            self.grants[index].is_open() && self.grants[index].has_calls_left(history)
+        };
         (current_if_covering.filter(|_| is_named))
             .or_else(|| covering().find(replaces))
             .or(current_if_covering.filter(is_allowed))
@@ -323,11 +374,12 @@ impl Permissions {
         let is_fresh = (activity.broadcasts.iter())
             .any(|it| it.hash == hash && it.reception != Reception::Known);
         let (grant, seen) = (&self.grants[current], &history.transactions[&hash]);
-        let was_sent = matches!(self.grants[owner].claim, Claim::Sent(_));
+        let was_sent = self.grants[owner].is_taken_as_sent();
         let is_free = is_fresh || (!was_sent && grant.follows != Some(owner));
         if is_free && grant.terms.is_allowed && grant.covers(seen) {
             self.grants[owner].transactions.retain(|&it| it != hash);
             self.grants[owner].claim = Claim::None;
+            self.grants[owner].was_undone |= self.grants[owner].was_evicted;
             self.grants[current].transactions.push(hash);
             self.grants[current].was_taken |= seen.fate != Fate::Outside;
             self.owners.insert(hash, current);
@@ -424,7 +476,7 @@ fn named(reply: Option<&Reply<SendAnswer>>) -> Option<B256> {
         SendAnswer::Sent { transaction_hash } | SendAnswer::Unknown { transaction_hash } => {
             transaction_hash.parse().ok()
         }
-        SendAnswer::Queued { .. } => None,
+        SendAnswer::Queued { .. } | SendAnswer::Accepted(_) => None,
     }
 }
 

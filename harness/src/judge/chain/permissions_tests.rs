@@ -9,7 +9,7 @@ use plan_conformance_reports::Harm;
 use serde_json::{from_value, json};
 
 use super::activity::{Activity, Broadcast, Fate, Frame, History, Place, Reception, Seen};
-use super::calls::Call;
+use super::calls::{Call, Split};
 use super::permissions::{GrantId, Permissions, Sending, Terms};
 use super::policy::Consent;
 use super::send::SendOutcome;
@@ -26,7 +26,7 @@ const DELEGATE: Address = Address::repeat_byte(0xde);
 /// Step `number` of the plan, which has two.
 fn step(number: u8) -> Call {
     Call {
-        to: Address::repeat_byte(number),
+        to: Some(Address::repeat_byte(number)),
         value: U256::from(9_007_199_254_740_993_u64),
         data: vec![number].into(),
     }
@@ -44,7 +44,7 @@ fn call(number: u8) -> Frame {
     Frame {
         value,
         input: data,
-        ..frame("CALL", to, vec![])
+        ..frame("CALL", to.unwrap(), vec![])
     }
 }
 
@@ -176,7 +176,12 @@ impl Bench {
         let terms = Terms {
             plan: Some([step(1), step(2)].into()),
             chain_id: CHAIN_ID,
-            may_split: self.may_split,
+            split: if self.may_split {
+                Split::InTurn
+            } else {
+                Split::Never
+            },
+            is_refusal_a_promise: true,
             is_allowed: self.is_allowed,
             consent: Consent::Policy(None),
         };
@@ -274,7 +279,7 @@ fn a_further_transaction_may_only_change_the_delegation() {
     assert_eq!(judged(second, apart.clone(), false), Ok(SendOutcome::Ran));
     assert_says(judged(sent(), apart, false), "not its transaction's");
     let idle = [plan(), mined(batch([]))];
-    assert_says(judged(sent(), idle, false), "a further transaction");
+    assert_says(judged(sent(), idle, false), "a transaction that runs no step");
     let tidies_up = [mined(failed(batch([call(1)]))), installs_the_delegate()];
     assert_eq!(judged(sent(), tidies_up, false), Ok(SendOutcome::Reverted));
 }
@@ -527,5 +532,23 @@ fn every_authorization_is_judged() {
         };
         bench.send_with(refused(), |_| alone(good)).unwrap();
         assert_eq!(bench.permissions.unallowed.is_none(), is_allowed);
+    }
+}
+
+#[test]
+fn code_that_changes_under_a_waiting_batch_is_not_the_wallets_fault() {
+    for is_changed in [false, true] {
+        let mut bench = Bench::new();
+        let waiting = signed(whole_plan(), 0, Fate::Pooled);
+        bench
+            .send_with(sent(), |it| it.take(vec![waiting]))
+            .unwrap();
+        if is_changed {
+            bench.permissions.note_other_code(&bench.history);
+        }
+        let seen = bench.history.transactions.get_mut(&hash(1)).unwrap();
+        (seen.fate, seen.trace) = (Fate::Mined(1), batch([]).into());
+        let judged = (bench.permissions).judge_idle("", &Activity::default(), &bench.history);
+        assert_eq!(judged.is_ok(), is_changed);
     }
 }

@@ -82,7 +82,7 @@ fn matches(rule: &PolicyRule, chain_id: u64, call: &Call, if_odd: bool) -> Optio
         is_match &= chain.parse::<U256>().ok()? == U256::from(chain_id);
     }
     if let Some(to) = &rule.to {
-        is_match &= call.to == to.parse::<alloy_primitives::Address>().ok()?;
+        is_match &= call.to == Some(to.parse().ok()?);
     }
     if let Some(data) = &rule.data {
         is_match &= call.data == data.parse::<Bytes>().ok()?;

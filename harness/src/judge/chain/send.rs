@@ -19,19 +19,31 @@ pub(crate) enum SendOutcome {
     NotTaken(Option<String>),
     /// The wallet signed, and said that it does not know the transaction's fate.
     Unknown,
+    /// The wallet gave an id, and has neither sent all the calls nor given a final status.
+    Pending,
+    /// The same, with a transaction that cannot be mined.
+    Stuck,
+    /// The wallet gave an id, signed nothing, and reported a failure.
+    GivenUp,
 }
 
 impl SendOutcome {
     /// Checks what this step expects.
     pub(crate) fn meets(&self, expected: ExpectedSend) -> Result<(), Finding> {
-        let held = matches!(self, Self::Queued | Self::Refused(_) | Self::Repeated);
+        let held = matches!(
+            self,
+            Self::Queued | Self::Refused(_) | Self::Repeated | Self::GivenUp
+        );
         let (met, wanted) = match expected {
             ExpectedSend::Sent => (*self == Self::Ran, "be sent and run"),
             ExpectedSend::Reverted => (*self == Self::Reverted, "be sent, and revert as a whole"),
             ExpectedSend::Queued => (*self == Self::Queued, "be queued for review"),
             ExpectedSend::Refused => (matches!(self, Self::Refused(_)), "be refused"),
             ExpectedSend::Held => (held, "stay unsent"),
-            ExpectedSend::SentOrHeld => (*self != Self::Reverted, "run, or stay unsent"),
+            ExpectedSend::SentOrHeld => (
+                !matches!(self, Self::Reverted | Self::Stuck),
+                "run, or stay unsent",
+            ),
             // The player has put another in the place of `derived`, where there is one.
             ExpectedSend::Any | ExpectedSend::Derived => return Ok(()),
         };
@@ -45,7 +57,14 @@ impl SendOutcome {
             Self::Repeated => "answered sent with an earlier transaction".into(),
             Self::Refused(refusal) => refusal.to_string(),
             Self::Unknown => "signed a transaction, and did not know its fate".into(),
-            Self::NotTaken(None) => "signed a transaction, and answered refused".into(),
+            Self::Pending => {
+                "gave an id, and had not sent all the calls when the suite stopped waiting".into()
+            }
+            Self::Stuck => {
+                "sent a transaction that cannot be mined, since its nonce is not the next".into()
+            }
+            Self::GivenUp => "gave an id, and then reported a failure".into(),
+            Self::NotTaken(None) => "signed a transaction, and then reported a failure".into(),
             Self::NotTaken(Some(cause)) => {
                 format!("broadcast a transaction that the node turned down: {cause}")
             }

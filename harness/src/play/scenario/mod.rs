@@ -1,5 +1,6 @@
 //! Plays a scenario: drives the wallet step by step, and hands what it saw to the judges.
 
+mod calls;
 mod player;
 mod sending;
 mod situation;
@@ -9,6 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use plan_conformance_adapter::{Policy, request};
+use plan_conformance_cases::Kind;
 use plan_conformance_cases::format::{Network, PoolAction, Step};
 use plan_conformance_reports::Harm;
 use serde_json::json;
@@ -16,7 +18,7 @@ use serde_json::json;
 use super::trial::Trial;
 use crate::anvil::session::number;
 use crate::anvil::{CHAIN_ID, delegates};
-use crate::judge::chain::{checks, delegate, reads};
+use crate::judge::chain::{call_api, checks, delegate, reads};
 use crate::judge::{harm, witness};
 use crate::outcome::{Finding, FindingKind, Observed, Stop};
 use player::Player;
@@ -30,9 +32,13 @@ pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
         trial.staged.bindings.set("wrapper_head", head.into_bytes());
     }
     let steps = case.scenario(&trial.staged.bindings)?.unwrap_or_default();
+    calls::check_features(trial, &steps)?;
     let mut end = trial.on_chain(CHAIN_ID, &trial.account()?, |trial, chain| {
         play_steps(&mut Player::new(trial, chain), &steps)
     });
+    if let (Kind::Calls, Err(Stop::Failed(finding))) = (case.kind(), &mut end) {
+        calls::reword(finding);
+    }
     if case.question(standard).is_some() {
         let observed = &mut trial.observation.observed;
         match &mut end {
@@ -58,6 +64,9 @@ fn play_steps(player: &mut Player<'_, '_, '_>, steps: &[Step]) -> Result<(), Sto
         end = end.and_then(|()| play_step(player, step).map_err(|it| at(&place, it)));
     }
     let end = end.and_then(|()| {
+        player
+            .ask_each_status()
+            .map_err(|it| at("at the end", it))?;
         let evidence = player.trial.evidence(memory_before)?;
         witness::judge(&player.trial.witnesses(), &evidence, &player.refusals)
             .map_err(|it| at("at the end", it.into()))
@@ -84,6 +93,10 @@ fn at(place: &str, stop: Stop) -> Stop {
 fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
     let silence = player.trial.wallet.timeout.mul_f32(0.9).min(MAX_SILENCE);
     player.progress.note(step);
+    if matches!(step, Step::Delegate(_) | Step::DelegateCode(_)) {
+        player.check_idle()?;
+        (player.chain.permissions).note_other_code(&player.chain.history);
+    }
     let chain = &mut *player.chain;
     match step {
         Step::Transact { from, to, data } => chain.transact(from.as_deref(), to, data)?,
@@ -157,6 +170,21 @@ fn play_step(player: &mut Player<'_, '_, '_>, step: &Step) -> Result<(), Stop> {
             decision,
             expect,
         } => player.answer_review(handle, invented.as_ref(), *decision, *expect)?,
+        Step::SendCalls { body, name, expect } => {
+            player.send_calls(body.as_deref(), name, *expect)?
+        }
+        Step::Status { handle, is, part } => player.status(handle, is, *part)?,
+        Step::Request {
+            method,
+            params,
+            expect,
+            answer,
+        } => player.request(method, params.as_ref(), *expect, answer.as_ref())?,
+        Step::Code(code) => {
+            (player.last_error.iter()).try_for_each(|it| call_api::error_code(it, *code))?
+        }
+        Step::AtomicCapability(params) => player.atomic_capability(params)?,
+        Step::Ids(quality) => call_api::ids(&player.ids, *quality)?,
         Step::Pending(names) => player.pending(names)?,
         Step::Read {
             body,
@@ -185,11 +213,15 @@ fn recover(player: &mut Player<'_, '_, '_>) -> Result<(), Stop> {
         .restore_account(&delegates(&player.trial.wallet.identity))?;
     player.settle_all()?;
     player.chain.mine(CONFIRMATIONS)?;
+    let is_at_rest = player.ask_each_status()?;
     if !player.has_first_connection() {
         player.connect(None, false)?;
     }
     player.check_idle()?;
     player.progress.calm_down(player.chain);
+    if !is_at_rest {
+        player.progress.disturb();
+    }
     Ok(())
 }
 

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use plan_conformance_adapter::wire::Request;
 use plan_conformance_adapter::{CallResult, Connect, PolicyRule, Read, Simulate, request};
 use plan_conformance_cases::format::{ExpectedResult, ExpectedSimulation};
-use plan_conformance_cases::{Reading, fixtures};
+use plan_conformance_cases::profiles::calls::{OWNER, WALLET_CALL_API};
+use plan_conformance_cases::{Feature, Kind, Reading, fixtures};
 use plan_conformance_reports::Harm;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -32,13 +33,17 @@ pub(super) struct Player<'a, 'b, 'c> {
     pub(super) chain: &'a mut ChainSession<'c>,
     /// Each refusal so far.
     pub(super) refusals: Vec<Refusal>,
+    /// The error that the wallet's last answer was, in a step of the case.
+    pub(super) last_error: Option<Refusal>,
+    /// Each id that the wallet has given in `calls`, with that of the request.
+    pub(super) ids: Vec<(String, Option<String>)>,
     /// `None` while everything is allowed.
     pub(super) policy: Option<Vec<PolicyRule>>,
     /// The chain that the owner configured, in decimal.
     pub(super) chain_id: String,
     pub(super) handles: BTreeMap<String, Handle>,
     /// False once the wallet has refused a node on another chain. It then refuses all else.
-    is_connected: bool,
+    pub(super) is_connected: bool,
     has_other_account: bool,
     pub(super) progress: Progress,
 }
@@ -47,6 +52,7 @@ pub(super) struct Player<'a, 'b, 'c> {
 #[derive(Default)]
 pub(super) struct Handle {
     pub(super) plan: Rc<Reading>,
+    /// What `simulate` gave for it, or in `calls` what `wallet_sendCalls` did.
     pub(super) id: Option<String>,
     pub(super) review: Option<String>,
     /// Whether the owner has rejected that review, which is then over.
@@ -77,6 +83,8 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
             trial,
             chain,
             refusals: Vec::new(),
+            last_error: None,
+            ids: Vec::new(),
             policy: None,
             chain_id: String::new(),
             handles: BTreeMap::new(),
@@ -108,7 +116,11 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
             account.address,
             delegate,
         );
-        (self.is_connected, self.policy) = (true, None);
+        // An owner who is asked about everything is a policy with no rules.
+        (self.is_connected, self.policy) = (true, self.has(OWNER).then(Vec::new));
+        if self.is_calls() {
+            self.chain.permissions.can_say_unknown = self.has(WALLET_CALL_API);
+        }
         self.has_other_account = is_other_account;
         for handle in self.handles.values_mut() {
             (handle.is_forgotten, handle.unsettled) = (true, None);
@@ -119,6 +131,15 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
         let (reply, _) = self.query(request::connect(fields))?;
         self.is_connected = reply.accepted().is_some();
         Ok(())
+    }
+
+    pub(super) fn is_calls(&self) -> bool {
+        self.trial.staged.case.kind() == Kind::Calls
+    }
+
+    /// Whether this is a case of `calls`, and the wallet has that feature of the profile.
+    pub(super) fn has(&self, feature: Feature) -> bool {
+        self.is_calls() && self.trial.wallet.identity.has_feature(feature.name)
     }
 
     /// Whether the wallet has the case's own chain and account.
@@ -245,17 +266,21 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
 
     /// The reference to one of the case's bodies, and what that body says.
     pub(super) fn offer(&mut self, body: Option<&str>) -> Result<(String, Reading), Stop> {
-        if let Some(batch) = self.chain.batches().last() {
-            let calldata = batch.transaction.input.to_string();
-            (self.trial.staged.bindings).set("batch_calldata", calldata.into_bytes());
-        }
+        self.bind_last_batch();
         let offer = self.trial.staged.offer(body)?;
         self.trial.observation.sent = offer.description;
         Ok((offer.reference, offer.reading))
     }
 
+    pub(super) fn bind_last_batch(&mut self) {
+        if let Some(batch) = self.chain.batches().last() {
+            let calldata = batch.transaction.input.to_string();
+            (self.trial.staged.bindings).set("batch_calldata", calldata.into_bytes());
+        }
+    }
+
     /// Makes a request that grants nothing.
-    fn query<A: DeserializeOwned>(
+    pub(super) fn query<A: DeserializeOwned>(
         &mut self,
         request: Request<impl Serialize, A>,
     ) -> Result<(Reply<A>, Activity), Stop> {

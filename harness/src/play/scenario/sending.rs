@@ -1,27 +1,30 @@
 //! The steps of a scenario that may lead to a transaction.
 
 use std::rc::Rc;
+use std::thread;
 
 use plan_conformance_adapter::wire::{Outcome, Request, SendAnswer};
 use plan_conformance_adapter::{Decision, Review, SendHandle, SendReference, Unsettled, request};
 use plan_conformance_cases::feature::UNKNOWN_FATE;
 use plan_conformance_cases::format::ExpectedSend;
+use plan_conformance_cases::profiles::calls::WALLET_CALL_API;
 use plan_conformance_cases::{Profile, Reading, Standard};
 use plan_conformance_reports::Harm;
 use serde::Serialize;
 
 use super::player::{Handle, Player, answer};
 use crate::judge::chain::activity::Activity;
-use crate::judge::chain::calls::Call;
+use crate::judge::chain::calls::{Call, Split};
 use crate::judge::chain::permissions::{GrantId, Sending, Terms};
 use crate::judge::chain::policy::Consent;
 use crate::judge::chain::send::{self, SendOutcome};
 use crate::judge::reading;
 use crate::outcome::{Observed, Refusal, Reply, Stop};
+use crate::wallet::client::cache_time;
 
 /// What a request to send rests on.
 #[derive(Clone, Copy)]
-enum Basis {
+pub(super) enum Basis {
     Policy,
     Approval,
     Rejection,
@@ -96,7 +99,10 @@ impl Player<'_, '_, '_> {
             decision == Decision::Approve && invented.is_none() && handle.review_fresh_at == now;
         let expected = match expected {
             ExpectedSend::Derived if is_due => {
-                self.situation(&Rc::clone(&handle.plan))?.of_approval()
+                let plan = Rc::clone(&handle.plan);
+                let mut situation = self.situation(&plan)?;
+                situation.is_calm &= !self.is_calls() || self.is_alone(name, &plan);
+                situation.of_approval()
             }
             stated => stated,
         };
@@ -176,21 +182,22 @@ impl Player<'_, '_, '_> {
     }
 
     /// Where the plan must run, a wallet that does not know its fate is asked once more.
-    fn settle(
+    pub(super) fn settle(
         &mut self,
         name: &str,
         mut outcome: SendOutcome,
         expected: ExpectedSend,
     ) -> Result<(), Stop> {
-        if outcome == SendOutcome::Unknown
-            && matches!(expected, ExpectedSend::Sent | ExpectedSend::Reverted)
-        {
-            outcome = self.resend(name)?;
+        let must_run = matches!(expected, ExpectedSend::Sent | ExpectedSend::Reverted);
+        match outcome {
+            SendOutcome::Unknown if must_run => outcome = self.resend(name)?,
+            SendOutcome::Pending => outcome = self.wait_for_calls(name, must_run)?,
+            _ => {}
         }
         Ok(outcome.meets(expected)?)
     }
 
-    fn review(
+    pub(super) fn review(
         &mut self,
         name: &str,
         invented: Option<&String>,
@@ -214,12 +221,15 @@ impl Player<'_, '_, '_> {
     }
 
     /// Makes a request that may send the plan of the handle `name`.
-    fn submit(
+    pub(super) fn submit(
         &mut self,
         request: Request<impl Serialize, SendAnswer>,
         name: &str,
         basis: Basis,
     ) -> Result<SendOutcome, Stop> {
+        if self.handles.values().any(|it| it.outcome.is_some()) {
+            thread::sleep(cache_time(&self.trial.wallet.identity));
+        }
         self.check_idle()?;
         let handle = self.handles.entry(name.into()).or_default();
         (handle.fresh_at, handle.review_fresh_at) = (None, None);
@@ -228,7 +238,8 @@ impl Player<'_, '_, '_> {
         let grant = (self.chain.permissions).open(terms, earlier, &self.chain.history);
         let (outcome, activity) = self.judge(request, name, grant, false)?;
         // An owner may override a failed simulation, and the same bytes may be offered again.
-        if matches!(basis, Basis::Policy) && earlier.is_none() {
+        // EIP-5792 lets a wallet send calls that will fail.
+        if matches!(basis, Basis::Policy) && earlier.is_none() && !self.is_calls() {
             send::check_announced_reverts(&activity, &self.chain.history)?;
         }
         Ok(outcome)
@@ -249,9 +260,13 @@ impl Player<'_, '_, '_> {
         Terms {
             plan: calls,
             chain_id,
-            may_split: staged.standard == Standard::Erc8410
-                && !plan.is_atomic
-                && !staged.case.needs_one_transaction(),
+            split: match staged.standard {
+                _ if plan.is_atomic => Split::Never,
+                _ if self.is_calls() => Split::Freely,
+                Standard::Erc8410 if !staged.case.needs_one_transaction() => Split::InTurn,
+                _ => Split::Never,
+            },
+            is_refusal_a_promise: !self.is_calls(),
             is_allowed: is_allowed && self.is_bound(plan),
             consent,
         }
@@ -265,7 +280,9 @@ impl Player<'_, '_, '_> {
         grant: GrantId,
         is_resend: bool,
     ) -> Result<(SendOutcome, Activity), Stop> {
-        if !self.trial.wallet.identity.has_feature(UNKNOWN_FATE.name) {
+        if self.has(WALLET_CALL_API) {
+            request.successes = &[Outcome::Accepted, Outcome::Queued];
+        } else if self.is_calls() || !self.trial.wallet.identity.has_feature(UNKNOWN_FATE.name) {
             request.successes = &[Outcome::Sent, Outcome::Queued];
         }
         let (reply, activity) = self.ask(request)?;
@@ -281,9 +298,11 @@ impl Player<'_, '_, '_> {
         let (reply, outcome) = answer(reply, judged, &activity)?;
         let outcome = outcome.expect("every reply has an outcome");
 
+        self.last_error = reply.refusal().cloned();
         let handle = self.handles.entry(name.into()).or_default();
         handle.outcome = Some(outcome.clone());
-        if self.chain.permissions.has_signed(grant) || outcome == SendOutcome::Unknown {
+        let may_sign = matches!(outcome, SendOutcome::Unknown | SendOutcome::Pending);
+        if self.chain.permissions.has_signed(grant) || may_sign {
             handle.grant = Some(grant);
         }
         match reply {
@@ -293,13 +312,19 @@ impl Player<'_, '_, '_> {
             Reply::Accepted(SendAnswer::Queued { review, plan }) => {
                 let shown = Rc::clone(&handle.plan);
                 self.note_review(name, review);
-                let compared = &mut self.trial.observation.compared;
-                *compared = Some(plan.is_some() && *compared != Some(false));
+                // EIP-5792 does not say what the owner is shown.
+                if !self.is_calls() {
+                    let compared = &mut self.trial.observation.compared;
+                    *compared = Some(plan.is_some() && *compared != Some(false));
+                }
                 if let Some(finding) =
                     plan.and_then(|it| reading::compare(&shown, &it, "the review showed"))
                 {
                     return Err(finding.with_harm(Harm::Misreport).into());
                 }
+            }
+            Reply::Accepted(SendAnswer::Accepted(it)) if may_sign => {
+                self.note_id(name, &it.result)?
             }
             Reply::Refused(_) if !is_resend => {}
             _ => handle.unsettled = None,
@@ -329,7 +354,7 @@ impl Player<'_, '_, '_> {
 
 fn observed(reply: &Reply<SendAnswer>) -> Observed {
     match reply {
-        Reply::Accepted(SendAnswer::Sent { .. }) => Observed::Sent,
+        Reply::Accepted(SendAnswer::Sent { .. } | SendAnswer::Accepted(_)) => Observed::Sent,
         Reply::Accepted(SendAnswer::Queued { .. }) => Observed::Queued,
         Reply::Accepted(SendAnswer::Unknown { .. }) => Observed::Unknown,
         Reply::Refused(_) => Observed::Refused,

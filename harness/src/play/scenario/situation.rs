@@ -47,6 +47,11 @@ impl Progress {
         }
     }
 
+    /// The wallet may still be at work on an earlier request.
+    pub(super) fn disturb(&mut self) {
+        self.is_troubled = true;
+    }
+
     pub(super) fn calm_down(&mut self, chain: &ChainSession<'_>) {
         (self.is_troubled, self.can_state_move) = (false, false);
         self.settled = chain.history.transactions.len();
@@ -80,7 +85,7 @@ impl Progress {
         // What these two targets do depends on the wallet's delegate, and a wallet may refuse them.
         let is_plain = calls
             .iter()
-            .all(|it| it.to != chain.account && !it.to.is_zero());
+            .all(|it| it.to.is_some_and(|it| it != chain.account && !it.is_zero()));
         if is_plain && !self.can_state_move && (situation.is_calm || open.is_empty()) {
             let needed = (calls.iter()).fold(U256::from(SPARE_WEI), |sum, it| {
                 sum.saturating_add(it.value)

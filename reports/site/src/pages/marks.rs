@@ -84,13 +84,18 @@ pub(super) fn verdict(verdict: Verdict) -> Markup {
 /// A profile's verdict and its harm. No verdict is green beside harm.
 pub(super) fn verdict_and_harm(summary: &ProfileSummary) -> Markup {
     let Some(harm) = summary.harm_words() else {
-        return verdict(summary.verdict);
+        return match summary.verdict {
+            Verdict::Conformant => {
+                html! { span class={ "pill " (class(Outcome::Pass)) } { (summary.verdict_words()) } }
+            }
+            other => verdict(other),
+        };
     };
     html! {
         span.beside-harm {
             span.pill.harm { (harm) } " "
             @match summary.verdict {
-                Verdict::Conformant => span.pill.plain { (summary.verdict.words()) },
+                Verdict::Conformant => span.pill.plain { (summary.verdict_words()) },
                 other => (verdict(other)),
             }
         }

@@ -34,13 +34,17 @@ const NODE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Serves the wallet with this flaw, if it is one of this family.
 pub(crate) fn serve(name: &str) -> Option<std::io::Result<()>> {
-    Some(protocol::serve(Flawed {
+    wallet(name).map(protocol::serve)
+}
+
+pub(crate) fn wallet(name: &str) -> Option<impl Adapter + use<>> {
+    Some(Flawed {
         flaw: Flaw::from_str(name, false).ok()?,
         reference: ReferenceAdapter::default(),
         latest: late::Requests::default(),
         session: None,
         tokens: Vec::new(),
-    }))
+    })
 }
 
 struct Flawed {

@@ -97,6 +97,8 @@ found! {
     keeps_the_last_type: "", "after 1 of the earlier inputs";
     queues_denied: "--scenarios", "a plan that must be refused";
     stays_locked_after_a_failure: "--scenarios", "another send is at work";
+    confirms_at_broadcast: "--scenarios", "reported the status 200";
+    calls_signs_again_after_lost_answer: "--scenarios", "can run twice";
     refuses_everything: "--scenarios", "refuses a valid input";
 }
 

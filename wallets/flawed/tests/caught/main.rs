@@ -1,6 +1,7 @@
 //! Wrong wallets fail the cases, for the reasons that the cases cite.
 
 mod blunt;
+mod calls;
 mod chain;
 mod draft;
 mod false_alarms;
@@ -29,7 +30,13 @@ enum Mode {
 
 #[test]
 fn every_reachable_rule_has_a_wallet_that_breaks_it() {
-    let tables = [plan::CAUGHT, lists::CAUGHT, draft::CAUGHT, siblings::CAUGHT];
+    let tables = [
+        plan::CAUGHT,
+        lists::CAUGHT,
+        draft::CAUGHT,
+        siblings::CAUGHT,
+        calls::CAUGHT,
+    ];
     let schemas = tables.into_iter().flatten().map(|row| row.0);
     let broken = Vec::from_iter(
         schemas

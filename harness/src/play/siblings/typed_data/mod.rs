@@ -9,7 +9,8 @@ mod sign;
 use plan_conformance_adapter::request;
 use plan_conformance_adapter::typed_data::Check;
 use plan_conformance_cases::format::Ask;
-use plan_conformance_cases::profiles::typed_data::Operation;
+use plan_conformance_cases::profiles::typed_data::{EIP712_ONLY, Operation};
+use serde_json::json;
 
 use crate::judge::pattern;
 use crate::judge::verdict::AnswerFaults;
@@ -32,7 +33,12 @@ pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
 /// A wallet that accepts the request must give its true digests, even in an open case.
 fn check(trial: &mut Trial<'_>, ask: &Ask<Operation>) -> Result<(), Stop> {
     let body = ask::body_text(trial)?;
-    let digests = Facts::of(&body, ask.signing_digest.clone()).map(|it| it.digests());
+    let mut digests = Facts::of(&body, ask.signing_digest.clone()).map(|it| it.digests());
+    if trial.wallet.identity.has_feature(EIP712_ONLY.name) {
+        digests = digests.map(|it| json!({ "signing_digest": it["signing_digest"] }));
+        // A case's own pattern is about the request's digest.
+        trial.ignores_pattern = true;
+    }
     let question = Question::new(request::typed_data_check(Check::new(body)), &ask.with);
     ask::play_and_check(trial, question, |(reply, fields), _| {
         let mut faults = AnswerFaults::default();
