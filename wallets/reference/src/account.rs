@@ -20,12 +20,15 @@ pub struct Account {
     pub(crate) delegate: Address,
 }
 
+#[doc(hidden)]
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Header {
-    pub(crate) number: U64,
+pub struct Header {
+    pub number: U64,
     pub(crate) hash: B256,
-    pub(crate) gas_limit: U64,
+    pub gas_limit: U64,
+    #[serde(default)]
+    pub timestamp: U64,
     #[serde(default)]
     pub(crate) base_fee_per_gas: U64,
 }
@@ -88,12 +91,6 @@ impl Account {
         Ok(())
     }
 
-    pub(crate) fn header(&self, block: Block) -> Result<Header, Fault> {
-        let params = json!([block.to_string(), false]);
-        let header: Option<Header> = self.node.request("eth_getBlockByNumber", params)?;
-        header.ok_or_else(|| Fault::Setup(format!("the node has no block {block}")))
-    }
-
     /// The code that the account has once it is delegated to the wallet's delegate.
     pub(crate) fn delegation_code(&self) -> Bytes {
         [&DELEGATION_PREFIX[..], self.delegate.as_slice()]
@@ -120,5 +117,14 @@ impl Account {
             ));
         }
         Ok(code != wanted)
+    }
+}
+
+impl Node {
+    #[doc(hidden)]
+    pub fn header(&self, block: Block) -> Result<Header, Fault> {
+        let params = json!([block.to_string(), false]);
+        let header: Option<Header> = self.request("eth_getBlockByNumber", params)?;
+        header.ok_or_else(|| Fault::Setup(format!("the node has no block {block}")))
     }
 }

@@ -61,7 +61,7 @@ pub(crate) fn is_batch<T>(calls: &[T]) -> bool {
 }
 
 /// The position of the call that failed a batch, and its own revert data.
-pub(crate) fn unwrap_batch_revert(data: &[u8]) -> Option<(usize, Bytes)> {
+pub fn unwrap_batch_revert(data: &[u8]) -> Option<(usize, Bytes)> {
     match &Signature::parse(CALL_REVERTED).ok()?.decode(data).ok()?[..] {
         [Value::Uint(index), Value::Bytes(reason)] => {
             Some((index.try_into().ok()?, reason.clone()))

@@ -63,3 +63,11 @@ pub use resolve::Resolver;
 pub use simulate::Fault;
 pub use transaction::{SignedTransaction, Transaction};
 pub use wallet::{Sent, Simulation, Wallet};
+
+/// What `check --simulate` shares with the wallet. It may change in any release.
+#[doc(hidden)]
+pub mod dry_run {
+    pub use crate::account::Header;
+    pub use crate::call::unwrap_batch_revert;
+    pub use crate::simulate::SimulatedCall;
+}

@@ -5,7 +5,7 @@ use plan_conformance_contract::{Block, ReadBundle, ReadCall};
 use serde_json::json;
 
 use crate::abi::{CallResult, Decoder};
-use crate::{Account, Error, NodeError};
+use crate::{Account, Error, Node, NodeError};
 
 pub(crate) const MAX_RETURN_BYTES: usize = 16 << 20;
 
@@ -17,6 +17,18 @@ impl Account {
     pub fn read(&self, bundle: &ReadBundle) -> Result<Vec<CallResult>, Error> {
         self.bind_chain(bundle.chain_id)?;
         self.check_node()?;
+        self.node.read(bundle, |_| true)
+    }
+}
+
+impl Node {
+    /// An error that `is_of_call` accepts is that call's failure. Any other ends the read.
+    #[doc(hidden)]
+    pub fn read(
+        &self,
+        bundle: &ReadBundle,
+        is_of_call: fn(&NodeError) -> bool,
+    ) -> Result<Vec<CallResult>, Error> {
         let block = match bundle.block {
             // The block being built has no number that a node would take.
             Block::Pending => Block::Pending,
@@ -27,9 +39,10 @@ impl Account {
         let mut returned = 0;
         for calls in bundle.calls.chunks(CALLS_PER_REQUEST) {
             let requests = calls.iter().map(|call| request(bundle, call, block));
-            for (call, answer) in calls.iter().zip(self.node.batch("eth_call", requests)?) {
+            for (call, answer) in calls.iter().zip(self.batch("eth_call", requests)?) {
                 let (success, data) = match answer {
                     Ok(data) => (true, data),
+                    Err(cause) if !is_of_call(&cause) => return Err(cause.into()),
                     Err(NodeError::Rpc { data, .. }) => (false, data.unwrap_or_else(Bytes::new)),
                     Err(cause) => return Err(cause.into()),
                 };

@@ -3,12 +3,13 @@
 use alloy_primitives::{B256, Bytes, U64};
 use plan_conformance_contract::Block;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use crate::account::Header;
 use crate::call::is_batch;
 use crate::node::ErrorObject;
-use crate::{Account, Call, NodeError};
+use crate::{Account, Call, Node, NodeError};
 
 /// Why calls did not run.
 #[derive(Debug, thiserror::Error)]
@@ -33,12 +34,15 @@ struct SimulatedBlock {
     calls: Vec<SimulatedCall>,
 }
 
+#[doc(hidden)]
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct SimulatedCall {
+pub struct SimulatedCall {
     status: U64,
-    gas_used: U64,
-    return_data: Option<Bytes>,
+    pub gas_used: U64,
+    pub return_data: Option<Bytes>,
+    /// Left as text, since the wallet reads none.
+    pub logs: Option<Box<RawValue>>,
     error: Option<ErrorObject>,
 }
 
@@ -50,7 +54,7 @@ impl Account {
 
     pub(crate) fn simulate_within(&self, calls: &[Call], gas_limit: u64) -> Result<u64, Fault> {
         self.check_node()?;
-        let parent = self.header(Block::Latest)?;
+        let parent = self.node.header(Block::Latest)?;
         let at = Block::Number(parent.number.to());
         let Call { to, value, data } = Call::carrying(calls, self.address());
         let gas = parent.gas_limit.min(U64::from(gas_limit));
@@ -62,13 +66,27 @@ impl Account {
             block["stateOverrides"][self.address().to_string()]["code"] =
                 json!(self.delegation_code());
         }
-        let params = json!([{ "blockStateCalls": [block], "validation": false }, at.to_string()]);
-        only_call(self.node.request("eth_simulateV1", params)?, &parent)?.outcome()
+        self.node.simulate(&parent, block)?.remove(0).outcome()
     }
 }
 
-/// The one result, if the answer is about the block and the call that were asked for.
-fn only_call(blocks: Vec<SimulatedBlock>, parent: &Header) -> Result<SimulatedCall, Fault> {
+impl Node {
+    /// Runs one entry of `blockStateCalls` after `parent`, and gives a result for each of its calls.
+    #[doc(hidden)]
+    pub fn simulate(&self, parent: &Header, block: Value) -> Result<Vec<SimulatedCall>, Fault> {
+        let count = block["calls"].as_array().map_or(0, Vec::len);
+        let at = Block::Number(parent.number.to());
+        let params = json!([{ "blockStateCalls": [block], "validation": false }, at.to_string()]);
+        calls_of(self.request("eth_simulateV1", params)?, parent, count)
+    }
+}
+
+/// The results, if the answer is about the block and the calls that were asked for.
+fn calls_of(
+    blocks: Vec<SimulatedBlock>,
+    parent: &Header,
+    count: usize,
+) -> Result<Vec<SimulatedCall>, Fault> {
     let untrusted = |what| Fault::Setup(format!("the node's simulation {what}"));
     let [block] = <[_; 1]>::try_from(blocks).map_err(|_| untrusted("is not one block"))?;
     let follows = block.parent_hash == parent.hash
@@ -77,21 +95,30 @@ fn only_call(blocks: Vec<SimulatedBlock>, parent: &Header) -> Result<SimulatedCa
     let is_anvils = block.parent_hash.is_zero() && block.number == parent.number;
     if !follows && !is_anvils {
         return Err(untrusted("does not follow the latest block"));
+    } else if block.calls.len() != count {
+        return Err(untrusted("has another number of calls"));
     }
-    let [call] = <[_; 1]>::try_from(block.calls).map_err(|_| untrusted("is not of one call"))?;
-    Ok(call)
+    Ok(block.calls)
 }
 
 impl SimulatedCall {
-    fn outcome(self) -> Result<u64, Fault> {
-        if self.status == U64::ONE && self.error.is_none() {
-            return Ok(self.gas_used.to());
-        }
+    pub fn succeeded(&self) -> bool {
+        self.status == U64::ONE && self.error.is_none()
+    }
+
+    pub fn revert_data(self) -> Bytes {
         // Nodes disagree on a revert's code, and on which field holds its bytes.
         let in_error = self.error.and_then(|error| error.bytes());
         let data = in_error
             .filter(|data| !data.is_empty())
             .or(self.return_data);
-        Err(Fault::Reverted(data.unwrap_or_default()))
+        data.unwrap_or_default()
+    }
+
+    fn outcome(self) -> Result<u64, Fault> {
+        match self.succeeded() {
+            true => Ok(self.gas_used.to()),
+            false => Err(Fault::Reverted(self.revert_data())),
+        }
     }
 }

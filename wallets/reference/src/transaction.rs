@@ -61,7 +61,7 @@ impl Account {
     /// `gas_used` is what their simulation gave, if it succeeded.
     pub fn prepare(&self, calls: &[Call], gas_used: Option<u64>) -> Result<Transaction, Error> {
         self.check_node()?;
-        let header = self.header(Block::Latest)?;
+        let header = self.node.header(Block::Latest)?;
         let tip: U256 = self.node.request("eth_maxPriorityFeePerGas", json!([]))?;
         let tip = tip.saturating_to::<u128>().min(MAX_TIP);
         let nonce: U64 = self.node.request(
