@@ -16,6 +16,14 @@ pub(super) fn check(root: Span<'_>, violations: &mut Violations) {
             host.refuses("web3mcp.name", node, "this name");
         }
     }
+    host.max_length(root.get("description"), 200);
+    host.max_length(root.get("keywords"), 16);
+    if let Some(list) = root.get("keywords")
+        && list.is_array()
+        && list.items().next().is_none()
+    {
+        host.refuses(LIMITS, list, "an empty list of keywords");
+    }
     for (alias, _) in root.members_of("contracts") {
         host.max_length(Some(alias), 32);
         if alias.is("you") {
