@@ -63,8 +63,17 @@ pub mod driver {
     pub use crate::outcome::{AdapterError, Breakdown, Refusal, Reply};
     pub use crate::process::ProcessGroup;
     pub use crate::run::finish::Scope;
+    pub use crate::run::known_misses::KnownMisses;
     pub use crate::run::launch::in_place;
     pub use crate::run::options::{NetworkChoice, Options, Sources};
     pub use crate::run::runner::Runner;
     pub use crate::wallet::launcher::AdapterCommand;
+
+    /// The anvil that a run uses by default, installed first if there is none.
+    ///
+    /// # Errors
+    /// Fails if it cannot be installed.
+    pub fn anvil_program() -> Result<std::path::PathBuf, RunError> {
+        crate::anvil::find(None)?.map_or_else(|| crate::anvil::install(false), Ok)
+    }
 }

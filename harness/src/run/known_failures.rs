@@ -1,13 +1,13 @@
 //! A user's list of the failures that should not fail their run.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use plan_conformance_cases::Corpus;
+use plan_conformance_cases::{Corpus, PRODUCER_PROFILE};
 use plan_conformance_reports::{CaseResult, Status, inert};
 use wildmatch::WildMatch;
 
@@ -46,6 +46,11 @@ struct Entry {
 
 impl KnownFailures {
     pub(crate) fn load(path: &Path, corpus: &'static Corpus) -> Result<Self, RunError> {
+        Self::load_among(path, &corpus.cases().iter().map(|it| it.id()).collect())
+    }
+
+    /// Reads a list whose entries name some of `ids`.
+    pub(crate) fn load_among(path: &Path, ids: &BTreeSet<&'static str>) -> Result<Self, RunError> {
         let file = path.display().to_string();
         let failed = |cause: io::Error| RunError::Setup(format!("cannot read {file}: {cause}"));
         let mut text = String::new();
@@ -60,7 +65,7 @@ impl KnownFailures {
         let entries = lines
             .filter(|(text, _)| !text.is_empty() && !text.starts_with('#'))
             .map(|(text, line)| {
-                Entry::parse(text, line, corpus)
+                Entry::parse(text, line, ids)
                     .map_err(|cause| RunError::Setup(format!("{file}:{line}: {cause}")))
             });
         let entries: Vec<Entry> = entries.collect::<Result<_, _>>()?;
@@ -142,7 +147,10 @@ impl KnownFailures {
             let is_clear = |it: &Option<Status>| matches!(it, Some(Status::Pass | Status::Skip));
             // Only `fuzz` can tell whether its finding is gone, so the two commands can share a list.
             let fault = if seen.is_empty() && !without_tag(&entry.pattern).contains(FINDINGS) {
-                "matches no case; `plan-conformance list` prints their ids"
+                match entry.pattern.starts_with(PRODUCER_PROFILE) {
+                    true => "matches no case; only `audit` has such ids, and it prints them",
+                    false => "matches no case; `plan-conformance list` prints their ids",
+                }
             } else if !entry.marks.is_flaky
                 && seen.iter().all(is_clear)
                 && seen.contains(&Some(Status::Pass))
@@ -159,7 +167,7 @@ impl KnownFailures {
 }
 
 impl Entry {
-    fn parse(text: &str, line: usize, corpus: &'static Corpus) -> Result<Self, String> {
+    fn parse(text: &str, line: usize, ids: &BTreeSet<&'static str>) -> Result<Self, String> {
         // No id holds one of these, so each can separate an id from its reason.
         let is_separator = |it: char| it.is_whitespace() || "#:,;".contains(it);
         let (pattern, reason) = text.split_once(is_separator).unwrap_or((text, ""));
@@ -179,8 +187,8 @@ impl Entry {
                 "`{pattern}` needs a reason after it, on the same line"
             ));
         }
-        let cases = match corpus.get(&pattern) {
-            Some(case) => vec![case.id()],
+        let cases = match ids.get(&*pattern) {
+            Some(&id) => vec![id],
             None if pattern == UNTRACED => vec![UNTRACED],
             None => {
                 // A saved case's id does not tell the form of its twist.
@@ -188,7 +196,7 @@ impl Entry {
                     .rsplit_once('/')
                     .filter(|it| it.0.contains(FINDINGS));
                 let glob = WildMatch::new(of_form.map_or(&pattern, |it| it.0));
-                let ids = corpus.cases().iter().map(|it| it.id());
+                let ids = ids.iter().copied();
                 ids.filter(|id| glob.matches(id) || glob.matches(&without_tag(id)))
                     .collect()
             }

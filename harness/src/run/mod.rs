@@ -4,6 +4,7 @@ mod applicability;
 mod exit;
 pub(crate) mod finish;
 pub(crate) mod known_failures;
+pub(crate) mod known_misses;
 pub(crate) mod launch;
 mod marks;
 pub(crate) mod options;
