@@ -1,15 +1,18 @@
 use std::ffi::OsString;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use plan_conformance_audit::{self as audit, Calls, ON_LOOPBACK, Target};
-use plan_conformance_harness::driver::{AT_FAULT, RunError, SUCCESS};
+use plan_conformance_audit::{
+    self as audit, Calls, ON_LOOPBACK, SIMULATION_CHECK, Target, is_uncertain,
+};
+use plan_conformance_harness::driver::{AT_FAULT, KnownMisses, RunError, SUCCESS};
 use plan_conformance_reports::{CaseResult, Outcome, Report, terminal};
 use url::Url;
 
-use super::{InputFile, Rules};
-use crate::report::{refuse_overwriting, save};
+use super::{InputFile, Rules, Simulate};
+use crate::error::cannot;
+use crate::report::{refuse_overwriting, save, write};
 
 #[derive(clap::Args)]
 #[command(
@@ -22,8 +25,20 @@ pub(crate) struct Audit {
     url: Option<Url>,
 
     /// The tool calls to make. No other is made
+    #[arg(long, value_name = "FILE", required_unless_present = "write_calls")]
+    calls: Option<PathBuf>,
+
+    /// Write a first calls file from the producer's list of tools, and call none of them
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["calls", "json", "simulate", "known_failures", "write_known_failures"])]
+    write_calls: Option<PathBuf>,
+
+    /// Let the failures that this file lists pass the audit
     #[arg(long, value_name = "FILE")]
-    calls: PathBuf,
+    known_failures: Option<PathBuf>,
+
+    /// Write the audit's failures to a new file, as a start for --known-failures
+    #[arg(long, value_name = "FILE")]
+    write_known_failures: Option<PathBuf>,
 
     /// Write the results to this file
     #[arg(long, value_name = "FILE")]
@@ -38,6 +53,9 @@ pub(crate) struct Audit {
     timeout: u32,
 
     #[command(flatten)]
+    node: Simulate,
+
+    #[command(flatten)]
     rules: Rules,
 
     /// The command line of a producer on stdio
@@ -47,42 +65,84 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
-        let InputFile { name, bytes } = InputFile::read(&self.calls, Calls::MAX_BYTES)?;
+        let timeout = Duration::from_secs(self.timeout.into());
+        let mut new_files = self.write_calls.iter().chain(&self.write_known_failures);
+        if let Some(path) = new_files.find(|it| it.exists()) {
+            return Err(cannot("write", path, "it exists; name a new file"));
+        } else if let Some(path) = &self.write_calls {
+            return write_calls(path, &self.target(), timeout);
+        }
+        let path = self.calls.as_ref().expect("clap requires one of the two");
+        let InputFile { name, bytes } = InputFile::read(path, Calls::MAX_BYTES)?;
         let calls = Calls::from_json(&bytes)
             .map_err(|cause| RunError::Setup(format!("{name}: {cause}")))?;
-        refuse_overwriting(&self.calls, &self.json)?;
-        let target = match (self.url, self.command.split_first()) {
+        for input in self.calls.iter().chain(&self.known_failures) {
+            refuse_overwriting(input, self.json.iter().chain(&self.write_known_failures))?;
+        }
+        let known = self.known_failures.as_deref().map(KnownMisses::load);
+        let known = known.transpose()?.unwrap_or_default();
+        let audit = audit::Audit {
+            target: self.target(),
+            calls,
+            discovery: self.discovery.clone(),
+            standard: self.rules.edition.standard,
+            allow_loopback: self.rules.allow_loopback,
+            timeout,
+            simulator: self.node.simulator(timeout)?,
+        };
+        let mut report = audit.run().map_err(RunError::Setup)?;
+        let stale = known.apply(&mut report);
+        let printed = crate::print(describe(&report));
+        if let Some(path) = &self.json {
+            save(&report, path)?;
+        }
+        let failures = || report.cases.iter().filter(|it| self.counts(it));
+        if let Some(path) = &self.write_known_failures {
+            KnownMisses::write(path, failures()).map_err(|cause| cannot("write", path, cause))?;
+        }
+        stale.iter().for_each(|it| eprintln!("error: {it}"));
+        printed?;
+        match !stale.is_empty() || failures().any(|it| it.known.is_none()) {
+            true => Ok(AT_FAULT),
+            false => require_complete(&report),
+        }
+    }
+
+    fn target(&self) -> Target {
+        match (&self.url, self.command.split_first()) {
             (Some(url), _) => {
                 let bearer = std::env::var("PLAN_CONFORMANCE_BEARER").ok();
-                Target::Http(url, bearer.filter(|it| !it.is_empty()))
+                Target::Http(url.clone(), bearer.filter(|it| !it.is_empty()))
             }
             (None, command) => {
                 let (program, arguments) = command.expect("clap requires one of the two");
                 Target::Stdio(program.clone(), arguments.into())
             }
-        };
-        let audit = audit::Audit {
-            target,
-            calls,
-            discovery: self.discovery,
-            standard: self.rules.edition.standard,
-            allow_loopback: self.rules.allow_loopback,
-            timeout: Duration::from_secs(self.timeout.into()),
-        };
-        let report = audit.run().map_err(RunError::Setup)?;
-        let printed = crate::print(describe(&report));
-        if let Some(path) = &self.json {
-            save(&report, path)?;
         }
-        printed.and_then(|()| status(&report, self.rules.strict))
+    }
+
+    /// Whether the result fails the audit, unless it is a known failure.
+    fn counts(&self, result: &CaseResult) -> bool {
+        result.breaks_conformance()
+            || self.rules.strict && result.is_failure() && !is_uncertain(result)
     }
 }
 
-fn status(report: &Report, strict: bool) -> Result<u8, RunError> {
-    let fails = |it: &CaseResult| it.breaks_conformance() || strict && it.is_failure();
-    if report.cases.iter().any(fails) {
-        return Ok(AT_FAULT);
+fn write_calls(path: &Path, target: &Target, timeout: Duration) -> Result<u8, RunError> {
+    let (text, left_out) = audit::first_calls(target, timeout).map_err(RunError::Setup)?;
+    write(path, &text)?;
+    let mut said = format!(
+        "Wrote {}. Its arguments are guesses: correct them, and remove each tool that an audit \
+        must not call.\n",
+        path.display()
+    );
+    for name in left_out {
+        let _ = writeln!(said, "Left out: {name}");
     }
+    crate::print(said).map(|()| SUCCESS)
+}
+
+fn require_complete(report: &Report) -> Result<u8, RunError> {
     let not_run = report
         .cases
         .iter()
@@ -99,15 +159,22 @@ fn status(report: &Report, strict: bool) -> Result<u8, RunError> {
 
 fn describe(report: &Report) -> String {
     let mut text = String::new();
-    for case in report.cases.iter().filter(|it| it.is_failure()) {
-        text += &(terminal::failure(case, "") + "\n");
+    for mut case in report.cases.iter().cloned() {
+        // In full and also for a pass, where a failure would show only the two ends of its log.
+        if let Some(detail) = case.detail.as_mut().filter(|_| case.id == SIMULATION_CHECK) {
+            text += &(std::mem::take(&mut detail.log) + "\n");
+        }
+        if case.is_failure() {
+            text += &(terminal::failure(&case, "") + "\n");
+        }
     }
     for case in &report.cases {
         let rating = match Outcome::of(case) {
             Outcome::NotApplicable => "not checkable",
             outcome => case.observed.as_deref().unwrap_or(outcome.words()),
         };
-        let _ = writeln!(text, "{:<33} {:<9} {rating}", case.id, case.level);
+        let known = if case.known.is_some() { " (known)" } else { "" };
+        let _ = writeln!(text, "{:<33} {:<9} {rating}{known}", case.id, case.level);
     }
     text + "\n" + &terminal::summary(report)
 }

@@ -1,16 +1,19 @@
 use std::fmt::Write;
 use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
+use std::time::Duration;
 
-use plan_conformance_checker::{Fetch, Findings, Form, MAX_INPUT_BYTES};
+use plan_conformance_checker::{Artifact, Fetch, Findings, Form, MAX_INPUT_BYTES, Simulation};
 use plan_conformance_harness::driver::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
 use plan_conformance_reports::inert;
 use serde_json::json;
 
-use super::{InputFile, Rules};
+use super::{InputFile, Rules, Simulate};
 
 #[derive(clap::Args)]
-#[command(after_help = "Exit status: 0 no error; 1 a file is at fault; 2 could not read one.")]
+#[command(
+    after_help = "Exit status: 0 no error; 1 a file is at fault; 2 could not read one, or could not simulate it."
+)]
 pub(crate) struct Check {
     /// Envelopes, bodies or whole tool results; `-` is stdin [default: stdin]
     #[arg(value_name = "FILE")]
@@ -24,13 +27,20 @@ pub(crate) struct Check {
     #[arg(long, value_name = "FILE", conflicts_with = "fetch")]
     body: Option<PathBuf>,
 
-    /// Fetch the bodies of https references, by a wallet's rules. Nothing else uses the network
+    /// Fetch the bodies of https references, by a wallet's rules
     #[arg(long)]
     fetch: bool,
 
     /// Print JSON in place of text
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    node: Simulate,
+
+    /// How long to wait for each answer of the node
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, requires = "simulate", value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
 
     #[command(flatten)]
     rules: Rules,
@@ -45,15 +55,20 @@ impl Check {
         } else if self.files.is_empty() {
             self.files.push("-".into());
         }
-        let checker = self.rules.checker(match self.fetch {
+        let simulator = self
+            .node
+            .simulator(Duration::from_secs(self.timeout.into()))?;
+        let fetch = match self.fetch {
             true => Fetch::Once,
             false => Fetch::Never,
-        });
+        };
+        let checker = self.rules.checker(fetch).simulating(simulator);
         let read = |path| InputFile::read(path, MAX_INPUT_BYTES);
         let body = self.body.as_deref().map(read).transpose()?;
         let body = body.as_ref().map(InputFile::named);
 
         let (mut status, mut entries) = (SUCCESS, Vec::new());
+        let mut has_simulated = false;
         for path in &self.files {
             // One missing file must not hide the faults of the others.
             let Ok(file) = read(path).inspect_err(|it| eprintln!("error: {it}")) else {
@@ -73,6 +88,11 @@ impl Check {
             } else if self.rules.fails(&findings) {
                 status = status.max(AT_FAULT);
             }
+            has_simulated |= findings.artifacts.iter().any(|it| it.simulation.is_some());
+            if let Some(cause) = why_not_simulated(&findings).filter(|_| self.node.simulate) {
+                eprintln!("error: cannot simulate {}: {cause}", inert(&name, 1000));
+                status = COULD_NOT_RUN;
+            }
             if self.json {
                 let mut entry = json!(findings);
                 entry["file"] = name.into();
@@ -84,8 +104,26 @@ impl Check {
         if self.json {
             crate::print(format!("{:#}\n", json!({ "format": 1, "files": entries })))?;
         }
+        if self.node.simulate && !has_simulated && status == SUCCESS {
+            let cause = "--simulate found no plan and no read bundle";
+            return Err(RunError::Setup(cause.into()));
+        }
         Ok(status)
     }
+}
+
+/// Where an error of the producer's stopped the simulation, that error says it all.
+fn why_not_simulated(findings: &Findings) -> Option<&str> {
+    findings.artifacts.iter().find_map(|it| {
+        let can_run = matches!(it.artifact_type, Some("execution_plan" | "read_calls"));
+        match &it.simulation {
+            Some(Simulation::NotRun { cause }) => Some(&**cause),
+            None if can_run && findings.errors == 0 => {
+                Some("a reference's body is not here; give --fetch or --body")
+            }
+            _ => None,
+        }
+    })
 }
 
 pub(super) fn faults(findings: &Findings) -> String {
@@ -116,6 +154,28 @@ fn summary(name: &str, findings: &Findings) -> String {
             None => "its body was not checked; give --fetch or --body".into(),
         };
         let _ = writeln!(text, "  {}: {state}", what.trim_end());
+        for line in details(artifact) {
+            let _ = writeln!(text, "    {line}");
+        }
     }
     text
+}
+
+fn details(artifact: &Artifact) -> Vec<String> {
+    let mut lines = Vec::from_iter(
+        artifact
+            .standard
+            .map(|it| format!("judged by the standard {it}")),
+    );
+    for (name, digest) in [
+        ("plan", &artifact.plan_digest),
+        ("signing", &artifact.signing_digest),
+        ("request", &artifact.request_digest),
+    ] {
+        lines.extend(digest.as_ref().map(|it| format!("{name} digest {it}")));
+    }
+    if let Some(simulation) = &artifact.simulation {
+        lines.extend(simulation.to_string().lines().map(Into::into));
+    }
+    lines
 }

@@ -8,8 +8,10 @@ mod serve;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::time::Duration;
 
-use plan_conformance_checker::{Checker, Fetch, Findings, Named};
+use plan_conformance_audit::RPC_VARIABLE;
+use plan_conformance_checker::{Checker, Fetch, Findings, Named, Simulator};
 use plan_conformance_harness::driver::RunError;
 
 use crate::selection::Edition;
@@ -38,6 +40,36 @@ impl Rules {
 
     fn fails(&self, findings: &Findings) -> bool {
         findings.errors > 0 || self.strict && findings.warnings > 0
+    }
+}
+
+/// The node on which plans and reads are run.
+#[derive(clap::Args)]
+struct Simulate {
+    /// Run each plan and read bundle on your node. It needs no key, and sends nothing
+    #[arg(long)]
+    simulate: bool,
+
+    // Plain text, since clap would print a value that it refuses.
+    /// The node for --simulate. It is never printed [default: $PLAN_CONFORMANCE_RPC]
+    #[arg(long, value_name = "URL", requires = "simulate")]
+    rpc: Option<String>,
+}
+
+impl Simulate {
+    fn simulator(&self, timeout: Duration) -> Result<Option<Simulator>, RunError> {
+        if !self.simulate {
+            return Ok(None);
+        }
+        let url = (self.rpc.clone()).or_else(|| std::env::var(RPC_VARIABLE).ok());
+        let url = url.filter(|it| !it.is_empty()).ok_or_else(|| {
+            RunError::Setup(format!(
+                "--simulate needs a node; give --rpc URL, or set {RPC_VARIABLE}"
+            ))
+        })?;
+        Simulator::new(&url, timeout)
+            .map(Some)
+            .map_err(RunError::Setup)
     }
 }
 

@@ -9,13 +9,13 @@ use plan_conformance_reports::{Report, Verdict};
 
 use crate::{PROGRAM, program};
 
-const CALLS: &str = concat!(
+pub(crate) const CALLS: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/../producers/reference/calls.json"
 );
 
 /// A producer on a free port, and its endpoint.
-fn serve(flags: &[&str]) -> (ProcessGroup, String) {
+pub(crate) fn serve(flags: &[&str]) -> (ProcessGroup, String) {
     let mut command = Command::new(PROGRAM);
     command
         .args(["serve", "--listen", "127.0.0.1:0"])
@@ -102,4 +102,76 @@ fn users_own_slips_end_with_status_2() {
     program(&["serve", "--listen", "0.0.0.0:0"])
         .ended(2)
         .says("--origin");
+}
+
+#[test]
+fn known_failures_pass_and_a_stale_entry_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let (calls, list, file) = (&path("calls.json"), &path("known.txt"), &path("audit.json"));
+    let usual = fs::read_to_string(CALLS).unwrap();
+    fs::write(calls, usual.replace(r#""provisional""#, r#""options""#)).unwrap();
+    let audit = |calls: &str, flags: &[&str]| {
+        let start = ["audit", "--strict", "--calls", calls];
+        program(&[&start[..], flags, &["--", PROGRAM, "serve", "--stdio"]].concat())
+    };
+    audit(calls, &["--write-known-failures", list]).ended(1);
+    audit(calls, &["--write-known-failures", list])
+        .ended(2)
+        .says("it exists");
+    audit(calls, &["--known-failures", list, "--json", file])
+        .ended(0)
+        .says("missed (known)");
+    let report = Report::read(file.as_ref()).unwrap();
+    assert_eq!(
+        report.cases.iter().filter(|it| it.known.is_some()).count(),
+        1
+    );
+    audit(CALLS, &["--known-failures", list])
+        .ended(1)
+        .says("passes now");
+    fs::write(list, "producer/results/* later\nproducer/reslts/* later").unwrap();
+    audit(calls, &["--known-failures", list])
+        .ended(1)
+        .says("known.txt:2: `producer/reslts/*` matches no");
+}
+
+#[test]
+fn missing_keyword_does_not_fail_a_strict_audit() {
+    let german = r#""$0" serve --stdio | sed -u 's/Do not prepare a plan that you already hold/Nur einmal/g'"#;
+    program(&[
+        "audit", "--strict", "--calls", CALLS, "--", "sh", "-c", german, PROGRAM,
+    ])
+    .ended(0)
+    .says("missed, by keywords");
+}
+
+#[test]
+fn producer_that_ends_on_an_unknown_request_is_started_again() {
+    let old = r#"read -r first; case $first in *server/discover*) exit 1 ;; esac
+        { printf '%s\n' "$first"; cat; } | "$0" serve --stdio"#;
+    program(&[
+        "audit", "--strict", "--calls", CALLS, "--", "sh", "-c", old, PROGRAM,
+    ])
+    .ended(0);
+}
+
+#[test]
+fn first_calls_file_never_replaces_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("calls.json");
+    let write = || {
+        program(&[
+            "audit",
+            "--write-calls",
+            path.to_str().unwrap(),
+            "--",
+            PROGRAM,
+            "serve",
+            "--stdio",
+        ])
+    };
+    write().ended(0).says("guesses");
+    insta::assert_snapshot!(fs::read_to_string(&path).unwrap());
+    write().ended(2).says("it exists");
 }

@@ -8,13 +8,14 @@ use std::process::{Command, Stdio};
 use plan_conformance_cases::Corpus;
 use plan_conformance_reports::Status;
 use serde_json::{Value, json};
+use sha3::{Digest, Keccak256};
 
 use crate::{PROGRAM, Ran, program, run};
 
 const PLAN: &str = include_str!("../../../examples/producer/plan.json");
 
 /// Runs the program in a folder that holds `files`, with the first of them on stdin.
-fn with_files(files: &[(&str, &str)], arguments: &str) -> Ran {
+pub(crate) fn with_files(files: &[(&str, &str)], arguments: &str) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         fs::write(folder.path().join(name), text).unwrap();
@@ -28,7 +29,7 @@ fn with_files(files: &[(&str, &str)], arguments: &str) -> Ran {
     Ran::of(command.output().unwrap(), None)
 }
 
-fn envelope(body: &str, flags: &str) -> Value {
+pub(crate) fn envelope(body: &str, flags: &str) -> Value {
     let ran = with_files(
         &[("body", body)],
         format!("reference body {flags}").trim_end(),
@@ -165,9 +166,7 @@ fn input_with_nothing_to_check_is_no_pass() {
 
 #[test]
 fn body_gives_the_true_digest_and_says_what_was_hashed() {
-    let corpus = Corpus::builtin().unwrap();
-    let case = corpus.get("plan/accepted/page-example").unwrap();
-    let example = String::from_utf8(case.body(None, &case.bindings("")).unwrap().bytes).unwrap();
+    let example = case_body("plan/accepted/page-example");
     let reference = envelope(&example, "--url https://plans.example.com/1").to_string();
     let against = |body: &str| {
         with_files(
@@ -292,6 +291,188 @@ for line in sys.stdin:
             .count()
             > 30
     );
+}
+
+fn case_body(id: &str) -> String {
+    let corpus = Corpus::builtin().unwrap();
+    let case = corpus.get(id).unwrap();
+    String::from_utf8(case.body(None, &case.bindings(id)).unwrap().bytes).unwrap()
+}
+
+/// The example plan, with these fields in its approval, and maybe a clean-up with this calldata.
+fn approval_with(fields: Value, cleanup: Option<String>) -> String {
+    let mut plan: Value = serde_json::from_str(PLAN).unwrap();
+    let steps = plan["ordered_steps"].as_array_mut().unwrap();
+    if let Some(data) = cleanup {
+        let mut step = json!({ "step": 3, "kind": "allowance_cleanup", "transaction": steps[0]["transaction"] });
+        step["transaction"]["data"] = data.into();
+        steps.push(step);
+    }
+    let transaction = steps[0]["transaction"].as_object_mut().unwrap();
+    transaction.extend(fields.as_object().unwrap().clone());
+    plan.to_string()
+}
+
+fn approve(spender: &str, amount: &str) -> String {
+    format!("0x095ea7b3{spender:0>64}{amount:0>64}")
+}
+
+#[test]
+fn broken_token_calls_are_seen_without_a_chain() {
+    let (router, all) = (&"22".repeat(20), &"f".repeat(64));
+    let (exact, unlimited) = (approve(router, "64"), approve(router, all));
+    let other_cleanup = Some(approve(&"33".repeat(20), "0"));
+    for (fields, cleanup, says) in [
+        (
+            json!({ "data": exact[..exact.len() - 2] }),
+            None,
+            "calldata_length]: a call of approve is 68 bytes, and this is 67",
+        ),
+        (
+            json!({ "data": format!("{exact}00") }),
+            None,
+            "calldata_length]",
+        ),
+        (
+            json!({ "value": "1000000000000000000" }),
+            None,
+            "token_call_value]",
+        ),
+        (
+            json!({ "gas": "1" }),
+            None,
+            "gas]: this transaction costs 21572 gas",
+        ),
+        (json!({ "gas": "21571" }), None, "gas]"),
+        (json!({ "data": unlimited }), None, "unlimited_approval]"),
+        (
+            json!({ "data": approve(router, &"f".repeat(24)) }),
+            None,
+            "unlimited_approval]",
+        ),
+        (
+            json!({ "data": unlimited }),
+            other_cleanup,
+            "unlimited_approval]",
+        ),
+    ] {
+        with_files(&[("a", &approval_with(fields, cleanup))], "check --strict")
+            .ended(1)
+            .says(&format!("warning[producer.{says}"))
+            .says("0 errors, 1 warning\n");
+    }
+}
+
+#[test]
+fn good_token_calls_get_no_warning() {
+    let (router, all) = (&"22".repeat(20), &"f".repeat(64));
+    let attributed = format!("{}6170700300{}", approve(router, "64"), "8021".repeat(8));
+    let permit2 = "000000000022d473030f116ddee9f6b43ac78ba3";
+    for plan in [
+        case_body("plan/accepted/page-example"),
+        approval_with(json!({ "gas": "21572" }), None),
+        approval_with(
+            json!({ "data": approve(router, all) }),
+            Some(approve(router, "0")),
+        ),
+        approval_with(json!({ "data": approve(permit2, all) }), None),
+        approval_with(json!({ "data": attributed }), None),
+        // The id of an ERC-721 token may be a hash.
+        approval_with(json!({ "data": approve(router, &"fe".repeat(32)) }), None),
+    ] {
+        with_files(&[("a", &plan)], "check --strict").ended(0);
+    }
+}
+
+#[test]
+fn digests_are_those_of_the_draft() {
+    let digest_of = |body: &str, key: &str| {
+        let ran = with_files(&[("a", body)], "check --json");
+        let said: Value = serde_json::from_str(&ran.stdout).unwrap();
+        let digest = said["files"][0]["artifacts"][0][format!("{key}_digest")].as_str();
+        let digest = digest.unwrap().to_owned();
+        with_files(&[("a", body)], "check").says(&format!("{key} digest {digest}"));
+        digest
+    };
+    let (from, to) = ("11".repeat(20), "22".repeat(20));
+    let canonical = format!(
+        r#"{{"schema_version":"1","chain_id":"1","sender":"0x{from}","ordered_steps":[{{"step":1,"kind":"execution","transaction":{{"chain_id":"1","from":"0x{from}","to":"0x{to}","data":"0x","value":"0"}}}}]}}"#
+    );
+    let plan = canonical.replacen('{', r#"{ "caip2_chain_id": "eip155:1", "#, 1);
+    let expected = const_hex::encode_prefixed(Keccak256::digest(&canonical));
+    assert_eq!(digest_of(&plan, "plan"), expected);
+
+    let corpus = Corpus::builtin().unwrap();
+    let mut ids = corpus.cases().iter().map(|it| it.id());
+    let request = case_body(
+        ids.find(|it| it.starts_with("typed-data/vectors/"))
+            .unwrap(),
+    );
+    let vectors = include_str!("../../../cases/corpus/typed-data/vectors.json");
+    for key in ["signing", "request"] {
+        let expected = format!(r#""{key}_digest": "{}""#, digest_of(&request, key));
+        assert!(vectors.contains(&expected), "{expected}");
+    }
+}
+
+#[test]
+fn each_reference_of_a_mixed_result_is_judged_by_a_standard_that_has_its_type() {
+    let request = envelope(
+        &case_body("typed-data/request/order"),
+        "--standard erc-8410",
+    );
+    let reads = json!({ "chain_id": "1", "calls": [{ "to": format!("0x{}", "22".repeat(20)), "data": "0x" }] });
+    let reads = envelope(&reads.to_string(), "");
+    let mut result = json!({ "structuredContent": { "request": request, "reads": reads } });
+    for (standard, other) in [("ekubo", "erc-8410"), ("erc-8410", "ekubo")] {
+        let ran = with_files(
+            &[("a", &result.to_string())],
+            &format!("check --strict --standard {standard}"),
+        );
+        let ran = ran
+            .ended(0)
+            .says(&format!("judged by the standard {other}"));
+        assert_eq!(ran.stdout.matches("judged by").count(), 1);
+    }
+    result["structuredContent"]["request"]["bytes"] = json!(1);
+    with_files(&[("a", &result.to_string())], "check")
+        .ended(1)
+        .says("1 error,");
+}
+
+#[test]
+fn txkit_is_found_in_a_tool_result() {
+    let good: Value = serde_json::from_str(&case_body("txkit/envelope/nonce-and-meta")).unwrap();
+    let schema = json!({ "properties": { "issuedAt": {}, "content": {}, "kind": {} } });
+    with_files(&[("a", &schema.to_string())], "check").says("holds no reference");
+    let mut bad = good.clone();
+    bad["kind"] = json!("evm-userop");
+    for (envelope, status, says) in [(good, 0, "  txkit #/"), (bad, 1, "txkit.kind.reserved")] {
+        for result in [
+            json!({ "structuredContent": { "prepared": envelope } }),
+            json!({ "content": [{ "type": "text", "text": format!("Ready:\n{envelope}") }] }),
+        ] {
+            with_files(&[("a", &result.to_string())], "check")
+                .ended(status)
+                .says(says);
+        }
+    }
+}
+
+#[test]
+fn manifest_is_held_to_the_hosts_limits_on_description_and_keywords() {
+    let manifest: Value = serde_json::from_str(&case_body("web3mcp/manifest/good")).unwrap();
+    for (key, value, status) in [
+        ("description", json!("a".repeat(200)), 0),
+        ("description", json!("a".repeat(201)), 1),
+        ("keywords", json!(vec!["vault"; 16]), 0),
+        ("keywords", json!(vec!["vault"; 17]), 1),
+        ("keywords", json!([]), 1),
+    ] {
+        let mut manifest = manifest.clone();
+        manifest[key] = value;
+        with_files(&[("a", &manifest.to_string())], "check").ended(status);
+    }
 }
 
 #[test]

@@ -16,6 +16,8 @@ mod reporting;
 mod rule_table;
 mod scored_set;
 mod serve;
+mod serve_http;
+mod simulate;
 mod stored;
 
 use std::process::{Command, Output};

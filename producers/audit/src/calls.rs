@@ -6,8 +6,8 @@ use plan_conformance_reports::inert;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-const FORMAT: u64 = 1;
-const MAX_CALLS: usize = 1000;
+pub(crate) const FORMAT: u64 = 1;
+pub(crate) const MAX_CALLS: usize = 1000;
 
 /// The calls of an audit, in their order.
 #[derive(Debug, Deserialize)]
@@ -84,13 +84,7 @@ impl Calls {
             let checked = call.check(&list.calls[..index]);
             checked.map_err(|it| format!("call {}: {}", index + 1, inert(&it, 300)))?;
         }
-        match list.calls.iter().any(|it| it.expect.has_reference()) {
-            true => Ok(list),
-            false => Err(
-                "no call expects a reference, so nothing that a wallet gets would be checked"
-                    .into(),
-            ),
-        }
+        Ok(list)
     }
 }
 
@@ -116,15 +110,16 @@ impl Call {
         Ok(())
     }
 
-    /// The arguments, given the results of the earlier calls by their names.
+    /// The arguments, given the readings of each earlier call's result by its name.
     pub(crate) fn arguments(
         &self,
-        results: &HashMap<&str, Value>,
+        results: &HashMap<&str, [Value; 2]>,
     ) -> Result<Map<String, Value>, String> {
         let mut arguments = self.arguments.clone();
         for (argument, source) in &self.take {
             let (name, pointer) = split(source);
-            let value = results.get(name).and_then(|it| it.pointer(pointer));
+            let value =
+                (results.get(name).into_iter().flatten()).find_map(|it| it.pointer(pointer));
             let value =
                 value.ok_or_else(|| format!("not made, since no result holds `{source}`"))?;
             arguments.insert(argument.clone(), value.clone());

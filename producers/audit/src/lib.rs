@@ -3,9 +3,12 @@
 //! This crate serves the `plan-conformance` program, and its items may change in any release.
 
 mod calls;
+mod connect;
 mod explain;
+mod first_calls;
 mod judge;
 mod process;
+mod schema;
 mod scorecard;
 mod session;
 mod web;
@@ -14,17 +17,22 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use plan_conformance_cases::{SUITE_VERSION, Standard};
-use plan_conformance_checker::{Checker, Fetch};
+use plan_conformance_checker::{Checker, Fetch, Simulator};
 use plan_conformance_reports::{Report, Wallet, inert};
 use url::Url;
 
 pub use calls::Calls;
-pub use scorecard::ON_LOOPBACK;
+pub use first_calls::first_calls;
+pub use scorecard::{ON_LOOPBACK, SIMULATION_CHECK, is_uncertain};
 
+use connect::Connection;
 use process::Process;
 use scorecard::Scorecard;
 use session::Session;
 use web::Web;
+
+/// The variable that may hold the node's URL. A producer on stdio does not inherit it.
+pub const RPC_VARIABLE: &str = "PLAN_CONFORMANCE_RPC";
 
 /// How to reach a producer.
 #[derive(Debug, Clone)]
@@ -50,27 +58,21 @@ pub struct Audit {
     pub allow_loopback: bool,
     /// How long to wait for any answer, and for a whole list.
     pub timeout: Duration,
+    /// The node that runs its plans and reads, if there is one.
+    pub simulator: Option<Simulator>,
 }
 
 impl Audit {
     /// Examines the producer. Whatever it does wrong, being down included, is in the report.
     ///
     /// # Errors
-    /// Fails only if its program cannot be started.
-    pub fn run(&self) -> Result<Report, String> {
+    /// Fails if its program cannot be started, or if the audit cannot speak to that endpoint.
+    pub fn run(mut self) -> Result<Report, String> {
         let mut card = Scorecard::default();
-        let (process, session, name, transport) = match &self.target {
-            Target::Http(url, bearer) => {
-                let session = Session::over_http(url, bearer.as_deref(), self.timeout);
-                (None, session, url.origin().ascii_serialization(), "http")
-            }
-            Target::Stdio(program, arguments) => {
-                let name = program.to_string_lossy().into_owned();
-                let mut process = Process::start(program, arguments)
-                    .map_err(|cause| format!("cannot start {name}: {cause}"))?;
-                let session = Session::over_stdio(&mut process, self.timeout);
-                (Some(process), session, name, "stdio")
-            }
+        let Connection { process, session } = Connection::open(&self.target, self.timeout)?;
+        let (name, transport) = match &self.target {
+            Target::Http(url, _) => (url.origin().ascii_serialization(), "http"),
+            Target::Stdio(program, _) => (program.to_string_lossy().into_owned(), "stdio"),
         };
         let mut identity = Wallet::new(&name, "");
         let stopped = match session {
@@ -79,7 +81,8 @@ impl Audit {
                 if let Some((name, version)) = session.identity() {
                     identity = Wallet::new(inert(&name, 200), inert(&version, 200));
                 }
-                self.examine(&session, &mut card);
+                let simulator = self.simulator.take();
+                self.examine(&session, simulator, &mut card);
                 session.gave_up()
             }
             Err(cause) => {
@@ -97,7 +100,7 @@ impl Audit {
         Ok(report)
     }
 
-    fn examine(&self, session: &Session, card: &mut Scorecard) {
+    fn examine(&self, session: &Session, simulator: Option<Simulator>, card: &mut Scorecard) {
         let mut listed = |what, list: Result<_, String>| {
             card.rate("mcp/lists", what, list.as_ref().map(drop));
             list.ok()
@@ -106,10 +109,17 @@ impl Audit {
         let resources = listed("resources/list", session.resources());
         judge::list_changed(session, card);
 
-        let checker = Checker::new(self.standard, Fetch::Twice, self.allow_loopback);
-        let preparers = judge::calls(&self.calls, session, &checker, card);
-        if let Some(tools) = tools {
-            judge::descriptions(&preparers, &tools, &session.instructions(), card);
+        let why = match simulator {
+            Some(_) => "no call returned a valid plan or read bundle",
+            None => "give --simulate to run the plans",
+        };
+        card.not_checkable("references/simulation", why);
+        let checker =
+            Checker::new(self.standard, Fetch::Twice, self.allow_loopback).simulating(simulator);
+        let mut schemas = judge::Schemas::rate(tools.as_deref().unwrap_or_default(), session, card);
+        let preparers = judge::calls(&self.calls, session, &checker, &mut schemas, card);
+        if let Some(tools) = &tools {
+            judge::descriptions(&preparers, tools, &session.instructions(), card);
         }
 
         let root = match &self.target {

@@ -20,7 +20,7 @@ pub(crate) struct Process {
 impl Process {
     pub(crate) fn start(program: &OsStr, arguments: &[OsString]) -> io::Result<Self> {
         let mut command = Command::new(program);
-        command.args(arguments);
+        command.args(arguments).env_remove(crate::RPC_VARIABLE);
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

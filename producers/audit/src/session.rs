@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use plan_conformance_cases::SUITE_VERSION;
 use plan_conformance_checker::{causes, choose_crypto, is_loopback};
+use plan_conformance_reports::inert;
+use reqwest::redirect::{Action, Attempt, Policy};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ClientCapabilities, ClientConfig, Implementation,
     PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ResourceContents,
@@ -22,13 +24,14 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::runtime::{Builder, Runtime};
 use url::Url;
 
-use crate::explain::{of_handshake, of_request};
+use crate::explain::{HandshakeError, of_handshake, of_request};
 use crate::process::Process;
 
 /// rmcp has the same limit for each single message.
 const MAX_LIST_BYTES: usize = 16 << 20;
 const MAX_PAGES: usize = 10_000;
 const MAX_TIME_OUTS: usize = 3;
+const MAX_REDIRECTS: usize = 3;
 
 pub(crate) struct Session {
     client: RunningService<RoleClient, ClientConfig>,
@@ -52,10 +55,11 @@ impl Session {
     pub(crate) fn over_http(
         url: &Url,
         bearer: Option<&str>,
+        lifecycle: ClientLifecycleMode,
         timeout: Duration,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, HandshakeError> {
         choose_crypto();
-        let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+        let mut builder = reqwest::Client::builder().redirect(Policy::custom(redirect));
         if is_loopback(url) {
             builder = builder.no_proxy();
         }
@@ -66,7 +70,7 @@ impl Session {
         let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
             .reinit_on_expired_session(false);
         config.auth_header = bearer.map(Into::into);
-        Self::open(timeout, || {
+        Self::open(lifecycle, timeout, || {
             Ok(StreamableHttpClientTransport::with_client(
                 builder.build()?,
                 config,
@@ -74,17 +78,22 @@ impl Session {
         })
     }
 
-    pub(crate) fn over_stdio(process: &mut Process, timeout: Duration) -> Result<Self, String> {
+    pub(crate) fn over_stdio(
+        process: &mut Process,
+        lifecycle: ClientLifecycleMode,
+        timeout: Duration,
+    ) -> Result<Self, HandshakeError> {
         let (stdout, stdin) = process.take_pipes();
-        Self::open(timeout, || {
+        Self::open(lifecycle, timeout, || {
             Ok((ChildStdout::from_std(stdout)?, ChildStdin::from_std(stdin)?))
         })
     }
 
     fn open<T, E, A: 'static>(
+        lifecycle: ClientLifecycleMode,
         timeout: Duration,
         transport: impl FnOnce() -> Result<T, Box<dyn Error>>,
-    ) -> Result<Self, String>
+    ) -> Result<Self, HandshakeError>
     where
         T: IntoTransport<RoleClient, E, A>,
         E: Error + Send + Sync + 'static,
@@ -93,20 +102,20 @@ impl Session {
             .worker_threads(2)
             .enable_all()
             .build();
-        let runtime = BackgroundRuntime(Some(runtime.map_err(|cause| cause.to_string())?));
+        let failed = |cause: &(dyn Error + 'static)| HandshakeError::Other(causes(cause));
+        let runtime = BackgroundRuntime(Some(runtime.map_err(|cause| failed(&cause))?));
         let client = runtime.get().block_on(async {
-            let transport = transport().map_err(|cause| causes(&*cause))?;
+            let transport = transport().map_err(|cause| failed(&*cause))?;
             let identity = Implementation::new("plan-conformance", SUITE_VERSION);
-            let lifecycle = ClientLifecycleMode::Auto {
-                preferred_versions: vec![ProtocolVersion::LATEST],
-                legacy_version: None,
-            };
-            let config = ClientConfig::new(ClientCapabilities::default(), identity);
+            let mut config = ClientConfig::new(ClientCapabilities::default(), identity);
+            if matches!(lifecycle, ClientLifecycleMode::Initialize) {
+                config.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
+            }
             // In a task of its own, a flood of messages cannot keep the timer from firing.
             let opening = tokio::spawn(config.serve_with_lifecycle(transport, lifecycle));
             let opened = tokio::time::timeout(timeout, opening).await;
-            let opened = opened.map_err(|_| timeout_message(timeout))?;
-            opened.map_err(|it| causes(&it))?.map_err(of_handshake)
+            let opened = opened.map_err(|_| HandshakeError::TimedOut(timeout_message(timeout)))?;
+            opened.map_err(|it| failed(&it))?.map_err(of_handshake)
         })?;
         Ok(Self {
             client,
@@ -125,6 +134,11 @@ impl Session {
         let info = self.client.peer_info();
         info.and_then(|it| it.instructions.clone())
             .unwrap_or_default()
+    }
+
+    /// Whether it speaks a revision from before `server/discover`.
+    pub(crate) fn is_legacy(&self) -> bool {
+        (self.client.peer_info()).is_some_and(|it| it.protocol_version.has_initialize())
     }
 
     pub(crate) fn capabilities(&self) -> ServerCapabilities {
@@ -231,6 +245,23 @@ impl Drop for BackgroundRuntime {
             runtime.shutdown_background();
         }
     }
+}
+
+/// The Python SDK redirects between `/mcp` and `/mcp/`. Only 307 and 308 keep a request's body,
+/// and a producer must not choose which host gets the user's token.
+fn redirect(attempt: Attempt<'_>) -> Action {
+    let (status, earlier) = (attempt.status().as_u16(), attempt.previous());
+    let is_same_origin = earlier
+        .iter()
+        .all(|it| it.origin() == attempt.url().origin());
+    if is_same_origin && matches!(status, 307 | 308) && earlier.len() <= MAX_REDIRECTS {
+        return attempt.follow();
+    }
+    let location = inert(attempt.url().as_str(), 300);
+    attempt.error(format!(
+        "the endpoint redirects to {location} with status {status}; if that is your producer, \
+        audit it there"
+    ))
 }
 
 fn timeout_message(timeout: Duration) -> String {

@@ -62,6 +62,8 @@ pub enum Stage {
     BytesAgain,
     /// Validating them.
     Body,
+    /// Running them on a node.
+    Simulation,
 }
 
 /// The line and the column of an offset, and the parts of the line before, at and after it.

@@ -10,7 +10,7 @@ use url::{Position, Url};
 
 use crate::fetch::FetchFailure;
 use crate::findings::Reporter;
-use crate::{Artifact, Checker, Fetch, Findings, Lint, Named, Stage, lints, siblings};
+use crate::{Artifact, Checker, Fetch, Findings, Lint, Named, Stage, has_type, lints, siblings};
 
 const INSTRUCTION: &str = "Pass this object to the wallet unchanged. If its fetch gives a 404, \
     call this tool again.";
@@ -43,7 +43,7 @@ impl Checker {
     ) {
         let named = envelope.string("artifact_type");
         let known = named.and_then(|it| ArtifactType::from_name(&it.1));
-        let known = known.filter(|&it| self.has_type(it));
+        let known = known.filter(|&it| has_type(findings.standard, it));
         let url = envelope.string("url");
         let local = url.as_ref().and_then(|it| self.fetcher.local(&it.1));
         let place = format!("{}#{}", input.name, envelope.pointer());
@@ -124,7 +124,7 @@ impl Checker {
             text.replace_range(replaced.clone(), &json!(public_url).to_string());
         }
         let expected = known.unwrap_or(ArtifactType::ExecutionPlan);
-        let parsed = match self.standard {
+        let parsed = match report.standard() {
             Standard::Erc8410 => Reference::parse_with_files(&text, expected),
             _ => Reference::parse(&text, expected),
         };
@@ -140,7 +140,7 @@ impl Checker {
             };
             match envelope.string("artifact_type") {
                 Some((node, name)) if it.rule() == Rule::EnvelopeArtifactType => {
-                    let choices = match self.has_type(ArtifactType::ReadCalls) {
+                    let choices = match has_type(report.standard(), ArtifactType::ReadCalls) {
                         true if name == ArtifactType::TypedDataRequest.name() => {
                             "a type of Ekubo's page, or `--standard erc-8410`"
                         }

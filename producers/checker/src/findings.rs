@@ -10,7 +10,7 @@ use plan_conformance_reports::inert;
 use serde::Serialize;
 
 use crate::diagnostic::locate;
-use crate::{Diagnostic, Lint, Named, Severity, Stage};
+use crate::{Diagnostic, Lint, Named, Severity, Simulation, Stage};
 
 const MAX_WARNINGS: usize = 200;
 const MAX_DIAGNOSTICS: usize = 500;
@@ -34,7 +34,7 @@ pub struct Findings {
     #[serde(skip)]
     pub failed_stages: Vec<Stage>,
     #[serde(skip)]
-    standard: Standard,
+    pub(crate) standard: Standard,
 }
 
 /// A reference or a body.
@@ -48,6 +48,21 @@ pub struct Artifact {
     pub is_reference: bool,
     /// The body, unless it was not available and so was not checked.
     pub body: Option<BodySummary>,
+    /// The standard that judged it, if the chosen one does not have its type.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standard: Option<&'static str>,
+    /// The ERC-8410 digest of a valid plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan_digest: Option<String>,
+    /// The EIP-712 digest of a valid typed-data request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signing_digest: Option<String>,
+    /// The digest to which an approval of that request is bound.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_digest: Option<String>,
+    /// What a valid plan or read bundle did on the node, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub simulation: Option<Simulation>,
     /// Whom a valid plan is for.
     #[serde(skip)]
     pub binding: Option<Binding>,

@@ -3,6 +3,7 @@
 //! This crate serves the `plan-conformance` program, and its items may change in any release.
 
 mod diagnostic;
+mod embedded;
 mod envelope;
 mod fetch;
 mod findings;
@@ -11,20 +12,24 @@ mod lint;
 mod lints;
 mod search;
 mod siblings;
+mod simulate;
+mod token_calls;
 
 use plan_conformance_cases::Standard;
 use plan_conformance_contract::{
     ArtifactType, Plan, ReadBundle, Reference, Rule, TokenList, Violation,
 };
 use plan_conformance_outline::Outline;
-use plan_conformance_siblings::{Document, Sibling};
+use plan_conformance_siblings::Document;
 
 pub use diagnostic::{Diagnostic, Severity, Stage};
+pub use embedded::embedded_json;
 pub use envelope::write_envelope;
 pub use fetch::{Fetch, causes, choose_crypto, http_client, is_loopback};
 pub use findings::{Artifact, Binding, BodySummary, Findings};
 pub use form::Form;
 pub use lint::Lint;
+pub use simulate::{Simulation, Simulator};
 
 use fetch::BodyFetcher;
 use findings::Reporter;
@@ -39,6 +44,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 pub struct Checker {
     standard: Standard,
     fetcher: BodyFetcher,
+    simulator: Option<Simulator>,
 }
 
 /// Some bytes, and what messages call them.
@@ -56,7 +62,14 @@ impl Checker {
         Self {
             standard,
             fetcher: BodyFetcher::new(fetch, allow_loopback),
+            simulator: None,
         }
+    }
+
+    /// With a simulator, each valid plan and read bundle is also run.
+    #[must_use]
+    pub fn simulating(self, simulator: Option<Simulator>) -> Self {
+        Self { simulator, ..self }
     }
 
     /// Checks `input` as `form`, or as what it looks like. `body` stands for the one that each
@@ -95,12 +108,7 @@ impl Checker {
                 } else {
                     without_bom
                 };
-                siblings::check(sibling, text, &mut findings);
-                findings.artifacts.push(Artifact {
-                    artifact_type: Some(sibling.name()),
-                    body: Some(BodySummary::of(text.bytes)),
-                    ..Artifact::new(text.name.into(), None)
-                });
+                siblings::check_document(sibling, text, &mut findings);
             }
             Form::Envelope => self.check_envelope(without_bom, outline.root(), body, &mut findings),
             Form::ToolResult => self.check_result(without_bom, outline.root(), body, &mut findings),
@@ -111,7 +119,7 @@ impl Checker {
     fn check_bare_body(&self, body: Named<'_>, of: ArtifactType, findings: &mut Findings) {
         let mut artifact = Artifact::new(body.name.into(), Some(of));
         // Only the draft has typed data, so a request that stands alone needs no flag.
-        if !self.has_type(of) && of != ArtifactType::TypedDataRequest {
+        if !has_type(self.standard, of) && of != ArtifactType::TypedDataRequest {
             let message = format!("{} has no artifact of the type `{of}`", self.standard);
             let mut report = Reporter::new(body, Stage::Body, findings);
             report.error_at(Rule::EnvelopeArtifactType, 0, &message);
@@ -128,33 +136,42 @@ impl Checker {
         findings: &mut Findings,
     ) {
         artifact.body = Some(BodySummary::of(body.bytes));
-        let violations = match artifact_type {
+        let (mut plan, mut bundle) = (None, None);
+        let parsed = match artifact_type {
             ArtifactType::TypedDataRequest => {
-                return siblings::check(Sibling::TypedData, body, findings);
+                return siblings::check_request(body, artifact, findings);
             }
-            ArtifactType::ReadCalls => ReadBundle::parse(body.bytes).err(),
-            ArtifactType::TokenList => TokenList::parse(body.bytes).err(),
-            _ => Plan::parse(body.bytes)
-                .map(|plan| artifact.binding = Some(Binding::of(&plan)))
-                .err(),
+            ArtifactType::ReadCalls => ReadBundle::parse(body.bytes).map(|it| bundle = Some(it)),
+            ArtifactType::TokenList => TokenList::parse(body.bytes).map(drop),
+            _ => Plan::parse(body.bytes).map(|it| plan = Some(it)),
         };
+        artifact.binding = plan.as_ref().map(Binding::of);
+        artifact.plan_digest = plan.as_ref().map(|it| it.digest().to_string());
         let mut report = Reporter::new(body, Stage::Body, findings);
-        if let Some(violations) = &violations {
+        if let Err(violations) = &parsed {
             report.violations(violations);
         }
         if body.bytes.len() <= artifact_type.max_bytes()
             && let Ok(outline) = Outline::new(body.bytes)
         {
-            lints::body(artifact_type, outline.root(), &mut report);
+            let root = outline.root();
+            lints::body(artifact_type, root, &mut report);
+            drop(report);
+            let report = &mut Reporter::new(body, Stage::Simulation, findings);
+            artifact.simulation = match (&self.simulator, plan, bundle) {
+                (Some(simulator), Some(plan), _) => Some(simulator.plan(&plan, root, report)),
+                (Some(simulator), _, Some(bundle)) => Some(simulator.reads(&bundle, root, report)),
+                _ => None,
+            };
         }
     }
+}
 
-    fn has_type(&self, artifact_type: ArtifactType) -> bool {
-        match artifact_type {
-            ArtifactType::ExecutionPlan => true,
-            ArtifactType::TypedDataRequest => self.standard == Standard::Erc8410,
-            _ => self.standard == Standard::Ekubo,
-        }
+fn has_type(standard: Standard, artifact_type: ArtifactType) -> bool {
+    match artifact_type {
+        ArtifactType::ExecutionPlan => true,
+        ArtifactType::TypedDataRequest => standard == Standard::Erc8410,
+        _ => standard == Standard::Ekubo,
     }
 }
 

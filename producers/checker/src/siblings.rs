@@ -1,20 +1,45 @@
 //! Checks the documents of the sibling contracts.
 
 use plan_conformance_outline::Outline;
-use plan_conformance_siblings::{Document, Sibling, Weight};
+use plan_conformance_siblings::typed_data::Request;
+use plan_conformance_siblings::{Document, Sibling, Violation, Weight};
 use url::Url;
 
 use crate::findings::Reporter;
-use crate::{Findings, Named, Severity, Stage};
+use crate::{Artifact, BodySummary, Findings, Named, Severity, Stage};
 
-pub(crate) fn check(sibling: Sibling, text: Named<'_>, findings: &mut Findings) {
+/// Checks a document that no reference names.
+pub(crate) fn check_document(sibling: Sibling, text: Named<'_>, findings: &mut Findings) {
+    report(
+        &(Document::of(sibling).violations)(text.bytes),
+        text,
+        findings,
+    );
+    findings.artifacts.push(Artifact {
+        artifact_type: Some(sibling.name()),
+        body: Some(BodySummary::of(text.bytes)),
+        ..Artifact::new(text.name.into(), None)
+    });
+}
+
+/// Checks a typed-data request, and notes the digests of a valid one.
+pub(crate) fn check_request(body: Named<'_>, artifact: &mut Artifact, findings: &mut Findings) {
+    let checked = Request::check(body.bytes);
+    report(&checked.violations, body, findings);
+    if let Ok(request) = checked.accept() {
+        artifact.signing_digest = Some(request.signing_digest.to_string());
+        artifact.request_digest = Some(request.request_digest().to_string());
+    }
+}
+
+fn report(violations: &[(Weight, Violation)], text: Named<'_>, findings: &mut Findings) {
     let mut report = Reporter::new(text, Stage::Body, findings);
-    for (weight, violation) in (Document::of(sibling).violations)(text.bytes) {
+    for (weight, violation) in violations {
         let severity = match weight {
             Weight::Error | Weight::ProducerError => Severity::Error,
             Weight::Extension | Weight::Warning => Severity::Warning,
         };
-        report.add(severity, &violation);
+        report.add(severity, violation);
     }
 }
 

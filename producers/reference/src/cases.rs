@@ -41,6 +41,12 @@ pub(crate) fn list(state: &State, arguments: ListArguments) -> Result<Value, Ref
     }))
 }
 
+/// Whether these arguments of `prepare_case` name a case of many MiB.
+pub(crate) fn is_large(state: &State, arguments: &Value) -> bool {
+    let case = arguments["id"].as_str().and_then(|it| state.corpus.get(it));
+    case.is_some_and(Case::is_large)
+}
+
 pub(crate) fn prepare(state: &State, request: PrepareArguments) -> Result<Value, Refusal> {
     let actual = state_id(state);
     if !request.state_id.eq_ignore_ascii_case(&actual) {

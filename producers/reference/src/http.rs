@@ -2,29 +2,38 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Path, State};
+use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, HOST};
+use axum::http::uri::Authority;
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
 
 use crate::published::{TEXTS, discovery};
+use crate::turn::{Turn, hold_until_sent};
 use crate::{Producer, Refusal, tools};
+
+/// No tool takes more than a few kB.
+const MAX_REQUEST_BYTES: usize = 64 << 10;
+const LARGE_BODY_BYTES: usize = 1 << 20;
+const LOOPBACK_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 impl Producer {
     /// MCP at `/mcp`, the discovery document at `/`, the skill's files, and hosted bodies.
     pub fn router(&self) -> Router {
-        // rmcp takes only loopback names as the host, against DNS rebinding. No web page may call it.
+        // No web page may call it.
         let mut config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)
+            .with_max_request_body_bytes(MAX_REQUEST_BYTES)
             .enforce_origin_validation();
-        let own = self.0.origin.as_ref().and_then(|it| it.host_str());
-        config.allowed_hosts.extend(own.map(Into::into));
+        // `check_host` does this for every route.
+        config.allowed_hosts.clear();
         let producer = self.clone();
         let sessions = Arc::new(NeverSessionManager::default());
         let mcp = StreamableHttpService::new(move || Ok(producer.clone()), sessions, config);
@@ -47,11 +56,35 @@ impl Producer {
             );
             router = router.route(text.path, get(file));
         }
-        router.with_state(self.clone())
+        router
+            .layer(from_fn(hold_until_sent))
+            .layer(from_fn_with_state(self.clone(), check_host))
+            .with_state(self.clone())
     }
 }
 
-async fn artifact(State(producer): State<Producer>, Path(id): Path<String>) -> Response {
+/// Takes only loopback names and the origin's as the host, against DNS rebinding.
+async fn check_host(State(producer): State<Producer>, request: Request, next: Next) -> Response {
+    let named = request.headers().get(HOST).map(|it| it.as_bytes());
+    let named = named.and_then(|it| Authority::try_from(it).ok());
+    let own = producer.0.origin.as_ref().and_then(|it| it.host_str());
+    let mut allowed = LOOPBACK_HOSTS.into_iter().chain(own);
+    if named.is_some_and(|named| allowed.any(|it| it.eq_ignore_ascii_case(named.host()))) {
+        return next.run(request).await;
+    }
+    let cause = "This server does not answer under that host; start it with --origin.";
+    (StatusCode::FORBIDDEN, cause).into_response()
+}
+
+async fn artifact(
+    State(producer): State<Producer>,
+    Extension(turn): Extension<Turn>,
+    Path(id): Path<String>,
+) -> Response {
+    // Else each slow reader could keep a body in memory that the store has let go.
+    if (producer.0.store.body(&id)).is_some_and(|it| it.len() > LARGE_BODY_BYTES) {
+        turn.wait(&producer.0.turns).await;
+    }
     match producer.0.store.body(&id) {
         Some(body) => (
             [

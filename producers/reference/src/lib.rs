@@ -3,6 +3,7 @@
 //! This crate serves the `plan-conformance` program, and its items may change in any release.
 
 mod cases;
+mod connections;
 mod http;
 mod mcp;
 mod notes;
@@ -11,6 +12,7 @@ mod ranking;
 mod refusal;
 mod store;
 mod tools;
+mod turn;
 
 use std::io;
 use std::net::TcpListener;
@@ -20,6 +22,7 @@ use alloy_primitives::Address;
 use plan_conformance_cases::Corpus;
 use rmcp::ServiceExt;
 use serde_json::json;
+use tokio::sync::Semaphore;
 use url::Url;
 
 use refusal::Refusal;
@@ -39,6 +42,8 @@ struct State {
     /// Where clients reach it over HTTP.
     origin: Option<Url>,
     store: Store,
+    /// For the answers of many MiB.
+    turns: Arc<Semaphore>,
 }
 
 /// How a body gets to the wallet.
@@ -64,6 +69,7 @@ impl Producer {
             chains,
             origin,
             store,
+            turns: Arc::new(Semaphore::new(1)),
         }))
     }
 
@@ -92,7 +98,7 @@ impl Producer {
     pub fn serve_http(self, listener: TcpListener) -> io::Result<()> {
         listener.set_nonblocking(true)?;
         tokio::runtime::Runtime::new()?.block_on(async {
-            axum::serve(tokio::net::TcpListener::from_std(listener)?, self.router()).await
+            connections::serve(tokio::net::TcpListener::from_std(listener)?, self.router()).await
         })
     }
 }

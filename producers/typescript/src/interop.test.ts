@@ -28,12 +28,12 @@ async function audit(...args: string[]): Promise<string> {
 }
 
 await test("audit passes the SDK's producer on stdio", async () => {
-  assert.match(await audit("--", process.execPath, "dist/main.js"), /^producer +18 .* conformant$/m);
+  assert.match(await audit("--", process.execPath, "dist/main.js"), /^producer +19 .* conformant$/m);
 });
 
 await test("audit passes the SDK's producer over HTTP", async (context) => {
   const url = await listen(context, process.execPath, "dist/main.js", "0");
-  assert.match(await audit("--allow-loopback", url), /^producer +20 .* incomplete$/m);
+  assert.match(await audit("--allow-loopback", url), /^producer +21 .* incomplete$/m);
 });
 
 const transports = {
@@ -53,6 +53,8 @@ for (const [name, open] of Object.entries(transports)) {
 
       const { tools } = await client.listTools();
       assert(tools.some((it) => it.name === "prepare_case"));
+
+      await assert.rejects(client.listTools({ cursor: "never given" }), /no such cursor/);
 
       const note = { sender: `0x${"ab".repeat(20)}`, chain_id: "31337", text: "hello" };
       const { structuredContent } = await client.callTool({ name: "quote_note", arguments: note });

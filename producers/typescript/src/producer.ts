@@ -19,11 +19,12 @@ const HANDOFF =
 const address = z.string().regex(/^0x[0-9a-fA-F]{40}$/);
 const quantity = z.string().regex(/^(0|[1-9][0-9]{0,76})$/);
 const transfer = z.object({ sender: address, chain_id: quantity, to: address, wei: quantity });
+const prepared = z.object({ execution_plan_reference: z.looseObject({ kind: z.literal("artifact_reference") }) });
 
 export function createProducer(publish: Publish): McpServer {
   const server = new McpServer({ name: "typescript-producer", version: "0.1.0" });
   const description = `Prepares a transfer of ether. ${HANDOFF}`;
-  server.registerTool("prepare_transfer", { description, inputSchema: transfer }, (request) => {
+  server.registerTool("prepare_transfer", { description, inputSchema: transfer, outputSchema: prepared }, (request) => {
     if (request.to === zeroAddress) {
       return { ...result({ code: "burn_refused", message: "Nobody holds that address." }), isError: true };
     }

@@ -8,37 +8,30 @@ use super::{contains_any, members};
 use crate::scorecard::Scorecard;
 
 /// A text must hold one word of each group.
+#[rustfmt::skip]
 const CHECKS: [(&str, &[&[&str]]); 4] = [
-    (
-        "descriptions/sender",
+    ("descriptions/sender", &[
+        &["wallet"],
+        &["account", "sender", "inventory", "address"],
+        &["first", "before", "prior to", "beforehand", "from the wallet", "start by", "begin by", "ask the wallet"],
+    ]),
+    ("descriptions/relay", &[
         &[
-            &["wallet"],
-            &["account", "sender", "inventory"],
-            &["first", "before"],
+            "unchanged", "verbatim", "whole", "unmodified", "unaltered", "untouched", "intact",
+            "as is", "as-is", "as it is", "exactly as", "not modify", "never modify", "not edit",
+            "never edit", "not change", "never change", "not alter", "without modif", "without chang",
         ],
-    ),
-    (
-        "descriptions/relay",
-        &[
-            &["unchanged", "verbatim", "whole", "unmodified"],
-            &["object", "string"],
-        ],
-    ),
-    (
-        "descriptions/hold",
-        &[
-            &["already", "refresh"],
-            &["not ", "never", "don't"],
-            &["prepar", "plan", "quote"],
-        ],
-    ),
-    (
-        "descriptions/expiry",
-        &[
-            &["404"],
-            &["again", "re-run", "rerun", "re-prepare", "reprepare"],
-        ],
-    ),
+        &["object", "string", "envelope", "reference"],
+    ]),
+    ("descriptions/hold", &[
+        &["already", "refresh", "you hold", "you have", "re-prepar", "reprepar", "re-quot", "requot", "twice", "reuse", "re-use"],
+        &["not ", "never", "n't", "n’t", "no need", "avoid", "instead of", "rather than"],
+        &["prepar", "plan", "quote"],
+    ]),
+    ("descriptions/expiry", &[
+        &["404", "expire", "not found"],
+        &["again", "re-run", "rerun", "re-prepare", "reprepare", "re-call", "re-quote", "fresh ", "a new "],
+    ]),
 ];
 
 pub(crate) fn descriptions(
@@ -63,15 +56,19 @@ pub(crate) fn descriptions(
         let own = members(tool)
             .filter(|it| it.0 == "description")
             .filter_map(|it| it.1.as_str());
-        let text = Vec::from_iter(own.chain([instructions]))
-            .join(" ")
-            .to_lowercase();
+        // A docstring breaks its lines anywhere.
+        let words = own.chain([instructions]).flat_map(str::split_whitespace);
+        let text = Vec::from_iter(words).join(" ").to_lowercase();
         for (check, groups) in CHECKS {
+            if text.is_empty() {
+                card.missed(check, name, "it has no description");
+                continue;
+            }
             let lacking = groups.iter().find(|words| !contains_any(&text, words));
             let rating = lacking.map_or(Ok(()), |words| {
                 Err(format!("its description has none of {words:?}"))
             });
-            card.rate(check, name, rating);
+            card.rate_by_keywords(check, name, rating);
         }
     }
 }

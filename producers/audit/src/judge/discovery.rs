@@ -45,12 +45,12 @@ pub(crate) fn discovery(
     let missing =
         Vec::from_iter(topics.filter(|topic| !members(&document).any(|it| it.0.contains(topic))));
     let cause = format!("it has no key for {}", missing.join(", "));
-    card.rate(
+    card.rate_by_keywords(
         "discovery/document",
         subject,
         ensure(missing.is_empty(), &cause),
     );
-    card.rate("discovery/safety", subject, safety(find("safety")));
+    safety(find("safety"), subject, card);
     card.rate(
         "discovery/freshness",
         subject,
@@ -74,15 +74,23 @@ fn download(web: &Web) -> Result<Value, String> {
     Ok(document)
 }
 
-fn safety(block: Option<&Value>) -> Result<(), String> {
-    let block = block.ok_or("it has no `safety` block")?;
+fn safety(block: Option<&Value>, subject: &str, card: &mut Scorecard) {
+    const CHECK: &str = "discovery/safety";
+    let Some(block) = block else {
+        return card.missed(CHECK, subject, "it has no `safety` block");
+    };
     let prose = Vec::from_iter(values(block).filter_map(Value::as_str))
         .join(" ")
         .to_lowercase();
-    for (word, expected, claim) in [
-        ("sign", false, "it does not sign"),
-        ("submit", false, "it does not submit"),
-        ("validat", true, "the wallet must validate"),
+    for (word, usual_flag, expected, claim) in [
+        ("sign", "signstransactions", false, "it does not sign"),
+        ("submit", "submitstransactions", false, "it does not submit"),
+        (
+            "validat",
+            "requireswalletvalidation",
+            true,
+            "the wallet must validate",
+        ),
     ] {
         let flags = members(block).filter(|it| it.0.contains(word));
         let is_negated =
@@ -92,11 +100,15 @@ fn safety(block: Option<&Value>) -> Result<(), String> {
         );
         let in_prose =
             prose.contains(word) && (expected || contains_any(&prose, &["not", "never"]));
-        if flags.contains(&!expected) || flags.is_empty() && !in_prose {
-            return Err(format!("`safety` does not say that {claim}"));
+        let cause = format!("`safety` does not say that {claim}");
+        // Another flag with the word in it, such as `wallet_signs`, may mean the opposite.
+        if members(block).any(|(key, value)| key == usual_flag && *value == !expected) {
+            card.missed(CHECK, subject, cause);
+        } else {
+            let is_said = !flags.contains(&!expected) && (!flags.is_empty() || in_prose);
+            card.rate_by_keywords(CHECK, subject, ensure(is_said, &cause));
         }
     }
-    Ok(())
 }
 
 fn freshness(block: Option<&Value>) -> Result<(), String> {

@@ -6,6 +6,7 @@ mod discovery;
 mod references;
 mod resources;
 mod results;
+mod schemas;
 
 use std::collections::VecDeque;
 
@@ -15,11 +16,12 @@ pub(crate) use calls::calls;
 pub(crate) use descriptions::descriptions;
 pub(crate) use discovery::discovery;
 pub(crate) use resources::{has_skills, list_changed, skills, workflow};
+pub(crate) use schemas::Schemas;
 
 const NO_ROOT: &str = "a producer on stdio has no root; give --discovery";
 
 /// `root` and every value in it, the shallowest first.
-fn values(root: &Value) -> impl Iterator<Item = &Value> {
+pub(crate) fn values(root: &Value) -> impl Iterator<Item = &Value> {
     let mut queue = VecDeque::from([root]);
     std::iter::from_fn(move || {
         let value = queue.pop_front()?;

@@ -1,10 +1,12 @@
 //! Follows each reference of a result as a wallet would.
 
-use plan_conformance_checker::{Checker, Findings, Form, Named, Severity, Stage};
+use plan_conformance_checker::{Checker, Findings, Form, Named, Severity, Simulation, Stage};
 use serde_json::{Map, Value};
 
 use crate::calls::Call;
 use crate::scorecard::{ON_LOOPBACK, Scorecard};
+
+const SIMULATION: &str = "references/simulation";
 
 /// Says whether the result holds a plan.
 pub(super) fn rate(
@@ -21,9 +23,10 @@ pub(super) fn rate(
         bytes: text.as_bytes(),
     };
     let findings = checker.check(input, Some(Form::ToolResult), None);
-    if findings.artifacts.is_empty() {
+    // A wallet of this contract takes no txKit envelope, so that alone is nothing to follow.
+    if (findings.artifacts.iter()).all(|it| it.artifact_type == Some("txkit")) {
         if call.expect.has_reference() {
-            let cause = "it returned no reference; if none is expected, give the call `\"expect\": \"result\"`";
+            let cause = "it returned no reference; if this call prepares nothing, give it `\"expect\": \"result\"`";
             card.missed("references/returned", subject, cause);
         }
         return false;
@@ -35,6 +38,7 @@ pub(super) fn rate(
         (Stage::Bytes, "references/bytes", has_body),
         (Stage::BytesAgain, "references/again", has_body),
         (Stage::Body, "references/body", has_body),
+        (Stage::Simulation, SIMULATION, false),
     ] {
         // A body or a string in a reference's place is of no use to a wallet.
         let counts = |severity| severity == Severity::Error || stage == Stage::Search;
@@ -60,11 +64,36 @@ pub(super) fn rate(
     } else if has_body {
         card.met("references/public");
     }
+    simulations(&findings, subject, card);
     binding(call, arguments, &findings, subject, card);
     findings
         .artifacts
         .iter()
         .any(|it| it.artifact_type == Some("execution_plan"))
+}
+
+/// Says why the references were not checked, if no call expects one and none came.
+pub(super) fn rate_absent(card: &mut Scorecard) {
+    let why = "no call returned a reference; add one that prepares a plan";
+    for check in [
+        "returned", "envelope", "public", "bytes", "again", "body", "binding", "warnings",
+    ] {
+        card.not_run_unless_seen(&format!("references/{check}"), why);
+    }
+}
+
+fn simulations(findings: &Findings, subject: &str, card: &mut Scorecard) {
+    for artifact in &findings.artifacts {
+        match &artifact.simulation {
+            None => {}
+            Some(Simulation::NotRun { cause }) => card.not_run(SIMULATION, cause),
+            Some(simulation) => {
+                card.met(SIMULATION);
+                let place = format!("{subject}: {}", artifact.source);
+                card.log(SIMULATION, &place, &simulation.to_string());
+            }
+        }
+    }
 }
 
 fn binding(

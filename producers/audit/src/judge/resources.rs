@@ -35,7 +35,10 @@ pub(crate) fn workflow(resources: &[Value], session: &Session, card: &mut Scorec
             .all(|it| text.contains(it))
     };
     let cause = "no resource, apart from skills, describes the workflow; add one that explains plans, references and the wallet";
-    card.rate(
+    if uris.is_empty() {
+        return card.missed("resources/workflow", "resources", cause);
+    }
+    card.rate_by_keywords(
         "resources/workflow",
         "resources",
         ensure(uris.iter().take(MAX_READ).any(explains), cause),

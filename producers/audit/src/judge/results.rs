@@ -38,7 +38,9 @@ pub(super) fn rate(
             subject,
             stale(arguments, content, is_error),
         ),
-        Expect::Truncated => card.rate("results/truncation", subject, truncated(content)),
+        Expect::Truncated => {
+            card.rate_by_keywords("results/truncation", subject, truncated(content))
+        }
         Expect::Refusal => card.rate("results/refusals", subject, refusal(content, is_error)),
         Expect::Reference | Expect::Result | Expect::Provisional => {}
     }

@@ -2,12 +2,13 @@
 
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
+use plan_conformance_audit::is_uncertain;
 use plan_conformance_cases::{Level, producer_checks};
 use plan_conformance_reference_producer::Delivery;
-use plan_conformance_reports::{Outcome, Status, Verdict};
+use plan_conformance_reports::{Outcome, Report, Status, Verdict};
 use serde_json::{Value, json};
 
-use crate::{Exchange, Setting, USUAL, assert_clean, assert_missed, remove, result};
+use crate::{Exchange, Setting, USUAL, assert_clean, assert_missed, on, remove, result};
 
 const SKILL: &str = "resources/read plan-conformance://skills/try-a-wallet";
 const SKILL_FILE: &str = "/skills/try-a-wallet/SKILL.md";
@@ -65,10 +66,6 @@ broken! {
         |it| it.edit_options(|it| it[0]["execution_plan_reference"]["expires_at"] = json!(1));
 }
 
-fn on(topic: &'static str, edit: impl Fn(&mut Value)) -> impl Fn(&mut Exchange) {
-    move |it| _ = (it.topic == topic).then(|| edit(&mut it.answer))
-}
-
 fn refusal(content: Value) -> impl Fn(&mut Exchange) {
     move |it| {
         _ = (it.answer.get("isError") == Some(&json!(true)))
@@ -117,7 +114,7 @@ fn reference_producer_meets_every_check() {
     }
     .audit(|_| {});
     let unmet = Vec::from_iter(report.cases.iter().filter(|it| it.status != Status::Pass));
-    assert!(unmet.is_empty(), "{unmet:#?}");
+    assert_eq!(unmet, [result(&report, "references/simulation")]);
     assert_eq!(report.profiles[0].verdict, Verdict::Conformant);
     assert_eq!(
         result(&report, "descriptions/hold").observed.as_deref(),
@@ -154,7 +151,7 @@ fn spellings_of_the_hosted_producer_are_accepted() {
             .iter()
             .filter(|it| it.status != Status::Pass)
             .count(),
-        1
+        2
     );
 }
 
@@ -205,4 +202,39 @@ fn skill_on_another_origin_is_never_asked_for() {
         Outcome::NotApplicable
     );
     assert!(elsewhere.accept().is_err());
+}
+
+fn described(text: &'static str) -> Report {
+    USUAL.audit(move |it| {
+        on("tools/list", |it| {
+            it["tools"][0]["description"] = json!(text)
+        })(it);
+        on("server/discover", |it| remove(it, "instructions"))(it);
+    })
+}
+
+#[test]
+fn descriptions_in_other_words_are_met() {
+    for text in [
+        "Take `sender` from the wallet. Hand over the reference as is. Do not re-prepare a plan you \
+        hold. If the link has expired, ask for a fresh one.",
+        "Begin by asking the wallet for its address. Never\n    modify the envelope. Avoid quoting \
+        twice: reuse the plan. On a 404, run this tool again.",
+    ] {
+        assert_clean(&described(text));
+    }
+}
+
+#[test]
+fn only_a_miss_that_rests_on_keywords_is_uncertain() {
+    let german = described("Bereitet eine Notiz vor. Lies zuerst das Konto der Brieftasche.");
+    assert!(is_uncertain(result(&german, "descriptions/sender")));
+    let silent = described("");
+    let sender = result(&silent, "descriptions/sender");
+    assert!(sender.is_failure() && !is_uncertain(sender));
+
+    let signs = USUAL.audit(on("/", |it| {
+        it["safety"]["signs_transactions"] = json!(true)
+    }));
+    assert!(!is_uncertain(result(&signs, "discovery/safety")));
 }

@@ -4,6 +4,8 @@ mod calls_file;
 mod conventions;
 mod hostile;
 mod references;
+mod schemas;
+mod sdks;
 
 use std::net::TcpListener;
 use std::sync::Arc;
@@ -18,6 +20,8 @@ use plan_conformance_cases::{Corpus, Standard};
 use plan_conformance_reference_producer::{Delivery, Producer, TEST_CHAINS};
 use plan_conformance_reports::{CaseResult, Report};
 use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+use url::Url;
 
 const CALLS: &str = include_str!("../../../reference/calls.json");
 
@@ -25,6 +29,7 @@ const CALLS: &str = include_str!("../../../reference/calls.json");
 struct Exchange {
     /// The path, or else the MCP method followed by the tool or the resource, if there is one.
     topic: String,
+    path: String,
     parameters: Value,
     /// The JSON-RPC result, or else the body: parsed if it is JSON, and as a string if not.
     answer: Value,
@@ -48,9 +53,14 @@ const USUAL: Setting<'_> = Setting {
 
 impl Setting<'_> {
     fn audit(&self, tamper: impl Fn(&mut Exchange) + Send + Sync + 'static) -> Report {
+        let (_server, url) = self.serve(tamper);
+        self.run(Target::Http(url, None))
+    }
+
+    fn serve(&self, tamper: impl Fn(&mut Exchange) + Send + Sync + 'static) -> (Runtime, Url) {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
-        let url: url::Url = format!("http://{}/mcp", listener.local_addr().unwrap())
+        let url: Url = format!("http://{}/mcp", listener.local_addr().unwrap())
             .parse()
             .unwrap();
         let producer = Producer::new(
@@ -60,7 +70,7 @@ impl Setting<'_> {
             self.delivery,
         );
         let tamper = Arc::new(tamper);
-        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let runtime = Runtime::new().unwrap();
         runtime.spawn(async move {
             let layer = from_fn(move |request, next| pass(request, next, tamper.clone()));
             let listener = tokio::net::TcpListener::from_std(listener).unwrap();
@@ -68,10 +78,14 @@ impl Setting<'_> {
                 .await
                 .unwrap();
         });
-        self.run(Target::Http(url, None))
+        (runtime, url)
     }
 
     fn run(&self, target: Target) -> Report {
+        self.try_run(target).unwrap()
+    }
+
+    fn try_run(&self, target: Target) -> Result<Report, String> {
         let audit = Audit {
             target,
             calls: Calls::from_json(self.calls.as_bytes()).unwrap(),
@@ -79,8 +93,9 @@ impl Setting<'_> {
             standard: Standard::Ekubo,
             allow_loopback: self.allow_loopback,
             timeout: self.timeout,
+            simulator: None,
         };
-        audit.run().unwrap()
+        audit.run()
     }
 }
 
@@ -91,6 +106,13 @@ async fn pass(request: Request, next: Next, tamper: Arc<impl Fn(&mut Exchange)>)
         to_bytes(body, usize::MAX).await.unwrap(),
     );
     let asked: Value = serde_json::from_slice(&body).unwrap_or_default();
+    // The producer has no pages, so a test that gives cursors answers them itself.
+    let mut forwarded = asked.clone();
+    let parameters = forwarded.get_mut("params").and_then(Value::as_object_mut);
+    let body = match parameters.and_then(|it| it.remove("cursor")) {
+        Some(_) => forwarded.to_string().into(),
+        None => body,
+    };
     let (mut head, body) = next
         .run(Request::from_parts(head, body.into()))
         .await
@@ -109,7 +131,12 @@ async fn pass(request: Request, next: Next, tamper: Arc<impl Fn(&mut Exchange)>)
         &mut whole
     };
     let mut exchange = Exchange {
-        topic: if method.is_empty() { path } else { method },
+        topic: if method.is_empty() {
+            path.clone()
+        } else {
+            method
+        },
+        path,
         parameters,
         answer: answer.clone(),
         response: None,
@@ -141,6 +168,10 @@ impl Exchange {
     fn edit_options(&mut self, edit: impl FnOnce(&mut Value)) {
         self.edit_result("quote_note", |it| _ = it.get_mut("options").map(edit));
     }
+}
+
+fn on(topic: &'static str, edit: impl Fn(&mut Value)) -> impl Fn(&mut Exchange) {
+    move |it| _ = (it.topic == topic).then(|| edit(&mut it.answer))
 }
 
 fn remove(object: &mut Value, key: &str) {

@@ -1,6 +1,7 @@
 //! Looks for what is valid and unwise. A lint passes over any part that has the wrong shape.
 
 mod abi;
+mod calls;
 mod envelope;
 mod hex;
 mod json;

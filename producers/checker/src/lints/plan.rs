@@ -5,10 +5,12 @@ use plan_conformance_cases::Standard;
 use plan_conformance_contract::ArtifactType;
 use plan_conformance_outline::{Span, compact};
 
+use super::calls::{self, Call};
 use super::hex::{Addresses, lower_case};
 use super::{abi, json};
 use crate::Lint;
 use crate::findings::Reporter;
+use crate::token_calls::{Action, Function};
 
 /// P256VERIFY, of EIP-7951.
 const LAST_PRECOMPILE: Address = address!("0000000000000000000000000000000000000100");
@@ -16,15 +18,6 @@ const FREE_CONTENT_CAP: usize = 64 << 10;
 const INSTRUCTION_CAP: usize = 2000;
 /// The deployed wallet adds `,"required":false` to each decode before it measures a plan again.
 const GROWTH_PER_DECODE: usize = 17;
-
-/// The calls that set an allowance, and which of their words is zero when they take it back.
-const APPROVALS: [(&str, &str, usize); 4] = [
-    ("0x095ea7b3", "approve", 1),
-    ("0x39509351", "increaseAllowance", 1),
-    ("0xa22cb465", "setApprovalForAll", 1),
-    ("0x87517c45", "Permit2's approve", 2),
-];
-const TRANSFERS: [&str; 2] = ["0xa9059cbb", "0x23b872dd"];
 
 pub(super) fn plan(plan: Span<'_>, report: &mut Reporter<'_>) {
     json::nulls(plan, report);
@@ -49,7 +42,9 @@ pub(super) fn plan(plan: Span<'_>, report: &mut Reporter<'_>) {
             revert_decode(*step, decode, report);
         }
     }
-    kinds(&steps, report);
+    let calls = Vec::from_iter(steps.iter().copied().map(Call::of));
+    calls::calls(&calls, report);
+    kinds(&steps, &calls, report);
     capabilities(plan, &steps, report);
     if let Some(extensions) = plan.get("extensions") {
         size(extensions, report);
@@ -129,27 +124,22 @@ fn revert_decode(step: Span<'_>, decode: Span<'_>, report: &mut Reporter<'_>) {
     }
 }
 
-fn kinds(steps: &[Span<'_>], report: &mut Reporter<'_>) {
-    for (index, step) in steps.iter().enumerate() {
+fn kinds(steps: &[Span<'_>], calls: &[Option<Call<'_>>], report: &mut Reporter<'_>) {
+    for (index, (step, call)) in steps.iter().zip(calls).enumerate() {
         let Some((node, kind)) = step.string("kind") else {
             continue;
         };
-        let data = step.get("transaction").and_then(|it| it.string("data"));
-        let data = data.map(|it| it.1).unwrap_or_default();
-        let calls = |selector: &str| {
-            data.get(..10)
-                .is_some_and(|it| it.eq_ignore_ascii_case(selector))
-        };
-        let approval = APPROVALS.iter().find(|it| calls(it.0));
-        let revokes = approval.is_some_and(|&(.., word)| {
-            let amount = data.get(10 + 64 * word..10 + 64 * (word + 1));
-            amount.is_some_and(|it| it.bytes().all(|it| it == b'0'))
-        });
+        let call = call.as_ref();
+        let function = call.and_then(|it| Function::called_by(&it.data));
+        let approval = function.filter(|it| it.is_approval()).map(|it| it.name);
+        let revokes = (call.and_then(Call::grant)).is_some_and(|it| it.amount.is_zero());
+        let is_transfer = call.is_some_and(|it| it.data.is_empty())
+            || function.is_some_and(|it| it.action == Action::Transfer);
         let is_last = index + 1 == steps.len();
         let message = match (&*kind, approval) {
             // The user may have asked for just this, and then it is the plan's work.
             ("execution", Some(_)) if revokes && steps.len() == 1 => continue,
-            ("execution" | "other" | "signature_dependent_execution", Some((_, name, _))) => {
+            ("execution" | "other" | "signature_dependent_execution", Some(name)) => {
                 let right = if revokes && is_last {
                     "allowance_cleanup"
                 } else {
@@ -158,9 +148,7 @@ fn kinds(steps: &[Span<'_>], report: &mut Reporter<'_>) {
                 format!("this step calls {name}; write `{right}`")
             }
             ("other", None) => "`other` tells the owner nothing; write a kind that fits".into(),
-            ("approval" | "allowance_cleanup", None)
-                if data == "0x" || TRANSFERS.into_iter().any(calls) =>
-            {
+            ("approval" | "allowance_cleanup", None) if is_transfer => {
                 "this step is a transfer; write `execution`".into()
             }
             ("allowance_cleanup", Some(_)) if !revokes => {
