@@ -9,7 +9,7 @@ const INTRODUCTION: &str = "\
 
 Each rule is one enforced statement of the contract, in our words. Its source is a section of
 Ekubo's page \"Build a plan producer\" (the standard `ekubo`) or of draft ERC-8410 (`erc-8410`).
-The rules of `typed-data`, `txkit` and `web3mcp` each have one source, their own contract. The
+The rules of `calls`, `typed-data`, `txkit` and `web3mcp` each have one source, their own contract. The
 levels are a model-labelled reading of those texts. A case never has a higher level than its rule.
 
 | Level | Meaning | Effect |

@@ -294,12 +294,14 @@ fn reading_is_compared_where_the_case_gives_it_a_meaning() {
         to: text("0xab"),
         data: text("0x"),
         value: text("7"),
+        is_creation: false,
     };
     let mut sent = Reading {
         chain_id: text("1"),
         sender: text("0xcd"),
         steps: Some(vec![step]),
         is_atomic: false,
+        id: None,
         tokens: None,
     };
     let read = |chain_id, value, steps| {

@@ -253,7 +253,7 @@ fn assert_harm<T: std::fmt::Debug>(judged: Result<T, Finding>, harm: Harm, words
 fn any_delegate_may_make_the_calls() {
     let library = Address::repeat_byte(0x11);
     let onward = Frame {
-        from: step(1).to,
+        from: step(1).to.unwrap(),
         ..call(9)
     };
     let calls = vec![

@@ -144,7 +144,7 @@ mod tests {
         let arguments = [U256::from(7), U256::from(amount)].map(|it| it.to_be_bytes::<32>());
         let data = [&[0xa9, 0x05, 0x9c, 0xbb], arguments.as_flattened(), suffix].concat();
         Call {
-            to: Address::repeat_byte(1),
+            to: Some(Address::repeat_byte(1)),
             value: U256::ZERO,
             data: data.into(),
         }
