@@ -92,6 +92,12 @@ fn receipts(result: &Value, truth: &Truth<'_>) -> Option<String> {
         hash.is_some_and(|it| truth.execution.extras.contains(&it))
     };
     let given = Vec::from_iter(status::receipts(result).iter().filter(|it| !is_extra(it)));
+    // EIP-5792 demands the receipt of a revert only where the calls were not atomic.
+    let is_atomic_revert =
+        status::Status::of(result).is_some_and(|it| it.is_atomic && it.is_failure());
+    if given.is_empty() && is_atomic_revert {
+        return None;
+    }
     if given.len() != truth.receipts.len() {
         let due = counted(truth.receipts.len(), "transaction");
         return Some(format!(

@@ -36,7 +36,7 @@ pub(crate) struct Execution {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Status {
     pub(crate) code: u64,
-    is_atomic: bool,
+    pub(super) is_atomic: bool,
     /// Those of its receipts.
     pub(super) hashes: Vec<B256>,
 }

@@ -10,6 +10,7 @@ pub(super) enum Flaw {
     /// Sends one call each time that it is asked for the status.
     CallsLater,
     SkipsFailingCalls,
+    DropsReceiptOfAtomicRevert,
 
     DropsLastCall,
     ReversesCalls,
@@ -40,6 +41,7 @@ pub(super) enum Flaw {
     AlwaysSaysAtomic,
     NeverSaysAtomic,
     GivesLastReceiptOnly,
+    DropsRevertedReceipts,
     GivesBlockNumberAsNumber,
     DropsLogs,
     CallsUnknownIdsPending,
@@ -62,6 +64,7 @@ impl Flaw {
                     | CallsPartialRevertComplete
                     | AlwaysSaysAtomic
                     | GivesLastReceiptOnly
+                    | DropsRevertedReceipts
             )
     }
 
@@ -128,6 +131,9 @@ impl Flaw {
                 status["atomic"] = (self == AlwaysSaysAtomic).into()
             }
             (GivesLastReceiptOnly, _) => receipts = Vec::from_iter(receipts.pop()),
+            (DropsRevertedReceipts | DropsReceiptOfAtomicRevert, _) => {
+                receipts.retain(|it| number(&it["status"]) == 1)
+            }
             (GivesBlockNumberAsNumber, _) => receipts
                 .iter_mut()
                 .for_each(|it| it["blockNumber"] = number(&it["blockNumber"]).into()),

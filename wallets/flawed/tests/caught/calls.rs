@@ -39,6 +39,7 @@ caught! {
     always_says_atomic: "status/atomic-not-required", "calls.status.atomic", "did not run as one [misreport]";
     never_says_atomic: "status/atomic", "calls.status.atomic", "`atomic` is false";
     gives_last_receipt_only: "status/receipts-of-a-batch", "calls.status.receipts", "1 receipt for 3 transactions";
+    drops_reverted_receipts: "status/receipt-of-a-revert", "calls.status.receipts", "0 receipts for 1 transaction";
     gives_block_number_as_number: "status/receipt-of-a-revert", "calls.status.receipts", "`blockNumber` is 1";
     drops_logs: "status/logs-of-a-batch", "calls.status.logs", "gave 0 logs, and the calls made 3";
     calls_unknown_ids_pending: "status/unknown-id", "calls.status.unknown", "the result is";
@@ -78,6 +79,15 @@ fn wallet_may_stop_or_go_on_after_a_failing_call() {
     for design in ["calls-in-turn", "skips-failing-calls"] {
         run_script(&arguments, &format!("exec $WALLET {design}")).ended(0);
     }
+}
+
+#[test]
+fn atomic_revert_needs_no_receipt() {
+    run_script(
+        &["--strict", "calls/status/receipt"],
+        "exec $WALLET drops-receipt-of-atomic-revert",
+    )
+    .ended(0);
 }
 
 #[test]
