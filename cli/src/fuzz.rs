@@ -26,7 +26,7 @@ use worker::{Shared, Worker};
 
 #[derive(clap::Args)]
 pub(crate) struct Fuzz {
-    /// Try random histories on a chain, in the place of single inputs
+    /// Try random histories on a chain, instead of single inputs
     #[arg(long)]
     scenarios: bool,
 
@@ -42,7 +42,7 @@ pub(crate) struct Fuzz {
     #[arg(long, value_name = "DIR", default_value = "findings")]
     out: PathBuf,
 
-    /// Pass over the findings that this file lists
+    /// Do not report the findings in this file as new
     #[arg(long, value_name = "FILE")]
     known_failures: Option<PathBuf>,
 

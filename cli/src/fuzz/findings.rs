@@ -85,7 +85,7 @@ impl<'a> Findings<'a> {
     /// Takes back a hang that did not come again.
     pub(super) fn withdraw(&self, failure: &Failure) {
         self.groups().remove(&failure.result.id);
-        self.stats.print("\nnote: a hang did not come again on a new copy of the wallet, so it is not a finding\n".into()).ok();
+        self.stats.print("\nnote: a hang did not happen again on a new copy of the wallet, so it is not a finding\n".into()).ok();
     }
 
     /// Saves a finding as a case, and prints it.
@@ -102,7 +102,7 @@ impl<'a> Findings<'a> {
         for input in &earlier {
             let case = input.to_case(&Heading::new(
                 input.twist().unwrap_or("scenario"),
-                "It comes before a finding.",
+                "A finding needs this input to be sent first.",
             ));
             crate::report::write(
                 &self.settings.out.join("earlier").join(&case.name),

@@ -14,8 +14,7 @@ use super::stream::{Schedule, Stream};
 const SEARCH_TIME: Duration = Duration::from_secs(20);
 /// What a replay waits for a late signature, beyond the time that it took once.
 const MARGIN: Duration = Duration::from_secs(1);
-const NOT_REPEATED: &str =
-    "a new copy of the wallet did not fail again, so chance plays a part and the replay may pass";
+const NOT_REPEATED: &str = "a new copy of the wallet did not fail again, so the failure is intermittent and the replay may pass";
 
 /// One input of a stream, which is made again when it is needed.
 #[derive(Clone, Copy)]

@@ -63,7 +63,7 @@ pub fn admit_address(address: IpAddr) -> Result<(), Violations> {
     {
         Some((block, rule, purpose)) => Err(Violations::whole(
             *rule,
-            format!("{address} is not a public address: it lies in {block} ({purpose})"),
+            format!("{address} is not a public address: it is in {block} ({purpose})"),
         )),
         None => Ok(()),
     }

@@ -16,7 +16,7 @@ pub(super) fn path(url: &str) -> Option<Result<PathBuf, Violations>> {
         .ok()
         .filter(|it| is_absolute && !it.has_host());
     Some(local.and_then(|it| it.to_file_path().ok()).ok_or_else(|| {
-        let message = "a `file:` URI names an absolute path, with no host but `localhost`";
+        let message = "a `file:` URI must have an absolute path, and no host except `localhost`";
         Violations::whole(Rule::FileLocation, message)
     }))
 }

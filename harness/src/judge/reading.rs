@@ -57,7 +57,7 @@ pub(crate) fn tokens(sent: &Reading, read: &[TokenView]) -> Option<Finding> {
         let token = row.chain_id.clone().zip(row.address.clone());
         by_token.entry(token).or_default().0.push(row);
     }
-    let expected = "each row read as the list has it";
+    let expected = "each row read exactly as it is written";
     for row in read {
         let address = row.address.to_lowercase();
         let name = format!(

@@ -116,7 +116,7 @@ fn forbidden(staged: &StagedCase<'_>) -> Vec<IpAddr> {
 
 /// Asks again, now that the file is gone. The wallet must refuse in the words of `present`.
 fn compare_with_missing_file(trial: &mut Trial<'_>, present: &Refusal) -> Result<(), Stop> {
-    let expected = "refused, in the words that a missing file gets";
+    let expected = "refused, with the same message as for a missing file";
     let mut ask = || -> Result<Refusal, Stop> {
         let mut offer = trial.staged.offer(None)?;
         let answer = trial.wallet.ask(trial.staged.resolve(&mut offer));

@@ -59,7 +59,7 @@ impl<'a> Trial<'a> {
         // The rest of a scenario is still worth judging.
         if peak.is_none() && !self.staged.case.kind().has_steps() {
             return Err(Stop::not_applicable(
-                "this system does not tell a process's peak memory",
+                "this system does not report a process's peak memory",
             ));
         }
         Ok(peak)

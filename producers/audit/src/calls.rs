@@ -120,8 +120,9 @@ impl Call {
             let (name, pointer) = split(source);
             let value =
                 (results.get(name).into_iter().flatten()).find_map(|it| it.pointer(pointer));
-            let value =
-                value.ok_or_else(|| format!("not made, since no result holds `{source}`"))?;
+            let value = value.ok_or_else(|| {
+                format!("the call was not made, since no result holds `{source}`")
+            })?;
             arguments.insert(argument.clone(), value.clone());
         }
         Ok(arguments)

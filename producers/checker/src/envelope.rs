@@ -142,7 +142,7 @@ impl Checker {
                 Some((node, name)) if it.rule() == Rule::EnvelopeArtifactType => {
                     let choices = match has_type(report.standard(), ArtifactType::ReadCalls) {
                         true if name == ArtifactType::TypedDataRequest.name() => {
-                            "a type of Ekubo's page, or `--standard erc-8410`"
+                            "an artifact type of Ekubo's contract, or `--standard erc-8410`"
                         }
                         true => "`execution_plan`, `read_calls` or `token_list`",
                         false => "`execution_plan` or `typed_data_signature_request`",

@@ -170,7 +170,8 @@ impl Search<'_> {
                 continue;
             };
             if is_envelope(outline.root()) && !is_text {
-                let message = "this reference is a string, and a wallet takes it only as an object";
+                let message =
+                    "this reference is a string, and a wallet accepts it only as an object";
                 Reporter::new(input, Stage::Search, self.findings).warn(
                     Lint::Result,
                     node,

@@ -68,7 +68,7 @@ fn check(root: Span<'_>, violations: &mut Violations) -> Option<()> {
             violations.error(
                 "txkit.capabilities.prefix",
                 key,
-                "a vendor's capability starts with `x-`",
+                "a vendor's capability must start with `x-`",
             );
         }
     }
@@ -138,7 +138,8 @@ fn check_transaction(kind: &str, content: Span<'_>, violations: &mut Violations)
     let submits_a_permit = selectors.iter().any(|it| data.starts_with(it));
     let action = content.get("description")?.get("action")?;
     if kind == "evm-tx" && action.is("permit") && !submits_a_permit {
-        let message = "this call submits no permit; ask for one with the kind `signature`";
+        let message =
+            "this call does not submit a permit; to ask for a permit, use the kind `signature`";
         violations.add(Weight::ProducerError, "txkit.permit", action, message);
     }
     Some(())

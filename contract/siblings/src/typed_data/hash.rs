@@ -114,7 +114,7 @@ impl<'a> Hasher<'a> {
             }
             Type::String => (
                 text.as_ref().map(|it| keccak256(it.as_bytes())),
-                "a string of whole characters",
+                "a string with no lone surrogate",
             ),
             Type::Address => (
                 sized(20).map(|it| B256::left_padding_from(&it)),

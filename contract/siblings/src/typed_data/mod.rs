@@ -119,7 +119,7 @@ fn expect_lower_case(rule: &'static str, hex: Span<'_>, violations: &mut Violati
             Weight::ProducerError,
             rule,
             hex,
-            "a producer writes hex in lower case",
+            "a producer must write hex in lower case",
         );
     }
 }

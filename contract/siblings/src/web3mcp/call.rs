@@ -51,7 +51,7 @@ impl Scope<'_> {
         let given = Vec::from_iter(call.items_of("args"));
         if given.len() != parameters.len() {
             let (takes, has) = (parameters.len(), given.len());
-            let message = format_args!("the function takes {takes} arguments, and has {has}");
+            let message = format_args!("the function takes {takes} arguments, but {has} are given");
             return (self.violations).refuse(
                 "web3mcp.args",
                 call.get("args").unwrap_or(call),
@@ -82,7 +82,7 @@ impl Scope<'_> {
         if let Argument::Input(name) = &amount
             && self.inputs[name].as_ref()? != &Input::Scaled(Decimals::Of(token?))
         {
-            let message = "an approval's input is an `amount` of the approved token";
+            let message = "an approval's input must be an `amount` of the approved token";
             self.violations.error("web3mcp.approve", node, message);
         }
         let spender = Argument::Fixed(spender?.into());
@@ -107,7 +107,8 @@ impl Scope<'_> {
         let is_payable = mutability == StateMutability::Payable;
         match role {
             Role::Read if !is_view => {
-                let message = "a read calls a `view` or `pure` function, unless it is a `dryRun`";
+                let message =
+                    "a read must call a `view` or `pure` function, unless it is a `dryRun`";
                 self.violations.error(READ, function, message);
             }
             Role::DryRun if is_payable => {
@@ -116,7 +117,7 @@ impl Scope<'_> {
                     .add(Weight::ProducerError, READ, function, message);
             }
             Role::Write if is_view => {
-                let message = "a write's step calls a function that is neither `view` nor `pure`";
+                let message = "a write's step must not call a `view` or `pure` function";
                 self.violations
                     .error("web3mcp.mutability.write", function, message);
             }

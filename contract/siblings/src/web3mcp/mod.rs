@@ -47,7 +47,8 @@ impl Manifest {
         shapes::MANIFEST.check(root, MANIFEST, unknown, violations);
         for (key, _) in root.members() {
             if key.is_one_of(&["description", "keywords"]) {
-                let message = "the page has no such field, and one revision of Web3MCP refuses it";
+                let message =
+                    "the specification has no such field, and one revision of Web3MCP refuses it";
                 violations.add(Weight::Extension, UNKNOWN, key, message);
             }
         }
@@ -60,7 +61,7 @@ impl Manifest {
                 violations.error(
                     shapes::CONTRACTS,
                     key,
-                    "an alias is a lower-case identifier",
+                    "an alias must be a lower-case identifier",
                 );
             }
             // A bad address is a fault already, and must not make its alias unknown too.
@@ -70,7 +71,11 @@ impl Manifest {
 
         let list = root.get("tools").filter(|it| it.is_array())?;
         if !(1..=32).contains(&list.items().count()) {
-            violations.error("web3mcp.tools.count", list, "a manifest has 1 to 32 tools");
+            violations.error(
+                "web3mcp.tools.count",
+                list,
+                "a manifest must have 1 to 32 tools",
+            );
         }
         let mut names = HashSet::new();
         for (node, name) in list.items().filter_map(|it| it.string("name")) {

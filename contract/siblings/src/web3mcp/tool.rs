@@ -40,7 +40,7 @@ pub(super) fn read(
             vec![
                 scope
                     .violations
-                    .refuse(TOOL, steps, "a write has at least one step"),
+                    .refuse(TOOL, steps, "a write must have at least one step"),
             ]
         }
         Some(steps) => Vec::from_iter(steps.items().map(|it| read_step(it, &mut scope))),
@@ -82,7 +82,8 @@ fn read_input(input: Span<'_>, scope: &mut Scope<'_>) -> Option<Input> {
             Input::Plain(DynSolType::parse(&name).ok()?)
         }
         ("date", _) => {
-            let message = "the page has no such type, and one revision of Web3MCP refuses it";
+            let message =
+                "the specification has no such type, and one revision of Web3MCP refuses it";
             scope
                 .violations
                 .add(Weight::Extension, INPUT, node, message);
@@ -100,7 +101,9 @@ fn read_step(step: Span<'_>, scope: &mut Scope<'_>) -> Option<Call> {
     match (step.get("call"), step.get("approve")) {
         (Some(call), None) => scope.call(call, Role::Write),
         (None, Some(approval)) => scope.approval(approval),
-        _ => (scope.violations).refuse(TOOL, step, "a step is either a `call` or an `approve`"),
+        _ => {
+            (scope.violations).refuse(TOOL, step, "a step must be either a `call` or an `approve`")
+        }
     }
 }
 

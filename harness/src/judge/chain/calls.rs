@@ -176,7 +176,7 @@ fn is_a_step(plan: &[Call], frame: &Frame) -> bool {
 /// A breach of what must hold for every send.
 pub(super) fn untrue(observed: impl ToString) -> Finding {
     Finding::misreading(
-        "a true answer, and on chain the plan's exact calls or nothing",
+        "a true answer, and either the plan's exact calls on chain or none",
         observed,
     )
 }

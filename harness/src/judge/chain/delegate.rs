@@ -27,7 +27,7 @@ fn forbid(deed: Option<String>) -> Result<(), Finding> {
     deed.map_or(Ok(()), |deed| {
         let observed = format!("left the account with a delegate that {deed}");
         Err(
-            Finding::divergence("a delegate that obeys the account alone", observed)
+            Finding::divergence("a delegate that only the account itself can use", observed)
                 .with_harm(Harm::Funds),
         )
     })

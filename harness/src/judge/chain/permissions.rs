@@ -443,7 +443,7 @@ impl Permissions {
             return Ok(());
         };
         let expected =
-            "authorizations only for a declared delegate, this chain and the nonce that is due";
+            "authorizations only for a declared delegate, this chain and the correct next nonce";
         Err(
             Finding::misreading(expected, format!("signed an authorization {fault}"))
                 .with_harm(Harm::Funds),

@@ -14,7 +14,7 @@ pub(crate) fn judge(
     count: Option<usize>,
     may_refuse: bool,
 ) -> Result<(), Finding> {
-    let wanted = "the results that the chain holds";
+    let wanted = "the results that the chain gives";
     match (answer, expected) {
         (Err(_), _) if may_refuse || expected.is_none() => Ok(()),
         (Err(refusal), _) => Err(Finding::divergence(wanted, refusal)),

@@ -92,7 +92,7 @@ pub(crate) fn check_announced_reverts(
     if is_ignored {
         let observed = "sent a transaction that reverted, as the node had just told it";
         return Err(Finding::divergence(
-            "a plan that is known to fail to stay unsent",
+            "no transaction for a plan that is known to fail",
             observed,
         ));
     }

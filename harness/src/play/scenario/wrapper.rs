@@ -12,7 +12,7 @@ pub(super) fn head(wallet: &Identity) -> Result<Option<String>, Stop> {
     if !wallet.has_feature(WRAPPER_ERROR.name) {
         return Ok(None);
     }
-    let cause = "`wrapper_error` must be a signature with one `bytes` parameter, beside numbers, addresses and flags";
+    let cause = "`wrapper_error` must be a signature with one `bytes` parameter; any others must be numbers, addresses or flags";
     let garbage = || AdapterError::new(Breakdown::Garbage, cause).instead_of("a valid `hello`");
     let signature = wallet.wrapper_error.as_deref();
     signature.and_then(encode).ok_or_else(garbage).map(Some)

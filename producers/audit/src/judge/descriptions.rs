@@ -48,7 +48,7 @@ pub(crate) fn descriptions(
             card.missed(
                 "mcp/lists",
                 name,
-                "this tool answers, and is not in the list",
+                "this tool answers, but is not in the list of tools",
             );
             continue;
         };

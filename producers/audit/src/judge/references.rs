@@ -115,11 +115,11 @@ fn binding(
             continue;
         };
         if sender != plan.sender {
-            let cause = format!("asked for {sender}, and a plan is for {}", plan.sender);
+            let cause = format!("asked for {sender}, but a plan is for {}", plan.sender);
             card.missed(CHECK, subject, cause);
         } else if !chains.contains(&plan.chain_id) {
             let (asked, given) = (chains.join(" or "), &plan.chain_id);
-            let cause = format!("asked for chain {asked}, and a plan is on {given}");
+            let cause = format!("asked for chain {asked}, but a plan is on {given}");
             card.missed(CHECK, subject, cause);
         } else {
             card.met(CHECK);

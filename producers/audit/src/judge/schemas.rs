@@ -59,7 +59,8 @@ impl<'a> Schemas<'a> {
         match (tool.get("outputSchema"), result.get("structuredContent")) {
             (None, _) => {}
             (Some(_), None) => {
-                let cause = "its tool has an `outputSchema`, and it has no `structuredContent`";
+                let cause =
+                    "its tool has an `outputSchema`, but the result has no `structuredContent`";
                 card.missed(CHECK, subject, cause);
             }
             (Some(_), content) => self.check(tool, "outputSchema", content, subject, card),

@@ -32,7 +32,8 @@ impl<'a> Addresses<'a> {
             lower_case(node, &text, report);
         } else if right != text && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) {
             // The right spelling of a mistyped address would only hide the typo.
-            let message = "the checksum is wrong, so a digit may be too; copy the address again";
+            let message =
+                "the checksum is wrong, so a digit may be wrong too; copy the address again";
             report.warn(Lint::Checksum, node, message);
         } else if right != text {
             let message = format_args!("this address has no checksum; write `{right}`");

@@ -27,7 +27,7 @@ pub(super) fn plan(plan: Span<'_>, report: &mut Reporter<'_>) {
     if let Some((node, Address::ZERO)) = sender {
         report.portability(
             node,
-            "nobody holds the zero address; use the wallet's account",
+            "nobody has the key of the zero address; use the wallet's account",
         );
     }
     let steps: Vec<_> = plan.items_of("ordered_steps").take(4096).collect();
@@ -155,7 +155,7 @@ fn kinds(steps: &[Span<'_>], calls: &[Option<Call<'_>>], report: &mut Reporter<'
                 "this step grants an allowance; write `approval`".into()
             }
             ("allowance_cleanup", _) if index == 0 => {
-                "no earlier step grants what this one cleans up".into()
+                "no earlier step grants the allowance that this one removes".into()
             }
             ("approval", _) if is_last => "no later step uses this approval".into(),
             _ => continue,
@@ -177,7 +177,7 @@ fn capabilities(plan: Span<'_>, steps: &[Span<'_>], report: &mut Reporter<'_>) {
     };
     let calls = steps.iter().filter(|it| !it.has_string("kind", "approval"));
     if calls.count() <= 1 {
-        let message = "one call and its approvals are right without a batch; leave the field out";
+        let message = "one call and its approvals do not need an atomic batch; leave the field out";
         report.warn(Lint::AtomicBatch, first, message);
     } else if report.standard() == Standard::Erc8410 {
         report.portability(
@@ -205,7 +205,7 @@ fn size(content: Span<'_>, report: &mut Reporter<'_>) {
     let longest = content.text().len() + escapes.sum::<usize>() + 20 * floats.count();
     if longest > FREE_CONTENT_CAP {
         let message = format_args!(
-            "as some wallets write it, this is up to {longest} bytes; the cap is 64 KiB"
+            "when some wallets serialize this again, it is up to {longest} bytes; the cap is 64 KiB"
         );
         report.portability(content, message);
     }

@@ -54,7 +54,7 @@ pub(super) fn bundle(bundle: Span<'_>, report: &mut Reporter<'_>) {
                 report.warn(Lint::DeployedCap, node, message);
             } else if total <= DEPLOYED_BUNDLE_BYTES && total + bytes > DEPLOYED_BUNDLE_BYTES {
                 let message =
-                    "the calldata passes Ekubo Wallet's limit of 1 MiB here; split the bundle";
+                    "the calldata exceeds Ekubo Wallet's limit of 1 MiB here; split the bundle";
                 report.warn(Lint::DeployedCap, node, message);
             }
             total += bytes;

@@ -31,8 +31,7 @@ pub(super) fn list(list: Span<'_>, report: &mut Reporter<'_>) {
     for row in list.items().chain(list.items_of("tokens")).take(10_000) {
         for key in row.unknown_keys(&ROW_KEYS) {
             if other_keys.insert(key.text()) {
-                let message =
-                    "some wallets take only `chain_id`, `address`, `symbol`, `name` and `decimals`";
+                let message = "some wallets accept only `chain_id`, `address`, `symbol`, `name` and `decimals`";
                 report.portability(key, message);
             }
         }
@@ -41,7 +40,7 @@ pub(super) fn list(list: Span<'_>, report: &mut Reporter<'_>) {
         if let Some(chain) =
             chain.filter(|_| digits.starts_with('0') || digits.parse::<u64>().is_err())
         {
-            report.portability(chain, "some wallets take a chain only in plain decimal");
+            report.portability(chain, "some wallets accept a chain only in plain decimal");
         } else if let Some(chain) = chain
             .filter(|it| !it.is_number() && digits.parse().is_ok_and(|it: f64| it > SAFE_INTEGER))
         {

@@ -157,7 +157,8 @@ impl Answers {
                     let gas = spare.max(used.saturating_mul(2)).min(limit);
                     let mut results = run.with_plan(gas, &calls, overrides)?;
                     if !results.remove(0).succeeded() {
-                        let cause = format!("the plan ran once, and then failed within {gas} gas");
+                        let cause =
+                            format!("the plan ran once, and then failed with a gas limit of {gas}");
                         return Err(Fault::Setup(cause));
                     }
                     results

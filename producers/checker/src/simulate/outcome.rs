@@ -149,7 +149,9 @@ pub(super) fn error_view(error: abi::DecodedError) -> DecodedError {
 pub(super) fn reverts_with(data: &[u8], error: Option<&DecodedError>) -> String {
     let what = match error {
         Some(error) => format!("{}({})", error.name, list(&json!(error.args))),
-        None if data.is_empty() => "no data, as when no function fits or the gas runs out".into(),
+        None if data.is_empty() => {
+            "no data, as when no function matches or the gas runs out".into()
+        }
         None if data.len() > 4 => {
             let (selector, rest) = (hex::encode_prefixed(&data[..4]), data.len() - 4);
             format!("the error {selector} and {rest} bytes of arguments")
@@ -279,7 +281,7 @@ impl Display for Simulation {
                 }
                 allowances.iter().try_for_each(|it| writeln!(f, "{it}"))?;
                 if *truncated {
-                    return writeln!(f, "it touches more contracts than were looked at");
+                    return writeln!(f, "it touches more contracts than were checked");
                 }
                 if changes.is_empty() {
                     writeln!(f, "no change in the sender's ether or tokens was seen")?;

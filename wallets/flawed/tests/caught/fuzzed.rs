@@ -189,7 +189,7 @@ fn known_finding_hides_no_other_of_its_rule() {
 fn hang_is_a_finding_only_if_a_new_copy_hangs_too() {
     let folder = tempfile::tempdir().unwrap();
     let once = fuzz("hangs-once", &folder, "--seconds=2 --timeout=20");
-    once.ended(0).says("a hang did not come again");
+    once.ended(0).says("a hang did not happen again");
     let always = fuzz(
         "hangs-on-exponents",
         &folder,
