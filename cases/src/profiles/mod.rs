@@ -7,7 +7,7 @@ pub mod web3mcp;
 
 use plan_conformance_adapter::Sibling;
 
-use crate::{Contract, UnknownName};
+use crate::{Contract, Feature, UnknownName};
 
 named! {
     /// A part of the contract that a wallet can claim by itself.
@@ -48,5 +48,23 @@ impl Profile {
             Sibling::Txkit => &txkit::CONTRACT,
             Sibling::Web3mcp => &web3mcp::CONTRACT,
         })
+    }
+
+    /// A sentence about what a wallet with these features lacks, if it has only a part of the profile.
+    #[doc(hidden)]
+    pub fn judged_in_part(self, has: impl Fn(&Feature) -> bool) -> Option<String> {
+        match self {
+            Self::Calls => {
+                let lacking = calls::FEATURES.iter().filter(|it| !has(it));
+                let lacking = Vec::from_iter(lacking.map(|it| format!("`{}`", it.name))).join(", ");
+                (!lacking.is_empty()).then(|| {
+                    format!("In `calls` the wallet was judged without these features: {lacking}.")
+                })
+            }
+            Self::TypedData if has(&typed_data::EIP712_ONLY) => {
+                Some("In `typed-data` it was judged only as an EIP-712 library.".into())
+            }
+            _ => None,
+        }
     }
 }

@@ -8,7 +8,7 @@ use crate::run;
 fn conforms_to_every_profile_in_sealed_mode() {
     let ran = run(&["--network", "sealed", "--strict", "--timeout", "120"]).ended(0);
     let report = ran.report();
-    assert_eq!(report.profiles.len(), 9);
+    assert_eq!(report.profiles.len(), 10);
     assert!(
         report
             .profiles

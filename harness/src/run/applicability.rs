@@ -1,7 +1,6 @@
 //! Decides, before a case is played, whether it applies to this wallet in this run.
 
 use plan_conformance_adapter::Identity;
-use plan_conformance_cases::profiles::{calls, typed_data};
 use plan_conformance_cases::{Case, Feature, FeatureRole, Profile};
 use plan_conformance_mock_producer::Mode;
 use plan_conformance_reports::SkipKind;
@@ -27,19 +26,10 @@ impl Claims {
     /// Each profile of which the wallet has only a part, with a sentence that says what it lacks.
     pub(super) fn partial_profiles(&self) -> Vec<(Profile, String)> {
         let has = |it: &Feature| self.identity.has_feature(it.name);
-        let lacking = calls::FEATURES.iter().filter(|it| !has(it));
-        let lacking = Vec::from_iter(lacking.map(|it| format!("`{}`", it.name))).join(", ");
-        let of_calls = (!lacking.is_empty()).then(|| {
-            let sentence =
-                format!("In `calls` the wallet was judged without these features: {lacking}.");
-            (Profile::Calls, sentence)
-        });
-        let of_library = has(&typed_data::EIP712_ONLY).then(|| {
-            let sentence = "In `typed-data` it was judged only as an EIP-712 library.";
-            (Profile::TypedData, sentence.into())
-        });
-        let all = of_library.into_iter().chain(of_calls);
-        all.filter(|it| self.has(it.0)).collect()
+        let claimed = Profile::ALL.iter().filter(|it| self.has(**it));
+        claimed
+            .filter_map(|&it| Some((it, it.judged_in_part(has)?)))
+            .collect()
     }
 
     /// Gives the reason to skip the case, if there is one.
