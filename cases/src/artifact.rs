@@ -1,5 +1,7 @@
 //! Builds the bytes of a case: its bodies, and the reference to each.
 
+use std::cell::OnceCell;
+
 use plan_conformance_json::{Json, object, quoted, raw};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -50,7 +52,7 @@ impl Case {
         };
         let field = |field: &str| name.map_or(field.into(), |it| format!("bodies.{it}.{field}"));
         let mut tree = (self.topic.base(base.as_ref().or(spec.base.as_ref())))
-            .and_then(|base| Json::parse(&bindings.expand_text(base)?))
+            .and_then(|base| Json::parse(&bindings.expand_json(base)?))
             .map_err(|cause| self.error(&field("base"), cause))?;
         let valid = Reading::of(&tree);
         patch::apply_all(&mut tree, patches, bindings)
@@ -67,6 +69,8 @@ impl Case {
         let chain_id = reading.chain_id.clone().filter(|it| it.len() <= 77);
         let sender = reading.sender.clone().or(valid.sender);
         let serialized = tree.compact().into_bytes();
+        (bindings.work.spend(serialized.len()))
+            .map_err(|cause| self.error(&field("patch"), cause))?;
         let unedited = (!edits.is_empty()).then(|| serialized.clone());
         if !edits.is_empty() && spec.scenario.is_none() && spec.expect != Some(Expect::Accept) {
             // An edit that leaves the verdict open may leave the meaning open too.
@@ -116,7 +120,10 @@ impl Case {
             .map_err(failed("envelope"))?;
         // Hash after the body's edits: with a stale digest the wallet stops at the
         // integrity check, and its parser never sees this body.
-        fill_digest(&mut envelope, &body.bytes);
+        let digest = OnceCell::new();
+        fill_digest(&mut envelope, &|| {
+            digest.get_or_init(|| quoted(&keccak(&body.bytes))).clone()
+        });
         text::apply_all(
             envelope.compact().into(),
             &self.spec.envelope_text,
@@ -174,7 +181,7 @@ impl Case {
         ] {
             if let Some(section) = section {
                 let tree = bindings
-                    .expand_text(section.get())
+                    .expand_json(section.get())
                     .and_then(|it| Json::parse(&it));
                 sections.push((
                     name,
@@ -191,7 +198,7 @@ impl Case {
         section: Option<&RawValue>,
         bindings: &Bindings<'_>,
     ) -> Result<Option<T>, CaseError> {
-        let fill = |it: &RawValue| parse(&bindings.expand_text(it.get())?);
+        let fill = |it: &RawValue| parse(&bindings.expand_json(it.get())?);
         section
             .map(fill)
             .transpose()
@@ -199,13 +206,13 @@ impl Case {
     }
 }
 
-fn fill_digest(value: &mut Json, body: &[u8]) {
+fn fill_digest(value: &mut Json, digest: &dyn Fn() -> String) {
     match value {
-        Json::Raw(text) if text == DIGEST => *text = quoted(&keccak(body)),
+        Json::Raw(text) if text == DIGEST => *text = digest(),
         _ => value
             .children_mut()
             .into_iter()
-            .for_each(|it| fill_digest(it, body)),
+            .for_each(|it| fill_digest(it, digest)),
     }
 }
 

@@ -25,6 +25,7 @@ mod fixtures;
 #[doc(hidden)]
 pub mod format;
 mod kind;
+mod limits;
 mod patch;
 mod producer;
 #[doc(hidden)]

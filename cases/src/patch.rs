@@ -4,37 +4,77 @@ use plan_conformance_json::Json;
 
 use crate::Bindings;
 use crate::format::{Patch, PatchOp};
-use crate::template::within_limit;
+use crate::limits::Size;
 
 pub(crate) fn apply_all(
     root: &mut Json,
     patches: &[Patch],
     bindings: &Bindings<'_>,
 ) -> Result<(), String> {
+    let (start, mut growth) = (Size::of(root), Growth::default());
     patches.iter().enumerate().try_for_each(|(index, patch)| {
-        apply(root, patch, bindings)
+        // An edit may have to search, shift or measure the whole tree.
+        (bindings.work.spend(start.with(growth.0, 0).work()))
+            .and_then(|()| apply(root, patch, bindings, &mut growth))
             .map_err(|cause| format!("edit {index}, at {:?}: {cause}", patch.path))
     })
 }
 
-fn apply(root: &mut Json, patch: &Patch, bindings: &Bindings<'_>) -> Result<(), String> {
+/// All that the edits have added to a tree.
+#[derive(Default)]
+struct Growth(Size);
+
+impl Growth {
+    fn add(&mut self, size: Size, path: &str) -> Result<(), String> {
+        self.0 = self.0.with(size, path.matches('/').count());
+        self.0.check()
+    }
+
+    fn admit(&mut self, value: Json, path: &str) -> Result<Json, String> {
+        self.add(Size::of(&value), path).map(|()| value)
+    }
+}
+
+fn apply(
+    root: &mut Json,
+    patch: &Patch,
+    bindings: &Bindings<'_>,
+    growth: &mut Growth,
+) -> Result<(), String> {
     let path = &bindings.expand_text(&patch.path)?;
+    // A new key comes from the path.
+    growth.add(
+        Size {
+            bytes: path.len(),
+            ..Size::default()
+        },
+        path,
+    )?;
     let from = || needed(patch.from.as_deref(), "from");
     match patch.op {
-        PatchOp::Add => add(root, path, value(patch, bindings)?)?,
-        PatchOp::Replace => *find(root, path)? = value(patch, bindings)?,
+        PatchOp::Add => add(root, path, growth.admit(value(patch, bindings)?, path)?)?,
+        PatchOp::Replace => *find(root, path)? = growth.admit(value(patch, bindings)?, path)?,
         PatchOp::Remove => drop(remove(root, path)?),
         PatchOp::Move => {
             let moved = remove(root, from()?)?;
+            let depth = Size::of(&moved).depth;
+            growth.add(
+                Size {
+                    depth,
+                    ..Size::default()
+                },
+                path,
+            )?;
             add(root, path, moved)?;
         }
         PatchOp::Copy => {
-            let copied = find(root, from()?)?.clone();
-            within_limit(root.compact().len() + copied.compact().len())?;
-            add(root, path, copied)?;
+            let original = find(root, from()?)?;
+            growth.add(Size::of(original), path)?;
+            let copy = original.clone();
+            add(root, path, copy)?;
         }
-        PatchOp::Repeat => repeat(find(root, path)?, patch, bindings)?,
-        PatchOp::Pad => pad(root, path, patch)?,
+        PatchOp::Repeat => repeat(root, path, patch, bindings, growth)?,
+        PatchOp::Pad => pad(root, path, patch, growth)?,
         PatchOp::Positional => {
             let node = find(root, path)?;
             let Json::Object(members) = node else {
@@ -57,15 +97,26 @@ fn needed<T>(field: Option<T>, name: &str) -> Result<T, String> {
 
 fn value(patch: &Patch, bindings: &Bindings<'_>) -> Result<Json, String> {
     match (&patch.value, &patch.raw) {
-        (Some(value), None) => Json::parse(&bindings.expand_text(value.get())?),
+        (Some(value), None) => Json::parse(&bindings.expand_json(value.get())?),
         (None, Some(raw)) => Ok(Json::Raw(bindings.expand_text(raw)?)),
         _ => Err("this edit needs either `value` or `raw`".into()),
     }
 }
 
-fn repeat(node: &mut Json, patch: &Patch, bindings: &Bindings<'_>) -> Result<(), String> {
+fn repeat(
+    root: &mut Json,
+    path: &str,
+    patch: &Patch,
+    bindings: &Bindings<'_>,
+    growth: &mut Growth,
+) -> Result<(), String> {
     let count = needed(patch.count, "count")?;
-    let Json::Array(items) = node else {
+    Size {
+        values: count,
+        ..Size::default()
+    }
+    .check()?;
+    let Json::Array(items) = find(root, path)? else {
         return Err("not an array".into());
     };
     items.truncate(count);
@@ -81,18 +132,13 @@ fn repeat(node: &mut Json, patch: &Patch, bindings: &Bindings<'_>) -> Result<(),
             }
             copy
         };
-        if position == count || position.is_power_of_two() || items.len() < 4 {
-            // An item costs some tens of bytes in the tree, however short its text.
-            within_limit(item.compact().len().max(32).saturating_mul(count))?;
-        }
-        items.push(item);
+        items.push(growth.admit(item, path)?);
     }
     Ok(())
 }
 
-fn pad(root: &mut Json, path: &str, patch: &Patch) -> Result<(), String> {
+fn pad(root: &mut Json, path: &str, patch: &Patch, growth: &mut Growth) -> Result<(), String> {
     let size = needed(patch.size, "size")?;
-    within_limit(size)?;
     let unit = patch.with.as_deref().unwrap_or("a");
     let present = find(root, patch.measure.as_deref().unwrap_or(""))?
         .compact()
@@ -102,6 +148,13 @@ fn pad(root: &mut Json, path: &str, patch: &Patch) -> Result<(), String> {
         .filter(|it| it.checked_rem(unit.len()) == Some(0));
     let missing =
         missing.ok_or_else(|| format!("{unit:?} cannot pad {present} bytes to exactly {size}"))?;
+    growth.add(
+        Size {
+            bytes: missing,
+            ..Size::default()
+        },
+        path,
+    )?;
     match find(root, path)? {
         Json::Raw(text) if text.ends_with('"') => {
             text.insert_str(text.len() - 1, &unit.repeat(missing / unit.len()));

@@ -9,15 +9,17 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sha3::{Digest, Keccak256, Sha3_256};
 
 use crate::fixtures;
-
-/// The most bytes that a case may build, in a body or in one template.
-pub(crate) const MAX_BUILT_BYTES: usize = 60 << 20;
+use crate::limits::{Size, Work, within_limit};
 
 const MAX_NESTING: usize = 16;
 
 /// The values of the variables in one run of one case.
 #[derive(Debug, Clone, Default)]
-pub struct Bindings<'a>(BTreeMap<String, Cow<'a, [u8]>>);
+pub struct Bindings<'a> {
+    values: BTreeMap<String, Cow<'a, [u8]>>,
+    /// What the run has spent on building its bytes.
+    pub(crate) work: Work,
+}
 
 impl<'a> Bindings<'a> {
     /// The names and addresses of the run called `run`, which no other run shares.
@@ -63,12 +65,22 @@ impl<'a> Bindings<'a> {
 
     /// Gives the variable `name` a value.
     pub fn set(&mut self, name: &str, value: impl Into<Cow<'a, [u8]>>) {
-        self.0.insert(name.to_owned(), value.into());
+        self.values.insert(name.to_owned(), value.into());
     }
 
     /// The value of a variable that holds text.
     pub fn get(&self, name: &str) -> Option<&str> {
-        str::from_utf8(self.0.get(name)?).ok()
+        str::from_utf8(self.values.get(name)?).ok()
+    }
+
+    /// Expands a template of JSON, and refuses a result that is too large to parse.
+    pub(crate) fn expand_json(&self, template: &str) -> Result<String, String> {
+        let text = self.expand_text(template)?;
+        let size = Size::of_text(&text);
+        size.check()?;
+        // A tree is parsed one level at a time, which is far quicker than a hash.
+        self.work.spend(size.work() + size.bytes / 8 * size.depth)?;
+        Ok(text)
     }
 
     pub(crate) fn expand_text(&self, template: &str) -> Result<String, String> {
@@ -78,9 +90,10 @@ impl<'a> Bindings<'a> {
 
     pub(crate) fn expand(&self, template: &str) -> Result<Vec<u8>, String> {
         // The outermost buffer is the result, and each other one is an open `${`.
-        let mut outer = Vec::new();
+        let mut outer = Vec::<Vec<u8>>::new();
         let mut current = Vec::new();
         let mut rest = template.as_bytes();
+        self.work.spend(rest.len())?;
         while let Some(at) = memchr::memchr2(b'$', b'}', rest) {
             current.extend_from_slice(&rest[..at]);
             rest = &rest[at..];
@@ -89,7 +102,9 @@ impl<'a> Bindings<'a> {
                 rest = inside;
             } else if let Some(parent) = outer.pop_if(|_| rest[0] == b'}') {
                 let call = std::mem::replace(&mut current, parent);
-                current.extend_from_slice(&self.evaluate(&call)?);
+                let value = self.evaluate(&call)?;
+                self.work.spend(value.len())?;
+                current.extend_from_slice(&value);
                 rest = &rest[1..];
             } else {
                 current.push(rest[0]);
@@ -98,7 +113,7 @@ impl<'a> Bindings<'a> {
             if outer.len() > MAX_NESTING {
                 return Err(format!("templates nest more than {MAX_NESTING} deep"));
             }
-            within_limit(current.len())?;
+            within_limit(outer.iter().map(Vec::len).sum::<usize>() + current.len())?;
         }
         if !outer.is_empty() {
             return Err("a `${` is never closed".to_owned());
@@ -119,7 +134,7 @@ impl<'a> Bindings<'a> {
             return Ok(unit.repeat(count).into());
         }
         if argument.is_none() {
-            if let Some(value) = self.0.get(&*name) {
+            if let Some(value) = self.values.get(&*name) {
                 return Ok(Cow::Borrowed(value));
             }
             if let Some(fixture) = fixtures().get(&*name) {
@@ -127,20 +142,15 @@ impl<'a> Bindings<'a> {
             }
         }
         let unknown = || format!("`${{{name}}}` is not a known variable or function here");
-        let argument = argument.or(self.0.get("body").map(AsRef::as_ref));
-        let result = apply(&name, argument.ok_or_else(unknown)?).ok_or_else(unknown)?;
+        let argument = argument.or(self.values.get("body").map(AsRef::as_ref));
+        let argument = argument.ok_or_else(unknown)?;
+        // A length takes no time to find.
+        if !name.starts_with("length") {
+            self.work.spend(argument.len())?;
+        }
+        let result = apply(&name, argument).ok_or_else(unknown)?;
         result.map(Cow::Owned)
     }
-}
-
-pub(crate) fn within_limit(size: usize) -> Result<(), String> {
-    if size > MAX_BUILT_BYTES {
-        return Err(format!(
-            "a case may build at most {} MiB",
-            MAX_BUILT_BYTES >> 20
-        ));
-    }
-    Ok(())
 }
 
 pub(crate) fn keccak(input: &[u8]) -> String {
@@ -173,7 +183,7 @@ pub(crate) fn word(input: &[u8]) -> Result<[u8; 32], String> {
         .map_or((10, input), |hex| (16, hex));
     let bad = || "`word` takes a decimal or 0x hex number below 2^256".to_owned();
     let mut word = [0_u8; 32];
-    for &digit in digits {
+    for &digit in digits.iter().skip_while(|&&it| it == b'0') {
         let mut carry = char::from(digit).to_digit(radix).ok_or_else(bad)?;
         for byte in word.iter_mut().rev() {
             carry += u32::from(*byte) * radix;

@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use crate::Bindings;
 use crate::format::{Occurrence, TextEdit, WideEncoding};
-use crate::template::within_limit;
+use crate::limits::within_limit;
 
 pub(crate) fn apply_all(
     text: Vec<u8>,
@@ -15,7 +15,8 @@ pub(crate) fn apply_all(
         .iter()
         .enumerate()
         .try_fold(text, |text, (index, edit)| {
-            apply(text, edit, bindings)
+            (bindings.work.spend(text.len()))
+                .and_then(|()| apply(text, edit, bindings))
                 .and_then(|text| within_limit(text.len()).map(|()| text))
                 .map_err(|cause| format!("edit {index}: {cause}"))
         })
@@ -25,20 +26,18 @@ fn apply(mut text: Vec<u8>, edit: &TextEdit, bindings: &Bindings<'_>) -> Result<
     match edit {
         TextEdit::Replace { find, with, which } => {
             let needle = bindings.expand(find)?;
-            let mut places: Vec<usize> = memmem::find_iter(&text, &needle).collect();
-            let (Some(&first), Some(&last)) = (places.first(), places.last()) else {
-                return Err(format!("{find:?} is not in the text"));
+            let mut found = memmem::find_iter(&text, &needle);
+            let first = (found.next()).ok_or_else(|| format!("{find:?} is not in the text"))?;
+            let (first, others) = match which {
+                Occurrence::First => (first, None),
+                Occurrence::Last => (found.last().unwrap_or(first), None),
+                Occurrence::All => (first, Some(found)),
             };
-            match which {
-                Occurrence::First => places = vec![first],
-                Occurrence::Last => places = vec![last],
-                Occurrence::All => {}
-            }
             let with = bindings.expand(with)?;
-            within_limit(with.len().saturating_mul(places.len()))?;
             let mut edited = Vec::with_capacity(text.len());
             let mut done = 0;
-            for place in places {
+            for place in [first].into_iter().chain(others.into_iter().flatten()) {
+                within_limit(edited.len() + with.len())?;
                 edited.extend_from_slice(&text[done..place]);
                 edited.extend_from_slice(&with);
                 done = place + needle.len();
@@ -51,6 +50,7 @@ fn apply(mut text: Vec<u8>, edit: &TextEdit, bindings: &Bindings<'_>) -> Result<
         TextEdit::Suffix(suffix) => text.append(&mut bindings.expand(suffix)?),
         &TextEdit::PadTo(size) => {
             within_limit(size)?;
+            bindings.work.spend(size)?;
             let missing = size
                 .checked_sub(text.len())
                 .ok_or("the text is already longer")?;

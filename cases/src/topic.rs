@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::format::{CaseSpec, Each, FORMAT, Reuse, Step, TopicFile, parse, section};
+use crate::limits::{FileTotal, Size, within_limit};
 use crate::profiles::calls;
 use crate::profiles::typed_data::EIP712_ONLY;
 use crate::{Case, CaseError, Feature, Kind, Level, Profile, Standard, rules};
@@ -23,7 +24,7 @@ pub(crate) struct Topic {
     pub(crate) profile: Profile,
     pub(crate) since: String,
     base: Option<String>,
-    bases: BTreeMap<String, Box<RawValue>>,
+    bases: Arc<BTreeMap<String, Box<RawValue>>>,
 }
 
 /// What one file declares.
@@ -40,7 +41,7 @@ impl Loaded {
 
     /// The cases that the file takes over from those `known`.
     pub(crate) fn reused(&self, known: &[Case]) -> Result<Vec<Case>, CaseError> {
-        let mut cases = Vec::new();
+        let (mut cases, mut total) = (Vec::new(), FileTotal::default());
         for reuse in &self.reuse {
             let of_topic = Vec::from_iter(known.iter().filter(|it| it.topic.name == reuse.from));
             let Topic {
@@ -66,9 +67,10 @@ impl Loaded {
                             profile: *profile,
                             since: since.clone(),
                             base: origin.topic.base.clone(),
-                            bases: origin.topic.bases.clone(),
+                            bases: Arc::clone(&origin.topic.bases),
                         })
                     });
+                    total.add_case(&origin.source).map_err(failed)?;
                     cases.push(take_over(topic, origin, reuse).map_err(failed)?);
                 }
                 if cases.len() == count {
@@ -92,6 +94,7 @@ fn take_over(topic: &Arc<Topic>, origin: &Case, reuse: &Reuse) -> Result<Case, S
         needs: reuse.needs.clone(),
         one_transaction: Some(reuse.one_transaction),
         twin: None,
+        each: None,
         ..own
     };
     let mut case = case(topic, &origin.source, spec, origin.variant.clone())?;
@@ -143,13 +146,13 @@ pub(crate) fn load(file: &str, bytes: &[u8]) -> Result<Loaded, CaseError> {
         name: parsed.topic,
         since: parsed.since,
         base: parsed.base,
-        bases: parsed.bases,
+        bases: Arc::new(parsed.bases),
     });
 
-    let mut cases = Vec::new();
+    let (mut cases, mut total) = (Vec::new(), FileTotal::default());
     for (declaration, position) in parsed.cases.iter().zip(1..) {
         let source = declaration.get();
-        expand(&topic, source, &mut cases).map_err(|cause| {
+        expand(&topic, source, &mut cases, &mut total).map_err(|cause| {
             let line = text.find(source).map_or(0, |at| text[..at].lines().count());
             CaseError::new(format!("{file}: case {position}, from line {line}"), cause)
         })?;
@@ -171,10 +174,17 @@ fn is_name(text: &str) -> bool {
             .all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
-fn expand(topic: &Arc<Topic>, source: &str, cases: &mut Vec<Case>) -> Result<(), String> {
+fn expand(
+    topic: &Arc<Topic>,
+    source: &str,
+    cases: &mut Vec<Case>,
+    total: &mut FileTotal,
+) -> Result<(), String> {
+    Size::of_text(source).check()?;
     let spec: CaseSpec = parse(source)?;
     let variants = match &spec.each {
         None => {
+            total.add_case(source)?;
             cases.push(case(topic, source, spec, None)?);
             return Ok(());
         }
@@ -184,13 +194,22 @@ fn expand(topic: &Arc<Topic>, source: &str, cases: &mut Vec<Case>) -> Result<(),
         Some(Each::Table(table)) => Vec::from_iter(table.clone()),
     };
     for (suffix, variables) in variants {
-        let filled = variables
-            .iter()
-            .fold(source.to_owned(), |text, (name, value)| {
-                let escaped = quoted(value);
-                text.replace(&format!("${{{name}}}"), &escaped[1..escaped.len() - 1])
-            });
-        cases.push(case(topic, &filled, parse(&filled)?, Some(suffix))?);
+        let mut filled = source.to_owned();
+        for (name, value) in &variables {
+            let (name, escaped) = (format!("${{{name}}}"), quoted(value));
+            // A value may hold the names of later variables, and so multiply.
+            let added = filled.matches(&name).count().saturating_mul(escaped.len());
+            within_limit(added)?;
+            total.work.spend(filled.len() + added)?;
+            filled = filled.replace(&name, &escaped[1..escaped.len() - 1]);
+        }
+        total.add_case(&filled)?;
+        // Each variant would otherwise keep a copy of the whole table.
+        let spec = CaseSpec {
+            each: None,
+            ..parse(&filled)?
+        };
+        cases.push(case(topic, &filled, spec, Some(suffix))?);
     }
     Ok(())
 }
