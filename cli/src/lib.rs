@@ -1,10 +1,14 @@
 //! The `plan-conformance` program. To run the suite from Rust, use `plan-conformance-harness`.
 
+// Those macros panic on a closed pipe. Use `print` and `to_stderr`.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod adapter;
 mod diff;
 mod error;
 mod export;
 mod fuzz;
+mod init;
 mod list;
 mod merge;
 mod producer;
@@ -20,7 +24,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use plan_conformance_harness::driver::{COULD_NOT_RUN, RunError, SUCCESS};
+use plan_conformance_harness::driver::{COULD_NOT_RUN, RunError, SUCCESS, to_stderr};
 use plan_conformance_sibling_wallets::FullAdapter;
 
 /// Tests wallets that execute plans from MCP producers, and those producers
@@ -36,6 +40,8 @@ struct Program {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write an adapter and a GitHub workflow to start from
+    Init(init::Init),
     /// Run the cases against a wallet
     Run(run::Run),
     /// Print the id of each case
@@ -76,6 +82,7 @@ enum Command {
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let result = match Program::parse().command {
+        Command::Init(init) => init.execute(),
         Command::Run(run) => run.execute(),
         Command::List(list) => list.execute(),
         Command::Show(show) => show.execute(),
@@ -94,7 +101,7 @@ pub fn main() -> ExitCode {
         Command::Serve(serve) => serve.execute(),
         Command::Completions { shell } => print(completions(shell)).map(|()| SUCCESS),
     };
-    let status = result.inspect_err(|error| eprintln!("error: {error}"));
+    let status = result.inspect_err(|error| to_stderr(format!("error: {error}")));
     status.unwrap_or(COULD_NOT_RUN).into()
 }
 

@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use plan_conformance_harness::driver::to_stderr;
 use plan_conformance_reports::{CaseResult, Status, inert, terminal};
 
 const CASES_PER_LINE: u64 = 100;
@@ -38,7 +39,10 @@ impl Progress {
         self.show(result, again);
         let done = self.bar.position();
         if self.bar.is_hidden() && done.is_multiple_of(CASES_PER_LINE) {
-            eprintln!("{done}/{} cases, {} not passed", self.total, self.failed);
+            to_stderr(format!(
+                "{done}/{} cases, {} not passed",
+                self.total, self.failed
+            ));
         }
     }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use plan_conformance_cases::{Corpus, Profile};
 use plan_conformance_harness::driver::{RunError, SUCCESS};
+use plan_conformance_reports::destination::would_replace;
 use plan_conformance_reports::{
     Report, again, badge, check_completeness, file_name, junit, markdown, terminal,
     write_atomically,
@@ -85,13 +86,12 @@ pub(crate) fn refuse_overwriting<'a>(
     input: &Path,
     outputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<(), RunError> {
-    let resolved = |it: &Path| it.canonicalize().unwrap_or_else(|_| it.into());
-    let mut taken = BTreeSet::from([resolved(input)]);
+    let mut taken = vec![input];
     for path in outputs {
-        let is_device = path.exists() && !path.is_file();
-        if !is_device && !taken.insert(resolved(path)) {
+        if taken.iter().any(|it| would_replace(path, it)) {
             return Err(cannot("write", path, "the command names this file twice"));
         }
+        taken.push(path);
     }
     Ok(())
 }

@@ -30,6 +30,8 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
+        // Before the filters, the case files and the namespace, each of which can end the run.
+        self.options.prepare_outputs(&self.adapter.command()?)?;
         let arguments: Vec<_> = env::args_os().skip(1).collect();
         Ok(in_place(&self.options, &arguments, |place| {
             self.run_in(place)

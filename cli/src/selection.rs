@@ -1,5 +1,5 @@
 use plan_conformance_cases::{Case, Corpus, Profile, Standard};
-use plan_conformance_harness::driver::RunError;
+use plan_conformance_harness::driver::{RunError, to_stderr};
 use wildmatch::WildMatch;
 
 /// Which cases a command is about.
@@ -28,7 +28,7 @@ impl Selection {
             )));
         }
         for filter in self.skip.iter().filter(is_unused) {
-            eprintln!("note: --skip {filter:?} matches no case");
+            to_stderr(format!("note: --skip {filter:?} matches no case"));
         }
         let takes_all = self.filters.is_empty() && self.profile.is_empty();
         let selected = corpus.cases().iter().filter(|case| {

@@ -305,6 +305,60 @@ fn failed_download_gives_npms_own_words() {
 }
 
 #[test]
+fn without_npm_curl_or_python_fetches_the_package() {
+    for (client, find) in [
+        ("curl", "command -v curl"),
+        ("python3", "python3 -c 'import sys; print(sys.executable)'"),
+    ] {
+        let bench = Bench::new(client);
+        let found = Command::new("sh").args(["-c", find]).output().unwrap();
+        assert!(found.status.success(), "this test needs {client}");
+        let found = String::from_utf8(found.stdout).unwrap();
+        bench.script(client, &format!(r#"exec '{}' "$@""#, found.trim()));
+
+        let registry = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/", registry.local_addr().unwrap());
+        let served = std::thread::spawn(move || {
+            let (mut stream, _) = registry.accept().unwrap();
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            let head = Vec::from_iter(lines.take_while(|it| !it.is_empty()));
+            write!(stream, "HTTP/1.0 200 OK\r\n\r\nother bytes").unwrap();
+            head[0].clone()
+        });
+        let mut command = bench.without_anvil();
+        command.env("npm_config_registry", url).env("no_proxy", "*");
+        bench
+            .run(&mut command)
+            .could_not_run("does not have the pinned SHA-512");
+        let request = served.join().unwrap();
+        assert!(
+            request.starts_with("GET /@foundry-rs/anvil-") && request.contains("-1.7.1.tgz "),
+            "{request}"
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn older_anvil_on_the_path_gives_way_to_the_pinned_one() {
+    let bench = Bench::new("older");
+    let (anvil, path) = (real_anvil(&bench), std::env::var("PATH").unwrap());
+    fs::create_dir_all(bench.0.join("home/.cache/plan-conformance")).unwrap();
+    let pinned = "home/.cache/plan-conformance/anvil-1.7.1";
+    bench.script(pinned, &format!(r#"PATH='{path}' exec {anvil} "$@""#));
+    // Like an older anvil, this is a real program that refuses one of our flags.
+    std::os::unix::fs::symlink(PROGRAM, bench.0.join("anvil")).unwrap();
+    let ended = bench.run(&mut bench.without_anvil());
+    assert_eq!(ended.status, Some(0), "{}", ended.said);
+    assert!(ended.said.contains("note: not using"), "{}", ended.said);
+
+    bench.script(pinned, "echo 'version GLIBC_2.35 not found' >&2; exit 1");
+    bench
+        .run(&mut bench.without_anvil())
+        .could_not_run("needs glibc 2.35");
+}
+
+#[test]
 fn forbidden_install_runs_neither_npm_nor_its_wrapper() {
     let bench = Bench::new("forbidden");
     bench.script("npm", "echo > ran");

@@ -30,6 +30,8 @@
 //! The default feature `chain` is needed for the profiles `execute`, `policy` and `reads`,
 //! for signing typed data, and for a Web3MCP host. Without it, no alloy crate is compiled.
 
+// Those macros panic on a closed pipe; see `console`.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
 #![cfg_attr(
     not(feature = "chain"),
     allow(dead_code, reason = "some fields serve only chain cases")
@@ -37,6 +39,7 @@
 
 #[cfg_attr(not(feature = "chain"), path = "anvil/absent.rs")]
 mod anvil;
+mod console;
 mod env;
 mod error;
 mod fuzzing;
@@ -56,6 +59,7 @@ pub use suite::Suite;
 /// What the `plan-conformance` program is built from. It may change in any release.
 #[doc(hidden)]
 pub mod driver {
+    pub use crate::console::to_stderr;
     pub use crate::env::exhibit::Exhibit;
     pub use crate::env::namespace::Place;
     pub use crate::error::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};

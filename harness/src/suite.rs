@@ -12,6 +12,7 @@ use plan_conformance_adapter::{Adapter, serve};
 use plan_conformance_cases::{Case, Corpus, Profile};
 use plan_conformance_reports::{CaseResult, Status, inert, terminal};
 
+use crate::console::{to_stderr, to_stdout};
 use crate::env::namespace::Place;
 use crate::error::{COULD_NOT_RUN, RunError, SUCCESS};
 use crate::process::INSIDE;
@@ -70,7 +71,7 @@ impl<A: Adapter, F: FnOnce() -> A> Suite<F> {
                 run_trials(place, &options, arguments)
             }))
         });
-        let status = status.inspect_err(|error| eprintln!("error: {error}"));
+        let status = status.inspect_err(|error| to_stderr(format!("error: {error}")));
         status.unwrap_or(COULD_NOT_RUN).into()
     }
 
@@ -84,7 +85,7 @@ impl<A: Adapter, F: FnOnce() -> A> Suite<F> {
     pub fn assert_conforms(self) {
         if env::var_os(SERVE).is_some() {
             // libtest has left its "test name ... " on the line that the first answer needs.
-            println!();
+            to_stdout("");
             std::process::exit(self.serve().into());
         }
         let current = thread::current();
@@ -105,7 +106,8 @@ impl<A: Adapter, F: FnOnce() -> A> Suite<F> {
     }
 
     fn serve(self) -> u8 {
-        let served = serve((self.adapter)()).inspect_err(|error| eprintln!("error: {error}"));
+        let served =
+            serve((self.adapter)()).inspect_err(|error| to_stderr(format!("error: {error}")));
         served.map_or(COULD_NOT_RUN, |()| SUCCESS)
     }
 
@@ -161,13 +163,13 @@ fn run_whole(place: Place, options: &Options, relaunch: &[OsString]) -> Result<u
         shard: None,
     };
     let report = runner.finish(results, &scope, print_failure);
-    println!("\n{}", terminal::summary(&report));
+    to_stdout(format!("\n{}", terminal::summary(&report)));
     runner.conclude(&report)
 }
 
 fn print_failure(result: &CaseResult) {
     if result.detail.is_some() && result.known.is_none() {
-        println!("{}", terminal::failure(result, ""));
+        to_stdout(terminal::failure(result, ""));
     }
 }
 
@@ -177,10 +179,10 @@ fn run_trials(place: Place, options: &Options, mut arguments: Arguments) -> Resu
     let selected: Vec<_> = declared.iter().copied().filter(is_selected).collect();
     if selected.is_empty() {
         // `cargo test NAME` passes its filter to every test target, so this is not an error.
-        println!(
+        to_stdout(format!(
             "running 0 of {} cases: the filter matches none",
             declared.len()
-        );
+        ));
         return Ok(SUCCESS);
     }
     let runner = Arc::new(Runner::start(
@@ -240,7 +242,7 @@ fn run_trials(place: Place, options: &Options, mut arguments: Arguments) -> Resu
         // cargo-nextest runs each case alone, and a skip among passes fails no run.
         return Ok(SUCCESS);
     } else if !arguments.exact {
-        println!("{}", terminal::summary(&report));
+        to_stdout(terminal::summary(&report));
     }
     runner.conclude(&report)
 }

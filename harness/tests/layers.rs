@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 
 /// A module may import only those before it.
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
+    "console",
     "error",
     "outcome",
     "interrupt",

@@ -1,11 +1,11 @@
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::{Report, inert};
+use crate::{Report, inert, write_atomically};
 
 /// The version of the result format that this release writes.
 pub const FORMAT: u64 = 1;
@@ -125,21 +125,6 @@ fn malformed(cause: serde_json::Error) -> ReadError {
         ""
     };
     ReadError::Malformed(format!("{cut}{message}{place}"))
-}
-
-/// Leaves `path` with either all of `contents` or what it held before.
-pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
-    // Renaming would replace a device such as /dev/stdout, where it should be written to.
-    if path.exists() && !path.is_file() {
-        return std::fs::write(path, contents);
-    }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    // `File::create` gives the user's usual permissions, where a temporary file's are private.
-    let mut file = tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?;
-    file.write_all(contents)?;
-    file.persist(&path)?;
-    Ok(())
 }
 
 #[cfg(test)]

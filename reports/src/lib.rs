@@ -21,6 +21,8 @@ pub mod badge;
 mod case;
 mod change;
 mod completeness;
+#[doc(hidden)]
+pub mod destination;
 mod diff;
 mod file;
 mod harm;
@@ -44,8 +46,9 @@ pub use report::{ProfileResult, Report, Shard, Verdict, Wallet};
 #[doc(hidden)]
 pub use {
     completeness::{Scope, check_completeness},
+    destination::write_atomically,
     diff::Diff,
-    file::{SCHEMA, write_atomically},
+    file::SCHEMA,
     inert::{file_name, inert, inert_lines},
     merge::{MergeError, merge},
     notes::{again, notes},

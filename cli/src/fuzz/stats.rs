@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use plan_conformance_harness::driver::{Fuzzed, RunError};
+use plan_conformance_harness::driver::{Fuzzed, RunError, to_stderr};
 
 use super::Fuzz;
 
@@ -93,7 +93,11 @@ impl<'a> Stats<'a> {
             self.bar.set_position(seconds);
             self.bar.set_message(self.counts());
             if self.bar.is_hidden() && seconds >= next_line && !self.is_over() {
-                eprintln!("{seconds}/{} s: {}", self.settings.seconds, self.counts());
+                to_stderr(format!(
+                    "{seconds}/{} s: {}",
+                    self.settings.seconds,
+                    self.counts()
+                ));
                 next_line += SECONDS_PER_LINE;
             }
         }

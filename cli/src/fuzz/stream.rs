@@ -10,7 +10,7 @@ use plan_conformance_generator::whole::{
     Abilities, CallsAbilities, Document, Generated, Scenario, Target,
 };
 use plan_conformance_generator::{Focus, Recipe};
-use plan_conformance_harness::driver::{Fuzzed, RunError};
+use plan_conformance_harness::driver::{Fuzzed, RunError, to_stderr};
 
 use super::input::Input;
 use super::stats::Tally;
@@ -62,7 +62,7 @@ impl Schedule {
         let mut decoders =
             Vec::from_iter(decoders.into_iter().filter(|it| profiles.contains(&it.0)));
         if !decoders.is_empty() && !wallet.prepare_chains()? {
-            eprintln!("note: the decoders are skipped, since there is no anvil");
+            to_stderr("note: the decoders are skipped, since there is no anvil");
             decoders.clear();
             profiles.retain(|&it| it != "execute");
         }

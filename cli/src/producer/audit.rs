@@ -6,7 +6,7 @@ use std::time::Duration;
 use plan_conformance_audit::{
     self as audit, Calls, ON_LOOPBACK, SIMULATION_CHECK, Target, is_uncertain,
 };
-use plan_conformance_harness::driver::{AT_FAULT, KnownMisses, RunError, SUCCESS};
+use plan_conformance_harness::driver::{AT_FAULT, KnownMisses, RunError, SUCCESS, to_stderr};
 use plan_conformance_reports::{CaseResult, Outcome, Report, terminal};
 use url::Url;
 
@@ -100,7 +100,9 @@ impl Audit {
         if let Some(path) = &self.write_known_failures {
             KnownMisses::write(path, failures()).map_err(|cause| cannot("write", path, cause))?;
         }
-        stale.iter().for_each(|it| eprintln!("error: {it}"));
+        stale
+            .iter()
+            .for_each(|it| to_stderr(format!("error: {it}")));
         printed?;
         match !stale.is_empty() || failures().any(|it| it.known.is_none()) {
             true => Ok(AT_FAULT),

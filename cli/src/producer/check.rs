@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use plan_conformance_checker::{Artifact, Fetch, Findings, Form, MAX_INPUT_BYTES, Simulation};
-use plan_conformance_harness::driver::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
+use plan_conformance_harness::driver::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS, to_stderr};
 use plan_conformance_reports::inert;
 use serde_json::json;
 
@@ -71,7 +71,7 @@ impl Check {
         let mut has_simulated = false;
         for path in &self.files {
             // One missing file must not hide the faults of the others.
-            let Ok(file) = read(path).inspect_err(|it| eprintln!("error: {it}")) else {
+            let Ok(file) = read(path).inspect_err(|it| to_stderr(format!("error: {it}"))) else {
                 status = COULD_NOT_RUN;
                 continue;
             };
@@ -90,7 +90,10 @@ impl Check {
             }
             has_simulated |= findings.artifacts.iter().any(|it| it.simulation.is_some());
             if let Some(cause) = why_not_simulated(&findings).filter(|_| self.node.simulate) {
-                eprintln!("error: cannot simulate {}: {cause}", inert(&name, 1000));
+                to_stderr(format!(
+                    "error: cannot simulate {}: {cause}",
+                    inert(&name, 1000)
+                ));
                 status = COULD_NOT_RUN;
             }
             if self.json {

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use plan_conformance_checker::{Fetch, Form, MAX_INPUT_BYTES, Named, write_envelope};
 use plan_conformance_contract::ArtifactType;
-use plan_conformance_harness::driver::{AT_FAULT, RunError, SUCCESS};
+use plan_conformance_harness::driver::{AT_FAULT, RunError, SUCCESS, to_stderr};
 
 use super::check::faults;
 use super::{InputFile, Rules};
@@ -55,9 +55,9 @@ impl Reference {
             };
             findings = checker.check(written, Some(Form::Envelope), Some(body));
         }
-        eprint!("{}", faults(&findings));
+        faults(&findings).lines().for_each(to_stderr);
         if self.rules.fails(&findings) {
-            eprintln!("No envelope was written.");
+            to_stderr("No envelope was written.");
             return Ok(AT_FAULT);
         }
         crate::print(envelope).map(|()| SUCCESS)

@@ -200,3 +200,45 @@ fn failure_holds_all_that_its_reader_needs() {
         .output();
     insta::assert_snapshot!(crate::Ran::of(output.unwrap(), None).ended(1).stdout);
 }
+
+#[test]
+fn answer_may_start_with_a_byte_order_mark() {
+    let marked = answering(r#"printf '\357\273\277{"id":2,"outcome":"accepted"}\n'"#);
+    run_script(&[GOOD], &format!(r"printf '\357\273\277'; {marked}")).ended(0);
+}
+
+#[test]
+fn text_before_an_answer_is_named_long_before_the_time_out() {
+    let late = answering(r#"echo ' {"id":2,"outcome":"accepted"}'"#);
+    run_script(&[GOOD, "--timeout", "600"], &late)
+        .ended(1)
+        .says(r#"wrote " " before its answer"#);
+    run_script(
+        &[GOOD, "--timeout", "600"],
+        &format!("printf loading...; {late}"),
+    )
+    .ended(1)
+    .says(r#"wrote "loading..." before its answer"#);
+}
+
+#[test]
+fn logged_requests_and_answers_stay_log() {
+    let answer = r#"{"id":2,"outcome":"accepted"}"#;
+    let logging = answering(&format!(
+        r#"echo " $request"; sleep 2.5; echo ' {answer}'; echo '{answer}'"#
+    ));
+    run_script(&[GOOD], &logging).ended(0);
+}
+
+#[test]
+fn adapter_that_needs_a_service_is_told_of_the_namespace() {
+    let note = "cannot reach a service outside";
+    let complains = "echo 'connect ECONNREFUSED' >&2; exit 1";
+    for script in [complains.into(), answering(complains)] {
+        run_script(&[GOOD, "--isolate"], &script)
+            .ended(1)
+            .says(note);
+        let outside = run_script(&[GOOD], &script).ended(1);
+        assert!(!(outside.stdout + &outside.stderr).contains(note));
+    }
+}

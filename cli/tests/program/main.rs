@@ -7,10 +7,13 @@ mod check;
 mod commands;
 mod corpus;
 mod export;
+mod init;
 mod known_failures;
+mod limits;
 mod manual;
 mod ordinary_wallets;
 mod orphans;
+mod outputs;
 mod reference_wallet;
 mod reporting;
 mod rule_table;
@@ -79,6 +82,17 @@ fn program(arguments: &[&str]) -> Ran {
         Command::new(PROGRAM).args(arguments).output().unwrap(),
         None,
     )
+}
+
+/// A line of bash in `folder`, in which `$SUITE` is the program.
+fn shell(folder: impl AsRef<std::path::Path>, line: &str) -> Ran {
+    let output = Command::new("bash")
+        .args(["-c", line])
+        .env("SUITE", PROGRAM)
+        .env("PLAN_CONFORMANCE_LATE_WAIT", "0.001")
+        .current_dir(folder)
+        .output();
+    Ran::of(output.unwrap(), None)
 }
 
 /// `run`, with its result file read back.

@@ -102,3 +102,18 @@ fn sigkill_leaves_nothing_running() {
         wait_until("all have ended", || processes_of(folder.path()).is_empty());
     }
 }
+
+#[test]
+fn signal_during_the_install_of_anvil_leaves_nothing_running() {
+    for signal in ["KILL", "INT"] {
+        let folder = tempfile::tempdir().unwrap();
+        let line = format!(
+            r#"printf '#!/bin/sh\n/bin/sleep 1; kill -s {signal} $RUN; exec /bin/sleep 600' > npm && chmod +x npm
+            unset PLAN_CONFORMANCE_ANVIL PLAN_CONFORMANCE_NO_INSTALL
+            RUN=$$ RUN_FOLDER=$PWD PATH=$PWD XDG_CACHE_HOME=$PWD exec $SUITE run execute/ --network none"#
+        );
+        let ran = crate::shell(&folder, &line).says("installing anvil");
+        assert_eq!(ran.status, (signal == "INT").then_some(2));
+        wait_until("all have ended", || processes_of(folder.path()).is_empty());
+    }
+}

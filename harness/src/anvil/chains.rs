@@ -10,7 +10,7 @@ use plan_conformance_mock_producer::Request;
 use tokio::runtime::Handle;
 
 use super::archive::Archive;
-use super::install::PINNED_ANVIL;
+use super::install::{PINNED_ANVIL, unusable};
 use super::instance::Instance;
 use super::launch;
 use super::proxy::Proxy;
@@ -57,9 +57,7 @@ pub(crate) struct Guest<'a> {
 impl Chains {
     /// Checks that the program is really anvil.
     pub(crate) fn new(anvil: PathBuf, runtime: Handle) -> Result<Self, RunError> {
-        let version = launch::version(&anvil).map_err(|cause| {
-            RunError::Setup(format!("cannot use {} as anvil: {cause}", anvil.display()))
-        })?;
+        let version = launch::version(&anvil).map_err(|cause| unusable(&anvil, &cause))?;
         let proxy = runtime.block_on(Proxy::start());
         let failed = |cause| RunError::Setup(format!("cannot start the node's proxy: {cause}"));
         Ok(Self {

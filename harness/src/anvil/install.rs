@@ -4,18 +4,23 @@ use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use flate2::read::GzDecoder;
-use plan_conformance_reports::inert;
 use sha2::{Digest, Sha512};
 
+use super::download::download;
+use super::launch;
+use crate::console::to_stderr;
 use crate::error::RunError;
 
 /// The version of anvil that the suite installs.
 pub(super) const PINNED_ANVIL: &str = "1.7.1";
+
+/// What the pinned build needs of a Linux system.
+const NEEDS_GLIBC: &str = "The build that the suite installs needs glibc 2.35. On an older system, or \
+    on Alpine, put an anvil that runs there on PATH, or name it with --anvil.";
 
 /// For each system and processor: the name that npm has for them, and the package's SHA-512.
 const BUILDS: [(&str, &str, &str, &str); 5] = [
@@ -51,7 +56,7 @@ const BUILDS: [(&str, &str, &str, &str); 5] = [
     ),
 ];
 
-/// The anvil that `setting` names, or else the one on `PATH`, or else the one in the cache.
+/// The anvil that `setting` names, or else one on `PATH` that works, or else the one in the cache.
 pub(crate) fn find(setting: Option<&Path>) -> Result<Option<PathBuf>, RunError> {
     if let Some(setting) = setting {
         let missing = |_| {
@@ -64,7 +69,29 @@ pub(crate) fn find(setting: Option<&Path>) -> Result<Option<PathBuf>, RunError> 
     }
     let mut on_path = which::which_all("anvil").into_iter().flatten();
     let cached = || cached_anvil().filter(|it| it.is_file());
-    Ok(on_path.find(|it| !is_wrapper(it)).or_else(cached))
+    Ok(on_path
+        .find(|it| !is_wrapper(it) && starts(it))
+        .or_else(cached))
+}
+
+/// An older Foundry lacks some of our flags. The user did not choose it, so it is passed over.
+fn starts(program: &Path) -> bool {
+    let note = |cause: &String| {
+        let program = program.display();
+        to_stderr(format!("note: not using {program} as anvil: {cause}"));
+    };
+    launch::start(program, launch::CHAIN_ID)
+        .inspect_err(note)
+        .is_ok()
+}
+
+/// The error for a program that does not even give its version.
+pub(super) fn unusable(program: &Path, cause: &str) -> RunError {
+    let mut message = format!("cannot use {} as anvil: {cause}", program.display());
+    if OS == "linux" && cached_anvil().as_deref() == Some(program) {
+        message = format!("{message}\n{NEEDS_GLIBC}");
+    }
+    RunError::Setup(message)
 }
 
 /// Puts the pinned anvil into the user's cache. Several processes may do so at once.
@@ -75,10 +102,10 @@ pub(crate) fn install(is_forbidden: bool) -> Result<PathBuf, RunError> {
         let cause = "the wallet claims a profile that needs anvil, and installing it is forbidden";
         return Err(RunError::Setup(format!("{cause}.\n{REMEDY}")));
     }
-    eprintln!(
+    to_stderr(format!(
         "note: installing anvil {PINNED_ANVIL} from Foundry's npm package into your cache \
          (--no-install or PLAN_CONFORMANCE_NO_INSTALL=1 forbids this)"
-    );
+    ));
     install_build().map_err(|cause| RunError::Setup(format!("{cause}\n{REMEDY}")))
 }
 
@@ -86,10 +113,15 @@ fn install_build() -> Result<PathBuf, String> {
     let build = BUILDS.iter().find(|it| (it.0, it.1) == (OS, ARCH));
     let (_, _, platform, sha512) = build.ok_or(format!("anvil has no build for {OS} on {ARCH}"))?;
     let target = cached_anvil().ok_or("this user has no cache folder to install anvil in")?;
-    let package = format!("@foundry-rs/anvil-{platform}@{PINNED_ANVIL}");
-    download(&package)
+    let package = format!("@foundry-rs/anvil-{platform}");
+    download(&package, PINNED_ANVIL)
         .and_then(|tarball| unpack(&tarball, sha512, &target))
-        .map_err(|cause| format!("cannot install {package} as {}: {cause}", target.display()))?;
+        .map_err(|cause| {
+            format!(
+                "cannot install {package}@{PINNED_ANVIL} as {}: {cause}",
+                target.display()
+            )
+        })?;
     Ok(target)
 }
 
@@ -103,26 +135,6 @@ fn is_wrapper(program: &Path) -> bool {
     let mut start = [0; 2];
     let read = File::open(program).and_then(|mut it| it.read_exact(&mut start));
     read.is_ok() && matches!(&start, b"#!" | [b'@', _])
-}
-
-/// npm knows the user's registry, proxy and credentials. `pack` runs nothing of the package.
-fn download(package: &str) -> io::Result<Vec<u8>> {
-    let npm = which::which("npm").map_err(|_| io::Error::other("npm is not on PATH"))?;
-    let folder = tempfile::tempdir()?;
-    let output = Command::new(npm)
-        .args(["pack", "--ignore-scripts", "--loglevel=error", package])
-        .current_dir(folder.path())
-        .stdin(Stdio::null())
-        .output()?;
-    if !output.status.success() {
-        let stderr = inert(String::from_utf8_lossy(&output.stderr).trim(), 600);
-        return Err(io::Error::other(format!(
-            "npm failed ({}): {stderr}",
-            output.status
-        )));
-    }
-    let name = package.trim_start_matches('@').replace(['/', '@'], "-");
-    fs::read(folder.path().join(name + ".tgz"))
 }
 
 fn unpack(tarball: &[u8], sha512: &str, target: &Path) -> io::Result<()> {

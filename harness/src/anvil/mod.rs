@@ -4,6 +4,7 @@ mod admission;
 mod archive;
 mod broadcast;
 mod chains;
+mod download;
 mod faults;
 mod install;
 mod instance;

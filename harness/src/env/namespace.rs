@@ -13,6 +13,7 @@ use std::{env, thread};
 use plan_conformance_mock_producer::{Mode, Producer};
 use plan_conformance_reports::inert;
 
+use crate::console::to_stderr;
 use crate::error::{COULD_NOT_RUN, RunError};
 use crate::interrupt;
 use crate::process::{INSIDE, in_own_group};
@@ -71,7 +72,9 @@ pub(crate) fn trust(place: Place, producer: &Producer) {
         && let Err(cause) = plan_conformance_mock_producer::namespace::trust(producer)
     {
         // Most wallets read the variables, so the run can go on.
-        eprintln!("note: cannot add the suite's authority to a trust store: {cause}");
+        to_stderr(format!(
+            "note: cannot add the suite's authority to a trust store: {cause}"
+        ));
     }
     #[cfg(not(target_os = "linux"))]
     let _ = (place, producer);

@@ -33,6 +33,6 @@ impl KnownFindings {
     /// # Errors
     /// Fails if the file exists, or cannot be written.
     pub fn write(path: &Path, findings: &[CaseResult]) -> std::io::Result<()> {
-        known_failures::write_list(path, findings.iter())
+        known_failures::write_list(path, findings.iter(), None)
     }
 }

@@ -17,11 +17,12 @@ pub use known::KnownFindings;
 pub use lines::read_output;
 pub use probe::{Fault, Probe};
 
+use crate::console::to_stderr;
 use crate::env::environment::TestEnvironment;
 use crate::env::namespace::Launcher;
 use crate::error::{COULD_NOT_RUN, RunError};
 use crate::process::INSIDE;
-use crate::run::launch::in_place;
+use crate::run::launch::{check_temporary_folder, in_place};
 use crate::run::options::Options;
 use crate::run::result;
 use crate::wallet::launcher::{AdapterCommand, AdapterLauncher};
@@ -61,7 +62,7 @@ impl Fuzzed {
         let mut options = match matches.and_then(|it| Options::from_arg_matches(&it)) {
             Ok(options) => options,
             Err(error) => {
-                eprint!("{error}");
+                to_stderr(error.to_string().trim_end());
                 return COULD_NOT_RUN;
             }
         };
@@ -69,16 +70,19 @@ impl Fuzzed {
         (options.pin, options.json) = (None, None);
         options.write_known_failures = settings.write_known_failures;
         // Whoever has asked for isolation gets it or an error.
-        if !options.isolate && std::env::var_os(INSIDE).is_none() {
+        if !options.isolate
+            && std::env::var_os(INSIDE).is_none()
+            && check_temporary_folder().is_ok()
+        {
             match Launcher::probe(arguments) {
                 Ok(_) => options.isolate = true,
-                Err(cause) => eprintln!(
+                Err(cause) => to_stderr(format!(
                     "note: going on without a namespace, since no input asks for a fetch: {cause}"
-                ),
+                )),
             }
         }
         in_place(&options, arguments, |place| {
-            options.check_outputs()?;
+            options.prepare_outputs(&command)?;
             let environment = TestEnvironment::start(place)?;
             let launcher = AdapterLauncher {
                 command,

@@ -6,7 +6,9 @@ use plan_conformance_reports::{CaseResult, Report, Status, inert};
 
 use super::known_failures;
 use super::options::Options;
+use super::outputs::cannot_write;
 use super::runner::Runner;
+use crate::console::to_stderr;
 use crate::error::{AT_FAULT, COULD_NOT_RUN, RunError, SUCCESS};
 use crate::interrupt;
 
@@ -16,22 +18,33 @@ impl Runner {
     /// # Errors
     /// Fails if a file cannot be written, if not one case was judged, or if a required profile is incomplete.
     pub fn conclude(&self, report: &Report) -> Result<u8, RunError> {
-        let failed = |path: &Path, cause| {
-            RunError::Setup(format!("cannot write {}: {cause}", path.display()))
-        };
-        if let Some(path) = &self.options.json {
-            report.save(path).map_err(|cause| failed(path, cause))?;
-        }
-        if let Some(path) = &self.options.write_known_failures {
-            let failures = report.not_passed().filter(|it| self.options.counts(it));
-            known_failures::write_list(path, failures).map_err(|cause| failed(path, cause))?;
-        }
+        // Each is tried, so that one that fails does not cost the other.
+        let saved = (self.options.json.iter())
+            .try_for_each(|path| report.save(path).map_err(|cause| cannot_write(path, cause)));
+        let listed = (self.options.write_known_failures.iter())
+            .try_for_each(|path| self.write_list(path, report));
+        saved.and(listed)?;
         let stale = self.known_failures.stale(&report.cases);
-        stale.iter().for_each(|it| eprintln!("error: {it}"));
+        stale
+            .iter()
+            .for_each(|it| to_stderr(format!("error: {it}")));
         match interrupt::is_requested() {
             true => Ok(COULD_NOT_RUN),
             false => (self.options).exit_status(report, !stale.is_empty(), self.claimed()),
         }
+    }
+
+    fn write_list(&self, path: &Path, report: &Report) -> Result<(), RunError> {
+        let has_errors = report.cases.iter().any(|it| it.status == Status::Error);
+        let gap = (report.stopped.as_deref()).or(has_errors.then_some("the suite had errors"));
+        let warning = gap.map(|it| format!("some cases were not judged ({it})"));
+        let failures = report.not_passed().filter(|it| self.options.counts(it));
+        known_failures::write_list(path, failures, warning.as_deref())
+            .map_err(|cause| cannot_write(path, cause))?;
+        if let Some(warning) = warning {
+            to_stderr(format!("note: {} is incomplete: {warning}", path.display()));
+        }
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use plan_conformance_cases::{Case, Profile, SUITE_VERSION};
-use plan_conformance_reports::{self as reports, CaseResult, Report, Shard, inert};
+use plan_conformance_reports::{self as reports, CaseResult, Report, Shard, Status, inert};
 
 use super::options::LATE_WAIT;
 use super::result;
@@ -14,6 +14,7 @@ use crate::interrupt;
 use crate::judge::harm;
 use crate::outcome::Finding;
 use crate::wallet::client::cache_time;
+use crate::wallet::hints;
 
 /// The cases that the user chose, before any split into shards.
 pub struct Scope<'a> {
@@ -70,6 +71,9 @@ impl Runner {
             }
         }
         remarks.extend(self.remarks());
+        if self.environment.place.inside && lacks_a_service(&cases) {
+            remarks.push(hints::NAMESPACE.into());
+        }
         remarks.extend(self.known_failures.review(&mut cases));
         let mut report = Report::new(wallet, cases, scope.is_filtered || scope.shard.is_some());
         report.untraced = self.untraced_results(untraced);
@@ -207,4 +211,13 @@ impl Runner {
             .map(|it| it.name().into())
             .collect()
     }
+}
+
+/// Whether nothing worked, and the adapter told of a connection that it could not make.
+fn lacks_a_service(cases: &[CaseResult]) -> bool {
+    let mut details = cases.iter().filter_map(|it| it.detail.as_ref());
+    cases
+        .iter()
+        .all(|it| it.status != Status::Pass || it.observed.as_deref() == Some("refused"))
+        && details.any(|it| hints::tells_of_no_connection(&format!("{} {}", it.observed, it.log)))
 }

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write as _;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use plan_conformance_cases::{Corpus, PRODUCER_PROFILE};
+use plan_conformance_reports::destination::write_new;
 use plan_conformance_reports::{CaseResult, Status, inert};
 use wildmatch::WildMatch;
 
@@ -17,6 +18,9 @@ use crate::error::RunError;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_PATTERN_BYTES: usize = 1000;
+const MAX_ENTRIES: usize = 100_000;
+/// Each glob is tried on every case, and may name them all.
+const MAX_GLOBS: usize = 1000;
 
 /// The topic of a finding of `fuzz`, between its profile and its name.
 const FINDINGS: &str = "/fuzz/";
@@ -62,13 +66,22 @@ impl KnownFailures {
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let lines = text.split(['\n', '\r']).map(str::trim).zip(1..);
-        let entries = lines
-            .filter(|(text, _)| !text.is_empty() && !text.starts_with('#'))
-            .map(|(text, line)| {
-                Entry::parse(text, line, ids)
-                    .map_err(|cause| RunError::Setup(format!("{file}:{line}: {cause}")))
-            });
-        let entries: Vec<Entry> = entries.collect::<Result<_, _>>()?;
+        let (mut entries, mut globs) = (Vec::new(), 0);
+        for (text, line) in lines.filter(|(text, _)| !text.is_empty() && !text.starts_with('#')) {
+            let failed = |cause: String| RunError::Setup(format!("{file}:{line}: {cause}"));
+            let entry = Entry::parse(text, line).map_err(failed)?;
+            globs += usize::from(is_glob(&entry.pattern));
+            if globs > MAX_GLOBS || entries.len() == MAX_ENTRIES {
+                return Err(failed(format!(
+                    "a list has at most {MAX_ENTRIES} entries, of which {MAX_GLOBS} may be globs"
+                )));
+            }
+            entries.push(entry);
+        }
+        let names = Names::of(ids);
+        for entry in &mut entries {
+            entry.cases = names.matching(&entry.pattern);
+        }
         let backwards = entries.iter().enumerate().rev();
         let first =
             backwards.flat_map(|(position, it)| it.cases.iter().map(move |&id| (id, position)));
@@ -167,7 +180,7 @@ impl KnownFailures {
 }
 
 impl Entry {
-    fn parse(text: &str, line: usize, ids: &BTreeSet<&'static str>) -> Result<Self, String> {
+    fn parse(text: &str, line: usize) -> Result<Self, String> {
         // No id holds one of these, so each can separate an id from its reason.
         let is_separator = |it: char| it.is_whitespace() || "#:,;".contains(it);
         let (pattern, reason) = text.split_once(is_separator).unwrap_or((text, ""));
@@ -187,28 +200,52 @@ impl Entry {
                 "`{pattern}` needs a reason after it, on the same line"
             ));
         }
-        let cases = match ids.get(&*pattern) {
-            Some(&id) => vec![id],
-            None if pattern == UNTRACED => vec![UNTRACED],
-            None => {
-                // A saved case's id does not tell the form of its twist.
-                let of_form = pattern
-                    .rsplit_once('/')
-                    .filter(|it| it.0.contains(FINDINGS));
-                let glob = WildMatch::new(of_form.map_or(&pattern, |it| it.0));
-                let ids = ids.iter().copied();
-                ids.filter(|id| glob.matches(id) || glob.matches(&without_tag(id)))
-                    .collect()
-            }
-        };
         Ok(Self {
             line,
             pattern,
             marks,
             reason: reason.chars().take(1000).collect(),
-            cases,
+            cases: Vec::new(),
         })
     }
+}
+
+/// Each name that an entry can use, with the ids of the cases that have it.
+struct Names(BTreeMap<Cow<'static, str>, Vec<&'static str>>);
+
+impl Names {
+    fn of(ids: &BTreeSet<&'static str>) -> Self {
+        let mut names = BTreeMap::<_, Vec<_>>::new();
+        for &id in ids {
+            for name in BTreeSet::from([id.into(), without_tag(id)]) {
+                names.entry(name).or_default().push(id);
+            }
+        }
+        Self(names)
+    }
+
+    fn matching(&self, pattern: &str) -> Vec<&'static str> {
+        if pattern == UNTRACED {
+            return vec![UNTRACED];
+        } else if let Some(ids) = self.0.get(pattern) {
+            return ids.clone();
+        }
+        // A saved case's id does not tell the form of its twist.
+        let of_form = pattern
+            .rsplit_once('/')
+            .filter(|it| it.0.contains(FINDINGS));
+        let pattern = of_form.map_or(pattern, |it| it.0);
+        if !is_glob(pattern) {
+            return self.0.get(pattern).cloned().unwrap_or_default();
+        }
+        let glob = WildMatch::new(pattern);
+        let matched = self.0.iter().filter(|(name, _)| glob.matches(name));
+        matched.flat_map(|(_, ids)| ids).copied().collect()
+    }
+}
+
+fn is_glob(pattern: &str) -> bool {
+    pattern.contains(['*', '?'])
 }
 
 /// The id that all cases of one finding share: `plan/fuzz/a` for `plan/fuzz-0123abcd/a`.
@@ -222,22 +259,19 @@ fn without_tag(id: &str) -> Cow<'_, str> {
 }
 
 /// Writes a new list of these failures. A file that exists may hold the user's reasons, and stays.
+/// `gap` says why the list may lack some failures.
 pub(crate) fn write_list<'a>(
     path: &Path,
     failures: impl Iterator<Item = &'a CaseResult>,
+    gap: Option<&str>,
 ) -> io::Result<()> {
-    let mut text = HEADER.to_owned();
+    let mark = gap.map(|it| format!("# INCOMPLETE: {it}. Remove this file, and write it again.\n"));
+    let mut text = mark.unwrap_or_default() + HEADER;
     for failure in failures {
         let observed = failure.observed.as_deref().unwrap_or("inconclusive");
         let found = format!("{observed}, against {}", failure.rule);
         let reason = inert(failure.known.as_ref().unwrap_or(&found), 1000);
         let _ = writeln!(text, "{}  [{}] {reason}", failure.id, marks::kind(failure));
     }
-    let path = std::path::absolute(path)?;
-    let folder = path.parent().unwrap_or(&path);
-    // `File::create_new` gives the user's usual permissions, where a temporary file's are private.
-    let mut file = tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?;
-    file.write_all(text.as_bytes())?;
-    file.persist_noclobber(&path)?;
-    Ok(())
+    write_new(path, text.as_bytes())
 }

@@ -35,6 +35,6 @@ impl KnownMisses {
     /// # Errors
     /// Fails if the file exists, or cannot be written.
     pub fn write<'a>(path: &Path, misses: impl Iterator<Item = &'a CaseResult>) -> io::Result<()> {
-        known_failures::write_list(path, misses)
+        known_failures::write_list(path, misses, None)
     }
 }

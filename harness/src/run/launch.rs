@@ -2,10 +2,12 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::io::Write;
 
 use plan_conformance_mock_producer::Mode;
 
 use super::options::{NetworkChoice, Options};
+use crate::console::to_stderr;
 use crate::env::namespace::{self, Launcher, NEEDS_ANVIL, Place};
 use crate::error::RunError;
 use crate::process::INSIDE;
@@ -32,7 +34,7 @@ pub fn in_place(
         Ok(status) => status,
         Err(RunError::NeedsAnvil) if inside.is_some() => NEEDS_ANVIL,
         Err(error) => {
-            eprintln!("error: {error}");
+            to_stderr(format!("error: {error}"));
             error.status()
         }
     }
@@ -44,6 +46,7 @@ fn start_outside(
     run: impl FnOnce(Place) -> Result<u8, RunError>,
 ) -> Result<u8, RunError> {
     let _listener = interrupt::Listener::start();
+    check_temporary_folder()?;
     let mode = match options.network {
         NetworkChoice::Auto | NetworkChoice::Sealed => Some(Mode::Sealed),
         NetworkChoice::Routed => Some(Mode::Routed),
@@ -58,7 +61,9 @@ fn start_outside(
     let launcher = match Launcher::probe(arguments) {
         Ok(launcher) => launcher,
         Err(cause) if options.network == NetworkChoice::Auto && !options.isolate => {
-            eprintln!("note: going on in routed mode, since there is no namespace: {cause}");
+            to_stderr(format!(
+                "note: going on in routed mode, since there is no namespace: {cause}"
+            ));
             return run(Place {
                 mode: Some(Mode::Routed),
                 inside: false,
@@ -71,16 +76,16 @@ fn start_outside(
         }
     };
     if launcher.changes_user() {
-        eprintln!(
+        to_stderr(
             "note: the adapter runs as root inside the namespace, since `unshare` could not keep \
-             your user. That needs util-linux 2.35 or later."
+             your user. That needs util-linux 2.35 or later.",
         );
     }
     let place = Place { mode, inside: true };
     match launcher.run(place, &[])? {
         NEEDS_ANVIL => {
             match anvil::install(options.no_install) {
-                Err(error) if options.is_anvil_optional => eprintln!("note: {error}"),
+                Err(error) if options.is_anvil_optional => to_stderr(format!("note: {error}")),
                 installed => drop(installed?),
             }
             match launcher.run(place, &[("PLAN_CONFORMANCE_NO_INSTALL", "1")])? {
@@ -90,4 +95,15 @@ fn start_outside(
         }
         status => Ok(status),
     }
+}
+
+/// Without room there the namespace cannot be set up, and the system would get the blame.
+pub(crate) fn check_temporary_folder() -> Result<(), RunError> {
+    let written = tempfile::tempfile().and_then(|mut it| it.write_all(&vec![0; 64 << 10]));
+    written.map_err(|cause| {
+        RunError::Setup(format!(
+            "cannot write to the temporary folder {}: {cause}\nMake room there, or set TMPDIR to another folder.",
+            env::temp_dir().display()
+        ))
+    })
 }

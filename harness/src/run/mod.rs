@@ -8,6 +8,7 @@ pub(crate) mod known_misses;
 pub(crate) mod launch;
 mod marks;
 pub(crate) mod options;
+mod outputs;
 mod pin;
 pub(crate) mod result;
 pub(crate) mod runner;

@@ -1,5 +1,5 @@
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::FalseyValueParser;
@@ -7,7 +7,6 @@ use plan_conformance_cases::{CaseError, Corpus, Profile, Standard};
 use plan_conformance_reports::Report;
 
 use super::pin::Pin;
-use crate::error::RunError;
 
 /// How long the watch lasts after the last case, unless the user sets another time.
 pub(super) const LATE_WAIT: Duration = Duration::from_millis(2500);
@@ -134,26 +133,6 @@ pub enum NetworkChoice {
 }
 
 impl Options {
-    /// Finds a mistyped path now, and not after the whole run.
-    pub(crate) fn check_outputs(&self) -> Result<(), RunError> {
-        let check = |path: &Path, may_exist: bool| {
-            let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
-            let cause = if path.is_dir() {
-                "it is a folder"
-            } else if folder.is_some_and(|it| !it.is_dir()) {
-                "its folder does not exist"
-            } else if path.exists() && !may_exist {
-                "it exists, and may hold your reasons; name a new file"
-            } else {
-                return Ok(());
-            };
-            let path = path.display();
-            Err(RunError::Setup(format!("cannot write {path}: {cause}")))
-        };
-        self.json.iter().try_for_each(|it| check(it, true))?;
-        (self.write_known_failures.iter()).try_for_each(|it| check(it, false))
-    }
-
     /// Writes into the report the options that decide how it is scored.
     pub(super) fn record(&self, report: &mut Report) {
         report.standard = self.standard.name().into();

@@ -65,7 +65,7 @@ impl Runner {
         corpus: &'static Corpus,
         selected: &[&Case],
     ) -> Result<Self, RunError> {
-        options.check_outputs()?;
+        options.prepare_outputs(&command)?;
         let list = options.known_failures.as_ref();
         let known_failures = list.map(|it| KnownFailures::load(it, corpus)).transpose()?;
         let mut environment = TestEnvironment::start(place)?;

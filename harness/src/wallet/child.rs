@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use plan_conformance_adapter::MAX_LINE_BYTES;
 
+use super::hints::MisplacedAnswer;
 use super::memory::{self, MARK, Usage};
 use super::output::{Listener, Log, Pipe};
 use super::starvation::Starvation;
@@ -22,8 +23,10 @@ const MAX_LOG_BYTES: usize = 256 << 20;
 const POLL: Duration = Duration::from_millis(50);
 /// How often memory is measured. Each look reads all of `/proc`.
 const MEMORY_PERIOD: Duration = Duration::from_millis(100);
-/// How long a process gets to exit once one of its pipes has closed.
+/// How long a process gets to exit once one of its pipes has closed, and to give an answer once it
+/// has logged it.
 const GRACE: Duration = Duration::from_secs(2);
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) struct Child {
     group: ProcessGroup,
@@ -106,9 +109,10 @@ impl Child {
         Ok(usage)
     }
 
-    /// Writes one line, and waits for the next line that starts with `{`.
+    /// Writes the request `id`, and waits for the next line that starts with `{`.
     pub(crate) fn exchange(
         &mut self,
+        id: u64,
         line: Vec<u8>,
         timeout: Duration,
     ) -> Result<Vec<u8>, AdapterError> {
@@ -137,6 +141,10 @@ impl Child {
                 exited_at = Some(Instant::now());
             }
 
+            let misplaced = self.log.lock().misplaced.clone();
+            let misplaced = misplaced
+                .filter(|it| it.id == id && it.seen_at.elapsed() > starvation.extend(GRACE));
+
             let (kind, detail) = if interrupt::is_requested() {
                 (Breakdown::Error, "the run was interrupted".into())
             } else if usage.is_some_and(|it| it.resident_bytes > self.memory_limit_bytes) {
@@ -153,10 +161,16 @@ impl Child {
                     Breakdown::Garbage,
                     "the adapter wrote over 256 MiB of log".into(),
                 )
+            } else if let Some(answer) = misplaced {
+                (Breakdown::Garbage, answer.describe())
             } else if start.elapsed() > starvation.extend(timeout) {
+                let did = match self.log.lock().written {
+                    0 => "was silent",
+                    _ => "wrote only log",
+                };
                 (
                     Breakdown::TimedOut,
-                    format!("the adapter was silent for {timeout:?}"),
+                    format!("the adapter {did} for {timeout:?}"),
                 )
             } else {
                 continue;
@@ -237,8 +251,14 @@ pub(crate) fn read_answers(
             ))
         } else if line.starts_with(b"{") {
             Ok(line)
+        } else if let Some(rest @ [b'{', ..]) = line.strip_prefix(BYTE_ORDER_MARK) {
+            // Some runtimes start a stream of UTF-8 with it.
+            Ok(rest.to_vec())
         } else {
-            log.lock().append(&line);
+            let misplaced = MisplacedAnswer::find(&line);
+            let mut log = log.lock();
+            log.misplaced = misplaced.or(log.misplaced.take());
+            log.append(&line);
             continue;
         };
         if answers.send(answer).is_err() {

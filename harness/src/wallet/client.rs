@@ -98,7 +98,9 @@ impl Wallet {
         }
         let (id, op) = (self.next_id, request.op);
         self.next_id += 1;
-        let line = self.child.exchange(line::encode(id, request), self.timeout);
+        let line = self
+            .child
+            .exchange(id, line::encode(id, request), self.timeout);
         self.child.flush_log();
         // Glue may echo the key of a `connect`, and a `resolve` answers with many MiB of its input.
         if let (Some(listener), Ok(line)) = (&self.listener, &line)

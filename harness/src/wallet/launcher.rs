@@ -10,8 +10,10 @@ use plan_conformance_reports::inert;
 
 use super::child::Child;
 use super::client::Wallet;
+use super::hints;
 use crate::error::RunError;
 use crate::interrupt;
+use crate::outcome::Breakdown;
 use crate::process::INSIDE;
 
 /// Where OpenSSL, Go, rustls, Node, Deno, Python's requests and curl look for an authority.
@@ -74,10 +76,19 @@ impl AdapterLauncher {
             Err(_) if interrupt::is_requested() => Err(RunError::Setup("interrupted".into())),
             Err(error) => {
                 let (cause, log) = (error.detail, wallet.child.take_log());
+                let has_hung = error.kind == Breakdown::TimedOut;
+                let may_be_cut_off = env::var_os(INSIDE).is_some()
+                    && (has_hung || hints::tells_of_no_connection(&format!("{cause}{log}")));
+                let notes = [
+                    has_hung.then_some(hints::FORM_OF_AN_ANSWER),
+                    may_be_cut_off.then_some(hints::NAMESPACE),
+                ];
+                let notes =
+                    String::from_iter(notes.iter().flatten().map(|it| format!("\nnote: {it}")));
                 let log =
                     String::from_iter(log.lines().map(|it| format!("\n  | {}", inert(it, 300))));
                 Err(RunError::Adapter(format!(
-                    "`{program}` failed its `hello`: {cause}{log}"
+                    "`{program}` failed its `hello`: {cause}{log}{notes}"
                 )))
             }
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod child;
 pub(crate) mod client;
+pub(crate) mod hints;
 pub(crate) mod launcher;
 pub(crate) mod line;
 mod memory;

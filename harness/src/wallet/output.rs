@@ -5,6 +5,8 @@ use std::io;
 use std::process::ChildStderr;
 use std::sync::Arc;
 
+use super::hints::MisplacedAnswer;
+
 const TAIL_BYTES: usize = 4096;
 const TAIL_LINES: usize = 20;
 
@@ -25,6 +27,8 @@ pub(crate) struct Log {
     /// The bytes logged since the present request.
     pub(super) written: usize,
     pub(super) listener: Option<Listener>,
+    /// The latest line on stdout that was nearly an answer.
+    pub(super) misplaced: Option<MisplacedAnswer>,
     tail: VecDeque<u8>,
     /// What the listener has not had yet.
     unread: Vec<u8>,

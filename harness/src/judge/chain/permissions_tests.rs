@@ -279,7 +279,10 @@ fn a_further_transaction_may_only_change_the_delegation() {
     assert_eq!(judged(second, apart.clone(), false), Ok(SendOutcome::Ran));
     assert_says(judged(sent(), apart, false), "not its transaction's");
     let idle = [plan(), mined(batch([]))];
-    assert_says(judged(sent(), idle, false), "a transaction that runs no step");
+    assert_says(
+        judged(sent(), idle, false),
+        "a transaction that runs no step",
+    );
     let tidies_up = [mined(failed(batch([call(1)]))), installs_the_delegate()];
     assert_eq!(judged(sent(), tidies_up, false), Ok(SendOutcome::Reverted));
 }
