@@ -29,15 +29,25 @@ runs:
     - id: source
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" key'
-    - uses: actions/cache@v4
+    # Restored and saved in separate steps, since `actions/cache` saves nothing when a job fails.
+    - id: program
+      uses: actions/cache/restore@v4
       with:
-        path: |
-          ${{ runner.temp }}/plan-conformance
-          ~/.cache/plan-conformance
-        key: plan-conformance-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.key }}
+        path: ${{ runner.temp }}/plan-conformance
+        key: plan-conformance-${{ steps.source.outputs.key }}
+    - id: anvil
+      uses: actions/cache/restore@v4
+      with:
+        path: ~/.cache/plan-conformance
+        key: plan-conformance-anvil-${{ steps.source.outputs.key }}
     - name: Install the suite, and allow sealed mode
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" install'
+    - if: steps.program.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/plan-conformance
+        key: ${{ steps.program.outputs.cache-primary-key }}
     - name: Run the suite
       id: run
       shell: bash
@@ -47,3 +57,8 @@ runs:
         ARGUMENTS: ${{ inputs.arguments }}
         OUT: ${{ inputs.out }}
       run: '"$GITHUB_ACTION_PATH/scripts/action" run'
+    - if: always() && steps.anvil.outputs.cache-hit != 'true' && steps.run.outputs.has-anvil == 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ~/.cache/plan-conformance
+        key: ${{ steps.anvil.outputs.cache-primary-key }}

@@ -22,13 +22,20 @@ jobs:
         run: rustup toolchain install 1.95 --profile minimal --component llvm-tools && rustup default 1.95
       - name: Allow user namespaces
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Keep the corpus from night to night
-        uses: actions/cache@v4
+      - name: Take the corpus of the night before
+        id: corpus
+        uses: actions/cache/restore@v4
         with:
           path: fuzz/corpus/${{ matrix.target }}
-          key: corpus-${{ matrix.target }}-${{ github.run_id }}
+          key: corpus-${{ matrix.target }}-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: corpus-${{ matrix.target }}-
       - run: scripts/fuzz-nightly 3600 ${{ matrix.target }}
+      - name: Keep the corpus, also after a finding
+        if: ${{ !cancelled() && steps.corpus.outcome == 'success' }}
+        uses: actions/cache/save@v4
+        with:
+          path: fuzz/corpus/${{ matrix.target }}
+          key: ${{ steps.corpus.outputs.cache-primary-key }}
       - name: Save findings, the log and the merged corpus
         if: always()
         uses: actions/upload-artifact@v4
@@ -49,8 +56,6 @@ jobs:
         shard: [1, 2, 3, 4]
     steps:
       - uses: actions/checkout@v4
-      - name: Install Rust
-        run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - name: Build the TypeScript wallet
         if: matrix.wallet == 'typescript'
         run: scripts/build-typescript wallets/typescript
