@@ -1,38 +1,32 @@
 """Puts a Python wallet behind the suite's protocol. Copy this file, and call your own wallet."""
 
-import json
-import sys
-from typing import Any
-
 import routed
-from wallet import Expired, Network, Refusal, resolve
+import wallet
+from plan_conformance import Hello, Identity, Refusal, Resolve, Resolved, StepView, serve
 
-network = Network()
 
+class Adapter:
+    network = wallet.Network()
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
-    global network
-    if request["op"] == "hello":
+    def hello(self, request: Hello) -> Identity:
         offered = request["network"]
         if offered["mode"] == "routed":
-            network = routed.Gateway(offered["dns"], offered["socks5"], offered["ca_file"])
+            self.network = routed.Gateway(offered["dns"], offered["socks5"], offered["ca_file"])
         profiles = ["plan"] if offered["mode"] == "none" else ["plan", "fetch"]
-        return {"protocol": 1, "name": "python-example", "version": "1.0", "profiles": profiles}
-    if request["op"] != "resolve":
-        return {"outcome": "error", "message": f"unknown operation {request['op']}"}
-    try:
-        plan = resolve(request["reference"], network)
-    except Refusal as refusal:  # Any other exception is a crash, and must not pass for a refusal.
-        reason = "expired" if isinstance(refusal, Expired) else None
-        return {"outcome": "refused", "message": str(refusal), "reason": reason}
-    steps = [
-        {"kind": it.kind, "to": it.to, "data": "0x" + it.data.hex(), "value": str(it.value)}
-        for it in plan.steps
-    ]
-    view = {"chain_id": str(plan.chain_id), "sender": plan.sender, "steps": steps}
-    return {"outcome": "accepted", "plan": view}
+        return {"name": "python-example", "version": "1.0", "profiles": profiles}
+
+    def resolve(self, request: Resolve) -> Resolved:
+        try:
+            plan = wallet.resolve(request["reference"], self.network)
+        except wallet.Expired as error:
+            raise Refusal(str(error), reason="expired") from error
+        except wallet.Refusal as error:  # Any other exception must not pass for a refusal.
+            raise Refusal(str(error)) from error
+        steps: list[StepView] = [
+            {"kind": it.kind, "to": it.to, "data": "0x" + it.data.hex(), "value": str(it.value)}
+            for it in plan.steps
+        ]
+        return {"plan": {"chain_id": str(plan.chain_id), "sender": plan.sender, "steps": steps}}
 
 
-for line in sys.stdin:
-    request = json.loads(line)
-    print(json.dumps({"id": request["id"], **answer(request)}), flush=True)
+serve(Adapter())
