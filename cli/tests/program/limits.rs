@@ -46,7 +46,7 @@ fn size_limit_holds_for_the_sum_of_the_edits() {
 
 #[test]
 fn copies_cannot_nest_without_end() {
-    let deepening = |it| json!({ "op": "copy", "from": "/x", "path": format!("/x{}/-", "/0".repeat((1 << it) - 1)) });
+    let deepening = |it: usize| json!({ "op": "copy", "from": "/x", "path": format!("/x{}/-", "/0".repeat((1_usize << it) - 1)) });
     assert_refused(
         "patch",
         edits(json!([]), 12, deepening),
