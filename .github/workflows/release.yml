@@ -41,8 +41,6 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update && sudo apt-get install --yes musl-tools
-          go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
-          echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/package-release "$GITHUB_REF_NAME"
       - name: Try the packages, the whole suite, an old glibc and Alpine

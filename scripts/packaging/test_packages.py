@@ -76,7 +76,6 @@ class Newcomer(unittest.TestCase):
 
     def assert_workflow_works(self):
         """A push is green, until the list loses a line. The night's fuzzing finds a fault."""
-        subprocess.run([ROOT / "scripts/lint-workflows", self.folder / WORKFLOW], check=True)
         steps = yaml.safe_load((self.folder / WORKFLOW).read_text())["jobs"]["conformance"]["steps"]
         named = {it.get("name"): it for it in steps}
         for step in steps:

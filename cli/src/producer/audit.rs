@@ -7,6 +7,7 @@ use plan_conformance_audit::{
     self as audit, Calls, ON_LOOPBACK, SIMULATION_CHECK, Target, is_uncertain,
 };
 use plan_conformance_harness::driver::{AT_FAULT, KnownMisses, RunError, SUCCESS, to_stderr};
+use plan_conformance_reports::destination::remove_result;
 use plan_conformance_reports::{CaseResult, Outcome, Report, terminal};
 use url::Url;
 
@@ -78,6 +79,10 @@ impl Audit {
             .map_err(|cause| RunError::Setup(format!("{name}: {cause}")))?;
         for input in self.calls.iter().chain(&self.known_failures) {
             refuse_overwriting(input, self.json.iter().chain(&self.write_known_failures))?;
+        }
+        if let Some(path) = &self.json {
+            // An older result would pass for this audit's, if it ended without one.
+            remove_result(path).map_err(|cause| cannot("write", path, cause))?;
         }
         let known = self.known_failures.as_deref().map(KnownMisses::load);
         let known = known.transpose()?.unwrap_or_default();

@@ -82,6 +82,12 @@ fn run_without_a_result_leaves_no_older_one() {
         .ended(status);
         assert!(!folder.path().join("r.json").exists(), "{flags}");
     }
+    let audit = format!(
+        "$SUITE audit --json older.json --calls '{}' -- ./missing",
+        crate::audit::CALLS
+    );
+    shell(&folder, &audit).ended(2);
+    assert!(!folder.path().join("older.json").exists());
     let other = format!("echo notes > r.json; {RUN} --json r.json -- false; cat r.json");
     assert_eq!(shell(&folder, &other).stdout, "notes\n");
 }
