@@ -79,7 +79,8 @@ impl Language {
                 steps: concat!(template!("typescript/steps.yml"), template!("commands.yml")),
                 preparation: "The adapter needs the npm package plan-conformance in your project, \
                     and tsx:\n\n    npm install --save-dev tsx",
-                program: "npx plan-conformance",
+                // Without the flag, npx would fetch and run whatever has that name in the registry.
+                program: "npx --no-install plan-conformance",
                 adapter: "node --import tsx conformance/adapter.mts",
             },
             Self::Python => Starter {
