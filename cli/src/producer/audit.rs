@@ -6,7 +6,8 @@ use std::time::Duration;
 use plan_conformance_audit::{
     self as audit, Calls, ON_LOOPBACK, SIMULATION_CHECK, Target, is_uncertain,
 };
-use plan_conformance_harness::driver::{AT_FAULT, KnownMisses, RunError, SUCCESS};
+use plan_conformance_harness::driver::{AT_FAULT, KnownMisses, RunError, SUCCESS, to_stderr};
+use plan_conformance_reports::destination::remove_result;
 use plan_conformance_reports::{CaseResult, Outcome, Report, terminal};
 use url::Url;
 
@@ -79,6 +80,10 @@ impl Audit {
         for input in self.calls.iter().chain(&self.known_failures) {
             refuse_overwriting(input, self.json.iter().chain(&self.write_known_failures))?;
         }
+        if let Some(path) = &self.json {
+            // An older result would pass for this audit's, if it ended without one.
+            remove_result(path).map_err(|cause| cannot("write", path, cause))?;
+        }
         let known = self.known_failures.as_deref().map(KnownMisses::load);
         let known = known.transpose()?.unwrap_or_default();
         let audit = audit::Audit {
@@ -100,7 +105,9 @@ impl Audit {
         if let Some(path) = &self.write_known_failures {
             KnownMisses::write(path, failures()).map_err(|cause| cannot("write", path, cause))?;
         }
-        stale.iter().for_each(|it| eprintln!("error: {it}"));
+        stale
+            .iter()
+            .for_each(|it| to_stderr(format!("error: {it}")));
         printed?;
         match !stale.is_empty() || failures().any(|it| it.known.is_none()) {
             true => Ok(AT_FAULT),
