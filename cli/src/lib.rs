@@ -11,6 +11,7 @@ mod fuzz;
 mod init;
 mod list;
 mod merge;
+#[cfg(feature = "producers")]
 mod producer;
 mod progress;
 mod report;
@@ -63,12 +64,16 @@ enum Command {
     /// Write the inline cases as plain files with an index, for any test runner
     Export(export::Export),
     /// For producers: show every fault of an envelope, a body or a tool result
+    #[cfg(feature = "producers")]
     Check(producer::Check),
     /// For producers: write the envelope for a body
+    #[cfg(feature = "producers")]
     Reference(producer::Reference),
     /// For producers: examine a running MCP server
+    #[cfg(feature = "producers")]
     Audit(producer::Audit),
     /// Be a producer that keeps every convention, and offers the inline cases
+    #[cfg(feature = "producers")]
     Serve(producer::Serve),
     /// Print the completions for a shell
     Completions {
@@ -95,9 +100,13 @@ pub fn main() -> ExitCode {
             .map(|()| SUCCESS)
             .map_err(error::setup_error),
         Command::Export(export) => export.execute(),
+        #[cfg(feature = "producers")]
         Command::Check(check) => check.execute(),
+        #[cfg(feature = "producers")]
         Command::Reference(reference) => reference.execute(),
+        #[cfg(feature = "producers")]
         Command::Audit(audit) => audit.execute(),
+        #[cfg(feature = "producers")]
         Command::Serve(serve) => serve.execute(),
         Command::Completions { shell } => print(completions(shell)).map(|()| SUCCESS),
     };
