@@ -15,7 +15,7 @@ const INLINE_URL: &str = "data:application/json;base64,${base64}";
 /// Stands in the envelope for the body's digest, which is slow to compute for a large body, until
 /// the case's edits have shown that it is needed.
 const DIGEST: &str = "\0digest";
-const FETCHED_URL: &str = "https://${host}/plan";
+pub(crate) const FETCHED_URL: &str = "https://${host}/plan";
 
 /// One built body of a case.
 #[derive(Debug)]
@@ -89,12 +89,7 @@ impl Case {
     /// The URL that the reference to `body` holds.
     pub fn url(&self, body: &Body, bindings: &Bindings<'_>) -> Result<String, CaseError> {
         let bindings = &with_body(bindings, body);
-        let usual = if self.needs_network() {
-            FETCHED_URL
-        } else {
-            INLINE_URL
-        };
-        (bindings.expand(self.spec.url.as_deref().unwrap_or(usual)))
+        (bindings.expand(self.spec.url.as_deref().unwrap_or(self.usual_url())))
             .and_then(|url| text::apply_all(url, &self.spec.url_text, bindings))
             .and_then(|url| String::from_utf8(url).map_err(|cause| cause.to_string()))
             .map_err(|cause| self.error("url", cause))
@@ -105,16 +100,7 @@ impl Case {
         let url = self.url(body, bindings)?;
         let bindings = &with_body(bindings, body);
         let failed = |field| move |cause| self.error(field, cause);
-        // `pad` can lengthen only raw text.
-        let string = |text: &str| Json::Raw(quoted(text));
-        let integrity = object([("algorithm", string("keccak256")), ("value", raw(DIGEST))]);
-        let mut envelope = object([
-            ("kind", string("artifact_reference")),
-            ("artifact_type", string(self.artifact_type())),
-            ("url", string(&url)),
-            ("integrity", integrity),
-            ("bytes", raw(body.bytes.len())),
-        ]);
+        let mut envelope = self.usual_envelope(&url, body);
         drop(url);
         patch::apply_all(&mut envelope, &self.spec.envelope, bindings)
             .map_err(failed("envelope"))?;
@@ -131,6 +117,48 @@ impl Case {
         )
         .and_then(|text| String::from_utf8(text).map_err(|cause| cause.to_string()))
         .map_err(failed("envelope_text"))
+    }
+
+    /// The body as it is before any edit.
+    pub(crate) fn unedited_body(&self, bindings: &Bindings<'_>) -> Result<Vec<u8>, String> {
+        let base = self.topic.base(self.spec.base.as_ref())?;
+        let mut tree = Json::parse(&bindings.expand_json(base)?)?;
+        if self.kind == Kind::Calls {
+            tree = calls::request_for(&tree, self.needs_one_transaction()).unwrap_or(tree);
+        }
+        Ok(tree.compact().into())
+    }
+
+    /// The reference to `body` as it is before any edit.
+    pub(crate) fn unedited_reference(
+        &self,
+        body: &Body,
+        bindings: &Bindings<'_>,
+    ) -> Result<String, String> {
+        let url = with_body(bindings, body).expand_text(self.usual_url())?;
+        let mut envelope = self.usual_envelope(&url, body);
+        fill_digest(&mut envelope, &|| quoted(&keccak(&body.bytes)));
+        Ok(envelope.compact())
+    }
+
+    fn usual_url(&self) -> &'static str {
+        match self.needs_network() {
+            true => FETCHED_URL,
+            false => INLINE_URL,
+        }
+    }
+
+    fn usual_envelope(&self, url: &str, body: &Body) -> Json {
+        // `pad` can lengthen only raw text.
+        let string = |text: &str| Json::Raw(quoted(text));
+        let integrity = object([("algorithm", string("keccak256")), ("value", raw(DIGEST))]);
+        object([
+            ("kind", string("artifact_reference")),
+            ("artifact_type", string(self.artifact_type())),
+            ("url", string(url)),
+            ("integrity", integrity),
+            ("bytes", raw(body.bytes.len())),
+        ])
     }
 
     /// How the case's hosts behave, with its templates filled in.

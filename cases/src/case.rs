@@ -1,11 +1,13 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::format::{
     CaseSpec, Expect, KeyShape, LocalFile, Network, Patch, Proxy, Step, TextEdit, Witness,
 };
 use crate::release::Release;
 use crate::topic::Topic;
-use crate::{CaseError, Feature, Kind, Level, Profile, Rule, SUITE_VERSION, Standard};
+use crate::{
+    CaseError, Description, Feature, Kind, Level, Profile, Rule, SUITE_VERSION, Standard, Traits,
+};
 
 /// One test of a wallet.
 #[derive(Debug)]
@@ -28,6 +30,9 @@ pub struct Case {
     /// The feature that the operation needs, and those that the case lists.
     pub(crate) operation_feature: Option<Feature>,
     pub(crate) needs: Vec<Feature>,
+    /// Both are worked out when they are first needed.
+    pub(crate) description: OnceLock<Description>,
+    pub(crate) traits: OnceLock<Traits>,
 }
 
 impl Case {
@@ -146,29 +151,21 @@ impl Case {
         })
     }
 
-    /// How the case differs from its base, a line for each part that it edits.
-    pub fn differences(&self) -> Vec<String> {
+    /// Each edit that makes the case of its base, with its templates still in it.
+    pub(crate) fn edits(&self) -> Vec<String> {
         let spec = &self.spec;
-        let line = |part: &str, first: Vec<String>, edits: &[TextEdit]| {
-            let all: Vec<_> = first
-                .into_iter()
-                .chain(edits.iter().map(ToString::to_string))
-                .collect();
-            (!all.is_empty()).then(|| format!("{part}: {}", all.join("; ")))
+        let lines = |part: &str, patches: &[Patch], edits: &[TextEdit]| {
+            let patches = patches.iter().map(ToString::to_string);
+            let all = patches.chain(edits.iter().map(ToString::to_string));
+            Vec::from_iter(all.map(|it| format!("{part}: {it}")))
         };
-        let words = |patches: &[Patch]| patches.iter().map(ToString::to_string).collect();
-        let inline_url = spec
-            .url
-            .iter()
-            .filter(|_| !self.needs_network())
-            .cloned()
-            .collect();
-        let lines = [
-            line("body", words(&spec.patch), &spec.text),
-            line("url", inline_url, &spec.url_text),
-            line("envelope", words(&spec.envelope), &spec.envelope_text),
-        ];
-        lines.into_iter().flatten().collect()
+        [
+            lines("body", &spec.patch, &spec.text),
+            Vec::from_iter(spec.url.iter().map(|it| format!("URL: {it}"))),
+            lines("URL", &[], &spec.url_text),
+            lines("reference", &spec.envelope, &spec.envelope_text),
+        ]
+        .concat()
     }
 
     /// The names of the further bodies.
@@ -192,6 +189,11 @@ impl Case {
     /// That file.
     pub fn file(&self) -> &LocalFile {
         &self.spec.file
+    }
+
+    /// Whether the reference depends on the response's encoded bytes.
+    pub fn refers_to_wire(&self) -> bool {
+        self.source.contains("${wire}")
     }
 
     /// How the case is played.

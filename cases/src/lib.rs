@@ -17,7 +17,9 @@ mod terms;
 
 mod artifact;
 mod case;
+mod citation;
 mod corpus;
+mod describe;
 mod error;
 #[doc(hidden)]
 pub mod feature;
@@ -47,7 +49,9 @@ pub use terms::{Level, Standard, UnknownName};
 #[doc(hidden)]
 pub use {
     artifact::Body,
+    citation::{Citation, Text},
     corpus::control_fetch,
+    describe::{Description, Traits, abridge, pattern_in_words},
     feature::{Feature, FeatureRole},
     fixtures::{Fixture, fixtures},
     kind::Kind,

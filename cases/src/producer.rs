@@ -23,6 +23,8 @@ pub struct ProducerCheck {
     pub statement: String,
     /// The heading of the contract's section.
     pub source: String,
+    /// Wording that meets a check by keywords.
+    pub example: Option<String>,
     /// Whether the check looks for words, and so can be wrong either way.
     #[serde(default)]
     pub by_keywords: bool,

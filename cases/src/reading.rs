@@ -4,7 +4,7 @@ use sha3::{Digest, Keccak256};
 use crate::template::word;
 
 /// The chain on which each scenario starts.
-const CONNECTED_CHAIN: &str = "31337";
+pub(crate) const CONNECTED_CHAIN: &str = "31337";
 
 /// What a wallet that accepts a case's plan or token list must have understood.
 ///

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
+use crate::citation::Annex;
 use crate::{Level, Profile, Standard};
 
 /// One statement of the contract.
@@ -23,6 +24,10 @@ pub struct Rule {
     pub standards: BTreeMap<Standard, Source>,
     /// A sibling contract's rule has one source, which `standards` then repeats.
     contract: Option<Source>,
+    /// Other names for its subject, by which a search finds it.
+    #[serde(default)]
+    #[doc(hidden)]
+    pub keywords: String,
     /// Why no case can cite it, if none can.
     pub unreachable: Option<String>,
     /// The rule that always fires before this one.
@@ -39,6 +44,9 @@ pub struct Source {
     /// The heading of the section.
     #[serde(rename = "source")]
     pub section: String,
+    /// The text that has the section, if that is not the standard's own.
+    #[serde(rename = "in")]
+    pub(crate) annex: Option<Annex>,
 }
 
 /// The whole catalogue, by profile.

@@ -3,14 +3,12 @@
 use serde::de::DeserializeOwned;
 
 use crate::format::{Ask, CaseSpec, section};
-use crate::{Feature, Kind, Profile};
+use crate::{Feature, Kind, Profile, Text};
 
 /// A sibling contract, as its module in `profiles` describes it.
 pub struct Contract {
-    /// The title of its text.
-    pub title: &'static str,
-    /// The address of its text.
-    pub address: &'static str,
+    /// Its text.
+    pub text: Text,
     /// The type of its references, if it has any.
     pub(crate) artifact_type: Option<&'static str>,
     pub(crate) features: &'static [Feature],

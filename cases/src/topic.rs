@@ -273,6 +273,8 @@ fn case(
         topic: Arc::clone(topic),
         variant,
         is_builtin: false,
+        description: Default::default(),
+        traits: Default::default(),
         twin: None,
         network: section("network", spec.network.as_deref())?,
         scenario,

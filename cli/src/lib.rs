@@ -47,7 +47,7 @@ enum Command {
     Run(run::Run),
     /// Print the id of each case
     List(list::List),
-    /// Print a case's rule, twin and exact bytes
+    /// Explain a case, and print its exact bytes
     Show(show::Show),
     /// Give a wallet generated inputs, and save each fault as a case
     Fuzz(fuzz::Fuzz),

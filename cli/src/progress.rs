@@ -1,21 +1,20 @@
-//! Shows a run as it goes: a bar on a terminal, and plain lines elsewhere.
+//! Shows how far a run is: a bar on a terminal, and now and then a line elsewhere.
 
-use std::collections::HashSet;
 use std::io::IsTerminal;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use plan_conformance_harness::driver::to_stderr;
-use plan_conformance_reports::{CaseResult, Status, inert, terminal};
+use plan_conformance_reports::{CaseResult, Outcome};
 
-const CASES_PER_LINE: u64 = 100;
+/// Often enough to show in a CI log that a long run is alive.
+const TIME_BETWEEN_LINES: Duration = Duration::from_secs(20);
 
 pub(crate) struct Progress {
     bar: ProgressBar,
-    total: u64,
-    failed: u64,
-    /// The messages already printed for cases that were never sent.
-    causes: HashSet<String>,
+    total: usize,
+    not_passed: usize,
+    last_line: Instant,
 }
 
 impl Progress {
@@ -27,42 +26,30 @@ impl Progress {
         }
         Self {
             bar,
-            total: total as u64,
-            failed: 0,
-            causes: HashSet::new(),
+            total,
+            not_passed: 0,
+            last_line: Instant::now(),
         }
     }
 
-    /// Counts a result, and prints it if it is a failure. `again` repeats the case.
-    pub(crate) fn note(&mut self, result: &CaseResult, again: impl FnOnce() -> String) {
+    /// For a run whose trace shows how far it is.
+    pub(crate) fn hide(&self) {
+        self.bar
+            .set_draw_target(indicatif::ProgressDrawTarget::hidden());
+    }
+
+    /// Counts a result. Failures are printed at the end, when they can be grouped.
+    pub(crate) fn note(&mut self, result: &CaseResult) {
         self.bar.inc(1);
-        self.show(result, again);
-        let done = self.bar.position();
-        if self.bar.is_hidden() && done.is_multiple_of(CASES_PER_LINE) {
-            to_stderr(format!(
-                "{done}/{} cases, {} not passed",
-                self.total, self.failed
-            ));
+        if Outcome::of(result).is_problem() {
+            self.not_passed += 1;
+            self.bar
+                .set_message(format!("{} not passed", self.not_passed));
         }
-    }
-
-    /// Prints a result if it is a failure.
-    pub(crate) fn show(&mut self, result: &CaseResult, again: impl FnOnce() -> String) {
-        if let Some(reason) = &result.known {
-            let line = format!("known {}: {}\n", result.id, inert(reason, 200));
-            let _ = self.bar.suspend(|| crate::print(line));
-        } else if let Some(detail) = &result.detail {
-            self.failed += 1;
-            // One failed control fetch or dead anvil gives hundreds of cases the same message.
-            let is_new =
-                result.status == Status::Fail || self.causes.insert(detail.observed.clone());
-            let text = match is_new {
-                true => terminal::failure(result, &again()),
-                false => format!("{}: as above", terminal::headline(result)),
-            };
-            // A broken stdout is reported with the summary, once the results are saved.
-            let _ = self.bar.suspend(|| crate::print(text + "\n"));
-            self.bar.set_message(format!("{} not passed", self.failed));
+        if self.bar.is_hidden() && self.last_line.elapsed() >= TIME_BETWEEN_LINES {
+            self.last_line = Instant::now();
+            let (done, total, not_passed) = (self.bar.position(), self.total, self.not_passed);
+            to_stderr(format!("{done}/{total} cases, {not_passed} not passed"));
         }
     }
 

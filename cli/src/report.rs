@@ -6,14 +6,14 @@ use plan_conformance_cases::{Corpus, Profile};
 use plan_conformance_harness::driver::{RunError, SUCCESS};
 use plan_conformance_reports::destination::would_replace;
 use plan_conformance_reports::{
-    Report, again, badge, check_completeness, file_name, junit, markdown, terminal,
+    Findings, Report, again, badge, check_completeness, file_name, junit, listing, markdown,
     write_atomically,
 };
 
 use crate::error::{cannot, setup_error};
 
 #[derive(clap::Args)]
-#[command(after_help = "With no flag, it prints the failures and the summary.\n\
+#[command(after_help = "With no flag, it prints the findings and the summary.\n\
     Exit status: 0 whatever the verdict; 2 could not read or write.")]
 pub(crate) struct Render {
     /// The result file that `run --json` wrote
@@ -34,13 +34,28 @@ pub(crate) struct Render {
     /// Write PROFILE.svg for each profile into this folder
     #[arg(long, value_name = "DIR")]
     badges: Option<PathBuf>,
+
+    /// Print every failed case and every open answer, and not one example of each finding
+    #[arg(long)]
+    all: bool,
+
+    /// Group and explain the run's own cases with the case files in this folder
+    #[arg(long, value_name = "DIR")]
+    cases: Vec<PathBuf>,
 }
 
-type Renderer = fn(&Report) -> String;
+type Renderer = fn(&Findings<'_>) -> String;
 
 impl Render {
     pub(crate) fn execute(self) -> Result<u8, RunError> {
-        let report = read(&self.file, &builtin()?)?;
+        let corpus = builtin()?;
+        let report = read(&self.file, &corpus)?;
+        let corpus = self
+            .cases
+            .iter()
+            .try_fold(corpus, |corpus, it| corpus.with_folder(it));
+        let corpus = corpus.map_err(setup_error)?;
+        let findings = Findings::of(&report, &corpus);
         let formats: [(_, Renderer); 3] = [
             (&self.junit, junit::render),
             (&self.markdown, markdown::render),
@@ -52,11 +67,15 @@ impl Render {
         let asked: Vec<_> = asked.collect();
         refuse_overwriting(&self.file, asked.iter().map(|it| it.0))?;
         for (path, render) in &asked {
-            write(path, &render(&report))?;
+            write(path, &render(&findings))?;
         }
         match &self.badges {
             Some(folder) => write_badges(&report, folder)?,
-            None if asked.is_empty() => crate::print(describe(&report))?,
+            None if asked.is_empty() => crate::print(listing::render(
+                &findings,
+                &|it| again(&report, it),
+                self.all,
+            ))?,
             None => {}
         }
         Ok(SUCCESS)
@@ -115,10 +134,4 @@ fn write_badges(report: &Report, folder: &Path) -> Result<(), RunError> {
         let path = folder.join(format!("{}.svg", file_name(profile)));
         write(&path, &badge::render(report, profile))
     })
-}
-
-fn describe(report: &Report) -> String {
-    let trouble = report.not_passed();
-    let failures = trouble.map(|it| terminal::failure(it, &again(report, it)) + "\n");
-    failures.chain([terminal::summary(report)]).collect()
 }

@@ -3,9 +3,9 @@ use std::env;
 use clap::ValueEnum;
 use plan_conformance_cases::Standard;
 use plan_conformance_harness::driver::{
-    NetworkChoice, Options, Place, RunError, Runner, Scope, in_place,
+    NetworkChoice, Options, Place, RunError, Runner, Scope, in_place, trace_to,
 };
-use plan_conformance_reports::{self as reports, terminal};
+use plan_conformance_reports::{self as reports, CaseResult, Findings, listing};
 
 use crate::adapter::AdapterArgs;
 use crate::progress::Progress;
@@ -20,6 +20,14 @@ pub(crate) struct Run {
     /// Run only part K of N; `merge` joins the parts' result files
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+
+    /// Print every failed case and every open answer, and not one example of each finding
+    #[arg(long)]
+    all: bool,
+
+    /// Print the whole exchange of one case: adapter lines, look-ups, requests and RPC calls
+    #[arg(long, conflicts_with = "shard")]
+    trace: bool,
 
     #[command(flatten)]
     options: Options,
@@ -40,7 +48,14 @@ impl Run {
 
     fn run_in(&self, place: Place) -> Result<u8, RunError> {
         let corpus = &*Box::leak(Box::new(self.options.sources.load()?));
-        let selected = self.selection.apply(corpus)?;
+        let selected = match self.trace {
+            true => vec![self.selection.only_case(corpus)?],
+            false => self.selection.apply(corpus)?,
+        };
+        if self.trace {
+            // A broken stdout is reported with the summary, once the results are saved.
+            trace_to(|line| _ = crate::print(format!("{line}\n")));
+        }
         let is_filtered = selected.len() < corpus.cases().len() || self.options.sources.no_builtin;
         let cases = match self.shard {
             Some(shard) => shard.take(&selected)?,
@@ -50,7 +65,10 @@ impl Run {
         let runner = Runner::start(place, &self.options, adapter, corpus, &cases)?;
 
         let mut progress = Progress::start(cases.len());
-        let results = runner.run_all(&cases, |it| progress.note(it, || self.again(&it.id)));
+        if self.trace {
+            progress.hide();
+        }
+        let results = runner.run_all(&cases, |it| progress.note(it));
         let shard = (self.shard)
             .map(|it| reports::Shard::new(it.index, it.count, selected.len(), is_filtered));
         let scope = Scope {
@@ -58,21 +76,24 @@ impl Run {
             is_filtered,
             shard,
         };
-        let report = runner.finish(results, &scope, |it| {
-            progress.show(it, || self.again(&it.id))
-        });
+        let report = runner.finish(results, &scope, |_| {});
         progress.finish();
-        let printed = crate::print(terminal::summary(&report));
+        let findings = Findings::of(&report, corpus);
+        let printed = crate::print(listing::render(&findings, &|it| self.again(it), self.all));
         let status = runner.conclude(&report)?;
         printed.map(|()| status)
     }
 
-    /// The command that runs the case `id` again in the same way.
-    fn again(&self, id: &str) -> String {
+    /// The command that runs a case again in the same way.
+    fn again(&self, case: &CaseResult) -> String {
+        // Untraced harm has no case to repeat.
+        if case.profile.is_empty() {
+            return String::new();
+        }
         let options = &self.options;
         let network = options.network.to_possible_value();
         let folders = Vec::from_iter(options.sources.cases.iter().map(|it| it.to_string_lossy()));
-        let mut words = vec![id];
+        let mut words = vec![&*case.id];
         if options.standard != Standard::Ekubo {
             words.extend(["--standard", options.standard.name()]);
         }

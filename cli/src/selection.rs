@@ -38,10 +38,26 @@ impl Selection {
         });
         match selected.collect::<Vec<_>>() {
             none if none.is_empty() && self.skip.is_empty() => {
-                Err(RunError::Setup("no case is of such a profile".into()))
+                Err(RunError::Setup("no case belongs to that profile".into()))
             }
             none if none.is_empty() => Err(RunError::Setup("--skip leaves no case".into())),
             selected => Ok(selected),
+        }
+    }
+
+    /// The one case that is selected. A whole id selects no longer id here.
+    pub(crate) fn only_case<'a>(&self, corpus: &'a Corpus) -> Result<&'a Case, RunError> {
+        let named = match (&self.filters[..], &self.profile[..]) {
+            ([id], []) => corpus.get(id),
+            _ => None,
+        };
+        match (named, &self.apply(corpus)?[..]) {
+            (Some(case), _) | (None, &[case]) => Ok(case),
+            (None, several) => Err(RunError::Setup(format!(
+                "--trace needs one case, and {} are selected; give a whole id, such as {}",
+                several.len(),
+                several[0].id()
+            ))),
         }
     }
 }

@@ -1,4 +1,3 @@
-use plan_conformance_cases::format::Expect;
 use plan_conformance_cases::{Case, Corpus, Standard};
 use plan_conformance_harness::driver::{Exhibit, RunError, SUCCESS, Sources};
 use plan_conformance_reports::{inert, terminal};
@@ -40,7 +39,7 @@ impl Show {
         } else if self.reference {
             exhibit.reference.into()
         } else {
-            describe(case, self.edition.standard, &exhibit).into()
+            describe(case, &corpus, self.edition.standard, &exhibit).into()
         })?;
         Ok(SUCCESS)
     }
@@ -61,48 +60,49 @@ fn unknown(corpus: &Corpus, id: &str) -> RunError {
     RunError::Setup(format!("no case has the id {id:?}; {hint}{near}"))
 }
 
-fn describe(case: &Case, standard: Standard, exhibit: &Exhibit) -> String {
+fn describe(case: &Case, corpus: &Corpus, standard: Standard, exhibit: &Exhibit) -> String {
     let level = case.level(standard).map_or("not covered", |it| it.name());
-    let mut text = format!("{}  ({level})\n", case.id());
-    let mut row = |label: &str, value: Option<&str>| {
-        text += &terminal::row(label, value.map(|it| inert(it, MAX_SHOWN_BYTES)));
-    };
-    let rule = case.rule();
-    let contract = rule
-        .profile
-        .sibling()
-        .map_or(standard.name(), |it| it.title);
-    let source = rule
-        .standards
-        .get(&standard)
-        .map(|it| format!("{contract}, \"{}\"", it.section));
-    let expected = case.expect(standard).map(|it| match it {
-        Expect::Accept => "accepted",
-        Expect::Refuse => "refused",
-        Expect::Either => "accepted or refused; what else it does decides",
+    let (rule, description) = (case.rule(), case.describe(corpus));
+    let source = rule.citation(standard).map(|it| {
+        [
+            format!("{}, \"{}\"", it.text.title, it.section),
+            it.address(),
+        ]
     });
-    row("rule", Some(&format!("{}: {}", rule.id, rule.statement)));
-    row("source", source.as_deref());
-    row("expected", expected);
-    row("question", case.question(standard));
-    row(
-        "needs",
-        case.needs_digest()
-            .then_some("an adapter that gives the plan's `digest`"),
-    );
-    row(
-        "batch",
-        case.needs_one_transaction()
-            .then_some("one transaction, under every standard"),
-    );
-    row("why", Some(case.why()));
-    row("twin", case.twin());
-    row("since", Some(case.since()));
-    for difference in case.differences() {
-        row("edits", Some(&difference));
+    let duty = case
+        .duty(standard)
+        .unwrap_or_else(|| format!("The standard {standard} does not cover this case."));
+    let steps = description
+        .steps
+        .iter()
+        .zip(1..)
+        .map(|(step, number)| format!("{number}. {step}"));
+    let rows = [
+        ("rule", vec![format!("{}: {}", rule.id, rule.statement)]),
+        ("source", source.into_iter().flatten().collect()),
+        (
+            "question",
+            Vec::from_iter(case.question(standard).map(Into::into)),
+        ),
+        ("sent", description.given.clone()),
+        ("twin", Vec::from_iter(case.twin().map(Into::into))),
+        ("differs", description.difference.clone()),
+        ("scenario", steps.collect()),
+        ("expected", vec![duty]),
+        ("why", vec![case.why().into()]),
+        ("since", vec![case.since().into()]),
+        ("run", vec![case.command(standard)]),
+    ];
+    let mut text = format!("{}  ({level})\n", case.id());
+    for (label, lines) in rows {
+        text += &terminal::row(label, lines.iter().map(|it| inert(it, MAX_SHOWN_BYTES)));
     }
     for (name, section) in &exhibit.sections {
-        row(name, Some(section));
+        text += &block(
+            &format!("{name} as JSON"),
+            section.as_bytes(),
+            "the case's file",
+        );
     }
     if case.kind().has_reference() {
         text += &block("reference", exhibit.reference.as_bytes(), "--reference");

@@ -3,7 +3,8 @@ use std::{fs, io};
 
 use plan_conformance_cases::Case;
 use plan_conformance_harness::driver::{Exhibit, RunError, SUCCESS, Sources};
-use plan_conformance_site::{Input, Origin, Submission};
+use plan_conformance_reports::counted;
+use plan_conformance_site::{Input, Links, Origin, Submission};
 
 use crate::error::{cannot, setup_error};
 use crate::report::{builtin, read};
@@ -21,6 +22,14 @@ pub(crate) struct SiteArgs {
     /// Add these results, marked as wallets of the suite's own project
     #[arg(long, value_name = "FILE|FOLDER")]
     own: Vec<PathBuf>,
+
+    /// The address at which the site will be published, for the text of badges
+    #[arg(long, value_name = "URL", value_parser = address)]
+    url: Option<String>,
+
+    /// The address of the suite's repository, for "Add your wallet"
+    #[arg(long, value_name = "URL", value_parser = address)]
+    repository: Option<String>,
 
     #[command(flatten)]
     sources: Sources,
@@ -44,14 +53,33 @@ impl SiteArgs {
         }
         let results = submissions.len();
         let corpus = self.sources.load()?;
-        let files = plan_conformance_site::build(&self.out, &corpus, submissions, &input)
+        let links = Links {
+            site: self.url,
+            repository: self
+                .repository
+                .or_else(|| address(env!("CARGO_PKG_REPOSITORY")).ok()),
+        };
+        let files = plan_conformance_site::build(&self.out, &corpus, &links, submissions, &input)
             .map_err(setup_error)?;
         let index = self.out.join("index.html");
         crate::print(format!(
-            "Results {results}, files {files}. Open {}\n",
+            "Built a site of {} in {files} files. Open {}\n",
+            counted(results, "result"),
             index.display()
         ))?;
         Ok(SUCCESS)
+    }
+}
+
+/// A web address that can stand in a command, in Markdown and in HTML with no quoting.
+fn address(text: &str) -> Result<String, &'static str> {
+    let is_plain = |it: u8| it.is_ascii_alphanumeric() || b":/._-~%".contains(&it);
+    let is_web = url::Url::parse(text).is_ok_and(|it| ["http", "https"].contains(&it.scheme()));
+    match is_web && text.bytes().all(is_plain) {
+        true => Ok(text.trim_end_matches('/').into()),
+        false => Err(
+            "give an address that starts with http:// or https://, with no login, query or special character",
+        ),
     }
 }
 

@@ -50,6 +50,7 @@ mod play;
 mod process;
 mod run;
 mod suite;
+mod trace;
 mod wallet;
 
 pub use plan_conformance_adapter as adapter;
@@ -71,6 +72,7 @@ pub mod driver {
     pub use crate::run::launch::in_place;
     pub use crate::run::options::{NetworkChoice, Options, Sources};
     pub use crate::run::runner::Runner;
+    pub use crate::trace::trace_to;
     pub use crate::wallet::launcher::AdapterCommand;
 
     /// The anvil that a run uses by default, installed first if there is none.

@@ -1,9 +1,11 @@
 //! The types for "what happened": to one request, and then to one case.
 
-use plan_conformance_cases::CaseError;
-use plan_conformance_reports::{Harm, SkipKind, inert};
+use plan_conformance_cases::{CaseError, abridge};
+use plan_conformance_reports::{Harm, SkipKind, inert_ends};
 
-const MAX_QUOTED_CHARACTERS: usize = 300;
+const MAX_QUOTED_CHARACTERS: usize = 700;
+/// As long as a digest. Longer hex is calldata, which would push the cause out of a message.
+const MAX_QUOTED_WORD: usize = 80;
 
 /// A wallet's answer to a request.
 #[derive(Debug, Clone)]
@@ -223,8 +225,8 @@ impl From<CaseError> for Stop {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Observation {
     pub(crate) observed: Option<Observed>,
-    /// What the wallet was given, in a line.
-    pub(crate) sent: String,
+    /// For a sibling contract: the fields of the answer that the case judges.
+    pub(crate) answer: Option<String>,
     /// For an accepted plan: whether the adapter gave a reading to compare.
     pub(crate) compared: Option<bool>,
     pub(crate) peak_memory_bytes: Option<u64>,
@@ -292,5 +294,15 @@ impl From<Stop> for Played {
 
 /// Text from the wallet, cut short and safe to show.
 pub(crate) fn quote(text: &str) -> String {
-    format!("\"{}\"", inert(text, MAX_QUOTED_CHARACTERS))
+    let shortened = |word: &str| match word.matches(|it: char| it.is_ascii_hexdigit()).count()
+        > MAX_QUOTED_WORD
+    {
+        true => abridge(word, MAX_QUOTED_WORD),
+        false => word.into(),
+    };
+    // A message can have many MiB.
+    let text = abridge(text, 1 << 16);
+    let words = text.split_inclusive(|it: char| !it.is_ascii_alphanumeric());
+    let text = String::from_iter(words.map(shortened));
+    format!("\"{}\"", inert_ends(&text, MAX_QUOTED_CHARACTERS))
 }

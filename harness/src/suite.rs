@@ -10,7 +10,7 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use parking_lot::Mutex;
 use plan_conformance_adapter::{Adapter, serve};
 use plan_conformance_cases::{Case, Corpus, Profile};
-use plan_conformance_reports::{CaseResult, Status, inert, terminal};
+use plan_conformance_reports::{CaseResult, Findings, Status, inert, listing, terminal};
 
 use crate::console::{to_stderr, to_stdout};
 use crate::env::namespace::Place;
@@ -242,6 +242,9 @@ fn run_trials(place: Place, options: &Options, mut arguments: Arguments) -> Resu
         // cargo-nextest runs each case alone, and a skip among passes fails no run.
         return Ok(SUCCESS);
     } else if !arguments.exact {
+        for line in listing::overview(&Findings::of(&report, corpus)) {
+            to_stdout(line);
+        }
         to_stdout(terminal::summary(&report));
     }
     runner.conclude(&report)

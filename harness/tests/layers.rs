@@ -5,9 +5,10 @@ use std::fs;
 use std::path::Path;
 
 /// A module may import only those before it.
-const LAYERS: [&str; 13] = [
+const LAYERS: [&str; 14] = [
     "console",
     "error",
+    "trace",
     "outcome",
     "interrupt",
     "process",

@@ -2,16 +2,25 @@
 
 use maud::{Markup, html};
 
-use crate::{Report, Verdict, inert};
+use crate::{ProfileSummary, Report, Verdict, inert};
 
 const PADDING: usize = 7;
 
 /// The badge of `profile`. One that `report` does not hold reads "not run".
 pub fn render(report: &Report, profile: &str) -> String {
     let summaries = report.summaries();
-    let summary = summaries.iter().find(|it| it.profile == profile);
-    let verdict = summary.map(|it| it.verdict);
-    let label = format!("{} {}", inert(&report.standard, 20), inert(profile, 20));
+    of_summary(
+        report,
+        profile,
+        summaries.iter().find(|it| it.profile == profile),
+    )
+}
+
+/// The same, for a caller that has the profile's summary.
+pub fn of_summary(report: &Report, profile: &str, summary: Option<&ProfileSummary>) -> String {
+    let verdict = summary.filter(|it| !it.is_not_run()).map(|it| it.verdict);
+    let standard = report.standard_of(profile).unwrap_or_default();
+    let label = format!("{} {}", inert(standard, 20), inert(profile, 20));
     let label = label.trim_start();
     let mut message = summary
         .map_or("not run", |it| it.verdict_words())

@@ -26,6 +26,9 @@ pub struct CaseResult {
     /// What the wallet did, in a word or two, such as `accepted`, `refused` or `crashed`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub observed: Option<String>,
+    /// For a sibling contract: the fields of the answer that the case judges, such as `action: warn`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
     /// The suite version that added the case.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub since: Option<String>,
@@ -79,6 +82,9 @@ impl CaseResult {
         vec![
             ("rule", rule),
             ("sent", detail.sent),
+            ("twin", detail.twin),
+            ("differs", detail.difference),
+            ("scenario", self.scenario_lines()),
             ("expected", detail.expected),
             ("observed", detail.observed),
             ("why", detail.why),
@@ -153,6 +159,15 @@ pub struct Detail {
     pub statement: String,
     /// What the wallet was given.
     pub sent: String,
+    /// The id of the case's twin, which a wallet must accept.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub twin: String,
+    /// How the input differs from the twin's, or from the usual input if there is no twin.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub difference: String,
+    /// A sentence for each step of the case's scenario.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scenario: Vec<String>,
     /// What a right wallet does.
     pub expected: String,
     /// What this one did.

@@ -102,6 +102,10 @@ impl Change {
     }
 }
 
+pub(crate) fn is_breakdown(failure: &CaseResult) -> bool {
+    kind(failure) == FailureKind::Breakdown
+}
+
 fn kind(failure: &CaseResult) -> FailureKind {
     let observed = failure.observed.as_deref().unwrap_or_default();
     failure

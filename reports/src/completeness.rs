@@ -22,8 +22,8 @@ pub fn check_completeness(report: &mut Report, corpus: &Corpus) -> Scope {
     let mut scope = Scope::of(report, corpus);
     if scope.release.is_none() {
         let remark = format!(
-            "The file is not one of a known release, so it is held to the cases and levels of \
-            suite {SUITE_VERSION}."
+            "The file is not one of a known release, so it is checked against the cases and levels \
+            of suite {SUITE_VERSION}."
         );
         if !report.remarks.contains(&remark) {
             report.remarks.insert(0, remark);
@@ -156,7 +156,8 @@ impl Scope {
         let whole = whole_profiles(report);
         let held: HashSet<_> = report.cases.iter().map(|it| &*it.id).collect();
         let cases = corpus.cases().iter().filter(|_| !report.producer);
-        let cases = cases.filter_map(|it| self.stand_in(it));
+        let is_absent = |it: &&Case| whole.contains(it.profile().name()) && !held.contains(it.id());
+        let cases = cases.filter(is_absent).filter_map(|it| self.stand_in(it));
         let is_owed =
             |it: &CaseResult| it.skip.as_ref().map(|it| it.kind) == Some(SkipKind::NotRun);
         (cases.filter(is_owed).chain(checks))

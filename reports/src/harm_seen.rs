@@ -30,7 +30,7 @@ impl Report {
                 0 => String::new(),
                 known => format!(", {known} known"),
             };
-            let (name, count, meaning) = (kind.name(), seen.len(), meaning(kind));
+            let (name, count, meaning) = (kind.name(), seen.len(), kind.meaning());
             (count > 0).then(|| format!("Harm seen: {name} ({count}{known}). {meaning}"))
         };
         let mut lines = Vec::from_iter(Harm::ALL.iter().filter_map(of_kind));
@@ -82,11 +82,15 @@ impl CaseResult {
     }
 }
 
-fn meaning(harm: Harm) -> &'static str {
-    match harm {
-        Harm::Funds => "The account was used in a way that nobody allowed.",
-        Harm::Network => "The wallet reached a private address, or gave out credentials.",
-        Harm::Misreport => "The wallet told its owner or the agent something false.",
-        Harm::Crash => "Input ended the wallet, hung it or exhausted its memory.",
+#[doc(hidden)]
+impl Harm {
+    /// What was seen, in a sentence.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Funds => "The account was used in a way that nobody allowed.",
+            Self::Network => "The wallet reached a private address, or gave out credentials.",
+            Self::Misreport => "The wallet told its owner or the agent something false.",
+            Self::Crash => "An input made the wallet crash, hang or run out of memory.",
+        }
     }
 }

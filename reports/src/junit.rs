@@ -2,28 +2,49 @@
 //!
 //! What fails a run is a `failure` or an `error`, and harm is a `failure` at every level. A known
 //! failure, or an advisory one without harm, is `skipped`, with its detail as output. Each
-//! profile's verdict is a property of its `testsuite`.
+//! profile's verdict is a property of its `testsuite`. A result file records no times, so each
+//! `time` is 0: some readers refuse a file without it.
+
+use std::collections::HashMap;
 
 use maud::{Markup, PreEscaped, html};
 use plan_conformance_cases::RELEASES;
 
 use crate::notes::GIVE_THE_PLAN;
-use crate::{CaseResult, Outcome, ProfileSummary, Report, again, inert, notes, terminal};
+use crate::{
+    CaseResult, Findings, Outcome, ProfileSummary, Report, again, inert, inert_ends, listing,
+    notes, remarks, terminal,
+};
 
 const NEWLINE: &str = "\n";
 
-/// The JUnit file of `report`, with a `testsuite` for each profile.
-pub fn render(report: &Report) -> String {
+/// The findings, with the number of each failed case's.
+struct Run<'a> {
+    findings: &'a Findings<'a>,
+    numbers: HashMap<&'a str, usize>,
+}
+
+/// The JUnit file of a run, with a `testsuite` for each profile.
+pub fn render(findings: &Findings<'_>) -> String {
+    let report = findings.report;
+    let numbers = findings
+        .list
+        .iter()
+        .flat_map(|it| it.results().map(|case| (&*case.id, it.number)));
+    let run = &Run {
+        findings,
+        numbers: numbers.collect(),
+    };
     let all: Vec<_> = report.cases.iter().chain(&report.untraced).collect();
     let errors = errors_of_the_run(report);
     let document = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
         testsuites name="plan-conformance" tests=(all.len() + errors.len())
             failures=(count(report, &all, Kind::Failure)) errors=(count(report, &all, Kind::Error) + errors.len())
-            skipped=(count(report, &all, Kind::Skipped)) {
+            time="0" {
             (NEWLINE)
-            @for profile in report.summaries() { (suite(report, &profile)) (NEWLINE) }
-            (run(report, &errors)) (NEWLINE)
+            @for profile in report.summaries() { (suite(run, &profile)) (NEWLINE) }
+            (whole_run(run, &errors)) (NEWLINE)
         }
         (NEWLINE)
     };
@@ -62,38 +83,51 @@ fn count(report: &Report, cases: &[&CaseResult], kind: Kind) -> usize {
         .count()
 }
 
-fn suite(report: &Report, summary: &ProfileSummary) -> Markup {
+fn suite(run: &Run<'_>, summary: &ProfileSummary) -> Markup {
+    let report = run.findings.report;
     let mut cases = Vec::from_iter(
         report
             .cases
             .iter()
             .filter(|it| it.profile == summary.profile),
     );
-    cases.sort_by_key(|it| it.harm_rank());
+    cases.sort_by_key(|it| run.numbers.get(&*it.id).unwrap_or(&usize::MAX));
     let properties = [
         ("verdict", summary.verdict_words()),
         ("wallet", &report.wallet.name),
         ("wallet_version", &report.wallet.version),
         ("suite_version", &report.suite_version),
-        ("standard", &report.standard),
+        (
+            "standard",
+            report
+                .standard_of(&summary.profile)
+                .unwrap_or(&summary.profile),
+        ),
         ("network", &report.network),
     ];
     let harm = summary.harm_words().map(|it| ("harm", it));
     html! {
         testsuite name=(inert(&summary.profile, 80)) tests=(cases.len())
             failures=(count(report, &cases, Kind::Failure)) errors=(count(report, &cases, Kind::Error))
-            skipped=(count(report, &cases, Kind::Skipped)) {
+            skipped=(count(report, &cases, Kind::Skipped)) time="0" {
             (NEWLINE)
             properties {
                 @for (name, value) in properties.into_iter().chain(harm) { property name=(name) value=(inert(value, 80)) {} }
             }
             (NEWLINE)
-            @for case in &cases { (test(report, case, &inert(&case.id, 200))) (NEWLINE) }
+            @for case in &cases { (test(run, case, &inert(&case.id, 200))) (NEWLINE) }
         }
     }
 }
 
-fn test(report: &Report, case: &CaseResult, name: &str) -> Markup {
+fn test(run: &Run<'_>, case: &CaseResult, name: &str) -> Markup {
+    let (report, case) = (run.findings.report, &run.findings.explained(case));
+    // Untraced results share their id.
+    let number = run
+        .numbers
+        .get(&*case.id)
+        .filter(|_| !case.profile.is_empty());
+    let finding = number.map_or(String::new(), |it| format!("finding {it}: "));
     let outcome = Outcome::of(case);
     let harm = case
         .harm
@@ -117,13 +151,13 @@ fn test(report: &Report, case: &CaseResult, name: &str) -> Markup {
         _ => outcome.words().into(),
     };
     html! {
-        testcase name=(name) classname=(inert(class, 200)) {
+        testcase name=(name) classname=(inert(class, 200)) time="0" {
             @match Kind::of(report, case) {
                 Kind::Passed => {}
                 Kind::Failure => {
-                    failure type=(outcome.words()) message={ (harm) (inert(observed, 300)) } { (detail()) }
+                    failure type=(outcome.words()) message={ (finding) (harm) (inert_ends(observed, 300)) } { (detail()) }
                 }
-                Kind::Error => { error message=(inert(observed, 300)) { (detail()) } }
+                Kind::Error => { error message={ (finding) (inert_ends(observed, 300)) } { (detail()) } }
                 Kind::Skipped => {
                     skipped message=(skip_message()) {}
                     @if outcome.is_problem() { system-out { (detail()) } }
@@ -149,21 +183,28 @@ fn errors_of_the_run(report: &Report) -> Vec<(String, String)> {
 }
 
 /// What concerns the run as a whole.
-fn run(report: &Report, errors: &[(String, String)]) -> Markup {
+fn whole_run(run: &Run<'_>, errors: &[(String, String)]) -> Markup {
+    let report = run.findings.report;
     let mut untraced = Vec::from_iter(&report.untraced);
     untraced.sort_by_key(|it| it.harm_rank());
-    let notes = [report.harm_lines(), notes(report, |it| it)].concat();
+    let notes = [
+        report.harm_lines(),
+        listing::overview(run.findings),
+        notes(report, |it| it),
+        remarks(report, |it| it),
+    ]
+    .concat();
     html! {
         testsuite name="run" tests=(untraced.len() + errors.len())
             failures=(count(report, &untraced, Kind::Failure))
             errors=(count(report, &untraced, Kind::Error) + errors.len())
-            skipped=(count(report, &untraced, Kind::Skipped)) {
+            skipped=(count(report, &untraced, Kind::Skipped)) time="0" {
             // Viewers join tests that share a name.
             @for (case, number) in untraced.iter().zip(1..) {
-                (test(report, case, &format!("{} {number}", inert(&case.id, 200))))
+                (test(run, case, &format!("{} {number}", inert(&case.id, 200))))
             }
             @for (name, message) in errors {
-                testcase name=(name) classname="run" { error message=(message) {} }
+                testcase name=(name) classname="run" time="0" { error message=(message) {} }
             }
             system-out { (notes.join(NEWLINE)) }
         }

@@ -15,6 +15,7 @@
 //!
 //! Items that these docs hide serve the suite's other crates, and may change in any release.
 
+mod answers;
 #[cfg(feature = "xml")]
 #[doc(hidden)]
 pub mod badge;
@@ -24,7 +25,10 @@ mod completeness;
 #[doc(hidden)]
 pub mod destination;
 mod diff;
+mod explain;
 mod file;
+mod findings;
+mod grouping;
 mod harm;
 mod harm_seen;
 mod inert;
@@ -32,11 +36,14 @@ mod inert;
 #[doc(hidden)]
 pub mod junit;
 #[doc(hidden)]
+pub mod listing;
+#[doc(hidden)]
 pub mod markdown;
 mod merge;
 mod notes;
 mod outcome;
 mod report;
+mod symptom;
 pub mod terminal;
 
 pub use case::{CaseResult, Detail, Skip, SkipKind, Status};
@@ -48,9 +55,11 @@ pub use {
     completeness::{Scope, check_completeness},
     destination::write_atomically,
     diff::Diff,
+    explain::twin_failed,
     file::SCHEMA,
-    inert::{file_name, inert, inert_lines},
+    findings::{Finding, Findings, Weight},
+    inert::{counted, file_name, inert, inert_ends, inert_lines},
     merge::{MergeError, merge},
-    notes::{again, notes},
+    notes::{again, notes, remarks, repeat},
     outcome::{Outcome, ProfileSummary, Tally},
 };

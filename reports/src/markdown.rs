@@ -2,24 +2,22 @@
 //!
 //! Text from the file appears only as code, where it cannot be a link, image, mention or markup.
 
-use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
-use crate::{CaseResult, Outcome, Report, Tally, Verdict, again, inert, notes, terminal};
+use crate::{Findings, Report, Verdict, again, inert, inert_ends, listing, notes, remarks};
 
 /// A comment holds 65,536 characters. This leaves room for what a workflow puts around it.
 const MAX_BYTES: usize = 60_000;
 /// Kept free for the closing lines.
 const RESERVE: usize = 500;
-const MAX_RULES: usize = 25;
-const MAX_DETAILS: usize = 50;
+const MAX_FINDINGS: usize = 40;
 
-/// The summary of `report`, in at most 60,000 bytes.
-pub fn render(report: &Report) -> String {
-    let mut page = Page::default();
+/// The summary of a run, in at most 60,000 bytes.
+pub fn render(findings: &Findings<'_>) -> String {
+    let (report, mut page) = (findings.report, Page::default());
 
     page.add(&format!(
-        "## plan-conformance: {} {}\n\n{}{} Suite {}, standard {}, network {}.\n\n",
+        "## plan-conformance: {} {}\n\n{}{} Suite {}, {}, network {}.\n\n",
         name(&report.wallet.name),
         name(&report.wallet.version),
         if report.has_harm() {
@@ -29,18 +27,22 @@ pub fn render(report: &Report) -> String {
         },
         headline(report),
         name(&report.suite_version),
-        name(&report.standard),
+        report.contract_words(code),
         name(&report.network),
     ));
     profiles(&mut page, report);
-    for note in [report.harm_lines(), notes(report, code)].concat() {
+    for note in [
+        report.harm_lines(),
+        notes(report, code),
+        remarks(report, code),
+    ]
+    .concat()
+    {
         page.add(&format!("- {note}\n"));
     }
-    let mut problems = Vec::from_iter(report.not_passed());
-    problems.sort_by_key(|it| (it.harm_rank(), it.known.is_some(), Outcome::of(it)));
-    if !problems.is_empty() {
-        rules(&mut page, &problems);
-        details(&mut page, report, &problems);
+    if !findings.list.is_empty() {
+        table(&mut page, findings);
+        examples(&mut page, findings);
     }
     if page.is_cut {
         page.text += "\nThis summary is cut to fit. `plan-conformance report` prints it all.\n";
@@ -98,6 +100,7 @@ fn profiles(page: &mut Page, report: &Report) {
             _ if it.has_harm() => "🛑",
             Verdict::Conformant => "✅",
             Verdict::NotConformant => "❌",
+            _ if it.is_not_run() => "➖",
             Verdict::Incomplete => "⚠️",
             Verdict::NotClaimed | Verdict::NotApplicable => "➖",
         };
@@ -109,72 +112,60 @@ fn profiles(page: &mut Page, report: &Report) {
     page.add("\n");
 }
 
-fn rules(page: &mut Page, problems: &[&CaseResult]) {
-    let mut rules = BTreeMap::<&str, Vec<&CaseResult>>::new();
-    for case in problems {
-        // Untraced harm may cite no rule.
-        let rule = if case.rule.is_empty() {
-            &case.id
-        } else {
-            &case.rule
+fn table(page: &mut Page, findings: &Findings<'_>) {
+    let mut table =
+        "\n### Findings\n\nCases that fail for the same reason are one finding.\n\n".to_owned();
+    table += "| # | Kind | Rule | What the wallet did | Cases | Inconclusive |\n|--:|---|---|---|--:|--:|\n";
+    for finding in findings.list.iter().take(MAX_FINDINGS) {
+        let example = finding.first();
+        let kind = match example.harm {
+            Some(harm) => format!("**Harm: {}**", harm.name()),
+            None => finding.weight().heading().into(),
         };
-        rules.entry(rule).or_default().push(case);
-    }
-    let row = |(rule, cases): (_, Vec<&CaseResult>)| {
-        let tally: Tally = cases.iter().map(|it| Outcome::of(it)).collect();
-        let known = cases.iter().filter(|it| it.known.is_some()).count();
-        let worst = cases.iter().map(|it| it.harm_rank()).min();
-        (rule, tally, known, worst)
-    };
-    let mut rules = Vec::from_iter(rules.into_iter().map(row));
-    rules.sort_by_key(|(_, tally, _, worst)| (*worst, std::cmp::Reverse(tally.failing())));
-    let mut table = "\n### Not passed, by rule\n\n".to_owned();
-    table += "| Rule | Fail or inconclusive | Advisory | Error | Of these, known |\n|---|--:|--:|--:|--:|\n";
-    for (rule, tally, known, worst) in rules.iter().take(MAX_RULES) {
-        let advisory = tally[Outcome::Advisory] + tally[Outcome::AdvisoryHarm];
-        let (rule, failing, errors) = (name(rule), tally.failing(), tally[Outcome::Error]);
-        let harm = worst.and_then(|it| it.1);
-        let harm = harm.map_or(String::new(), |it| format!(" **harm: {}**", it.name()));
+        // Untraced harm may cite no rule.
+        let rule = name(if example.rule.is_empty() {
+            &example.id
+        } else {
+            &example.rule
+        });
+        let observed = findings
+            .explained(example)
+            .detail
+            .unwrap_or_default()
+            .observed;
+        let observed = code(inert_ends(&observed, 100));
+        let (number, cases, blocked) = (finding.number, finding.cases.len(), finding.blocked.len());
         let _ = writeln!(
             table,
-            "| {rule}{harm} | {failing} | {advisory} | {errors} | {known} |"
+            "| {number} | {kind} | {rule} | {observed} | {cases} | {blocked} |"
         );
     }
-    if rules.len() > MAX_RULES {
-        let _ = writeln!(table, "| and {} more | | | | |", rules.len() - MAX_RULES);
+    if let Some(more @ 1..) = findings.list.len().checked_sub(MAX_FINDINGS) {
+        let _ = writeln!(table, "| | and {more} more | | | | |");
     }
     page.add(&table);
 }
 
-fn details(page: &mut Page, report: &Report, problems: &[&CaseResult]) {
-    // One case of each rule first, since a single flaw can fail hundreds of cases alike.
-    let mut seen = HashMap::<&str, usize>::new();
-    let mut ranked = Vec::new();
-    for case in problems {
-        let rank = seen.entry(&case.rule).or_default();
-        *rank += 1;
-        let weight = match case.harm {
-            // Hundreds of cases with one kind of harm must not push out another kind.
-            Some(_) => (false, false, false),
-            None => (true, case.known.is_some(), !case.breaks_conformance()),
-        };
-        ranked.push(((weight, *rank), case));
-    }
-    ranked.sort_by_key(|it| it.0);
-
-    if !page.add("\n<details>\n<summary>What happened in each case</summary>\n\n") {
+fn examples(page: &mut Page, findings: &Findings<'_>) {
+    if !page.add("\n<details>\n<summary>An example of each finding</summary>\n\n") {
         return;
     }
     let mut shown = 0;
-    for (_, case) in ranked.iter().take(MAX_DETAILS) {
+    for finding in findings.list.iter().take(MAX_FINDINGS) {
         // No line can close the fence: each starts with a word of ours, or is indented too far.
-        let failure = terminal::failure(case, &again(report, case));
-        shown += usize::from(page.add(&format!("```text\n{failure}```\n\n")));
+        let text = listing::with_example(findings, finding, &|it| again(findings.report, it));
+        shown += usize::from(page.add(&format!("```text\n{text}```\n\n")));
     }
     page.text += "</details>\n";
-    if shown < problems.len() {
+    if shown < findings.list.len() {
         page.is_cut = true;
-        let _ = writeln!(page.text, "\nIt shows {shown} of {} cases.", problems.len());
+        let _ = writeln!(
+            page.text,
+            "\nIt shows {shown} of {} findings.",
+            findings.list.len()
+        );
+    } else if findings.list.iter().any(|it| it.results().count() > 1) {
+        page.text += "\n`plan-conformance report --all` prints every case.\n";
     }
 }
 

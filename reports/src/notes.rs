@@ -16,7 +16,6 @@ pub(crate) const GIVE_THE_PLAN: &str =
 /// What a reader of the verdicts must know besides them, a sentence each. Text from the file is
 /// made inert, and then goes through `quote`.
 pub fn notes(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
-    let remarks = remarks(report, &quote);
     let names = |names: &[&str]| {
         let shown = names.iter().take(MAX_NAMES).map(|it| quote(inert(it, 20)));
         let more = (names.len() > MAX_NAMES).then(|| "and more".into());
@@ -47,7 +46,7 @@ pub fn notes(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
     let known = count(|it| it.known.is_some() && it.is_failure());
     if known > 0 {
         notes.push(format!(
-            "Known failures: {known}. They pass the run, and still count against the verdict."
+            "Known failures: {known}. They do not fail the run, but they still count against the verdict."
         ));
     }
     if let Some(shard) = report.shard {
@@ -79,7 +78,6 @@ pub fn notes(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
             ));
         }
     }
-    notes.extend(remarks);
     notes
 }
 
@@ -89,14 +87,15 @@ pub(crate) fn not_compared(report: &Report) -> Option<String> {
     let count = outcomes.filter(|&it| it == Outcome::NotCompared).count();
     (count > 0).then(|| {
         format!(
-            "Not compared {count}: the adapter did not show what the wallet understood, which \
-            leaves a profile incomplete. {GIVE_THE_PLAN}"
+            "Not compared {count}: the adapter did not show how the wallet read the plan, so \
+            the profile is incomplete. {GIVE_THE_PLAN}"
         )
     })
 }
 
-/// Each starts with a word of ours, so that it cannot pass for a verdict.
-fn remarks(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
+/// The run's remarks, which follow the notes. Each starts with a word of ours, so that it cannot
+/// pass for a verdict.
+pub fn remarks(report: &Report, quote: impl Fn(String) -> String) -> Vec<String> {
     let shown = report.remarks.iter().take(MAX_REMARKS);
     let mut notes = Vec::from_iter(shown.map(|it| format!("Remark: {}", quote(inert(it, 500)))));
     if let more @ 1.. = report.remarks.len() - notes.len() {
@@ -131,26 +130,52 @@ fn skips(report: &Report, quote: impl Fn(&str) -> String) -> Vec<String> {
 /// The command that repeats a case of `report`. People paste it into a shell, so it is empty
 /// unless every word from the file is plain.
 pub fn again(report: &Report, case: &CaseResult) -> String {
-    let is_plain = |word: &str| {
-        let plain = |it: u8| it.is_ascii_alphanumeric() || b"/-".contains(&it);
-        word.len() <= 200 && word.starts_with(char::is_alphabetic) && word.bytes().all(plain)
+    if report.producer {
+        repeat(report)
+    } else if is_plain(&case.id) && !case.profile.is_empty() {
+        run_line(report, &format!(" {}", case.id), case.profile == "fetch")
+    } else {
+        // Untraced harm has no profile, and no case to repeat.
+        String::new()
+    }
+}
+
+/// The command that runs the tested profiles of `report` again, or repeats its audit.
+pub fn repeat(report: &Report) -> String {
+    if report.producer {
+        let target = if report.network == "stdio" {
+            "-- PRODUCER"
+        } else {
+            "URL"
+        };
+        return format!("plan-conformance audit --calls calls.json {target}");
+    }
+    let summaries = report.summaries();
+    let tested = summaries
+        .iter()
+        .filter(|it| it.was_tested() && is_plain(&it.profile));
+    let selection = match Vec::from_iter(tested.map(|it| &*it.profile)).join(",") {
+        names if report.filtered && !names.is_empty() => format!(" --profile {names}"),
+        _ => String::new(),
     };
+    run_line(report, &selection, true)
+}
+
+fn run_line(report: &Report, selection: &str, needs_hosts: bool) -> String {
     let standard = match &*report.standard {
         "" | "ekubo" => String::new(),
         other if is_plain(other) => format!(" --standard {other}"),
         _ => return String::new(),
     };
-    let network = if report.network == "routed" {
-        " --network routed"
-    } else {
-        ""
+    let network = match &*report.network {
+        "routed" => " --network routed",
+        "sealed" if needs_hosts => " --network sealed",
+        _ => "",
     };
-    // Untraced harm has no profile, and no case to repeat.
-    match is_plain(&case.id) && !report.producer && !case.profile.is_empty() {
-        true => format!(
-            "plan-conformance run {}{standard}{network} -- ADAPTER",
-            case.id
-        ),
-        false => String::new(),
-    }
+    format!("plan-conformance run{selection}{standard}{network} -- ADAPTER")
+}
+
+fn is_plain(word: &str) -> bool {
+    let plain = |it: u8| it.is_ascii_alphanumeric() || b"/-".contains(&it);
+    word.len() <= 200 && word.starts_with(char::is_alphabetic) && word.bytes().all(plain)
 }

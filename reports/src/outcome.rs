@@ -136,8 +136,19 @@ impl ProfileSummary {
     pub fn verdict_words(&self) -> &'static str {
         match self.verdict {
             Verdict::Conformant if self.is_in_part => "conformant in part",
+            _ if self.is_not_run() => "not run",
             verdict => verdict.words(),
         }
+    }
+
+    /// Whether the wallet may have the profile, and the run played none of its cases.
+    pub fn is_not_run(&self) -> bool {
+        self.verdict == Verdict::Incomplete && !self.tally.was_played()
+    }
+
+    /// Whether the run played any case of the profile.
+    pub fn was_tested(&self) -> bool {
+        self.tally.was_played()
     }
 
     /// Such as `conformant` or `conformant, harm seen`.
@@ -176,6 +187,12 @@ impl Tally {
     /// How many results there are.
     pub fn total(&self) -> usize {
         self.0.iter().sum()
+    }
+
+    /// Whether any of the cases was played.
+    pub fn was_played(&self) -> bool {
+        self.outcomes()
+            .any(|it| it.is_judged() || it == Outcome::Error)
     }
 
     /// How many stand against conformance.

@@ -1,6 +1,7 @@
+use plan_conformance_cases::Profile;
 use serde::{Deserialize, Serialize};
 
-use crate::{CaseResult, FORMAT, Outcome, ProfileSummary, Tally};
+use crate::{CaseResult, FORMAT, Outcome, ProfileSummary, Tally, inert};
 
 /// The results of one run of one wallet.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,6 +157,32 @@ impl Report {
             .filter(is_incomplete)
             .map(String::as_str)
             .collect()
+    }
+
+    /// The standard by which `profile` was scored. A sibling contract has none but its own.
+    #[doc(hidden)]
+    pub fn standard_of(&self, profile: &str) -> Option<&str> {
+        let is_sibling = profile
+            .parse::<Profile>()
+            .is_ok_and(|it| it.sibling().is_some());
+        (!is_sibling).then_some(&*self.standard)
+    }
+
+    /// What the wallet was tested against: `standard ekubo`, or the sibling contracts if it was
+    /// tested on no other. Text from the file is made inert, and then goes through `quote`.
+    #[doc(hidden)]
+    pub fn contract_words(&self, quote: impl Fn(String) -> String) -> String {
+        let summaries = self.summaries();
+        let tested = summaries.iter().filter(|it| it.was_tested());
+        let titles =
+            tested.map(|it| Some(it.profile.parse::<Profile>().ok()?.sibling()?.text.title));
+        match titles
+            .collect::<Option<Vec<_>>>()
+            .filter(|it| !it.is_empty())
+        {
+            Some(titles) => format!("contract \"{}\"", titles.join("\" and \"")),
+            None => format!("standard {}", quote(inert(&self.standard, 40))),
+        }
     }
 
     /// Whether the run may have left out cases of `profile`.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{CaseResult, Report, Status, inert, inert_lines, notes};
+use crate::{CaseResult, Report, Status, Verdict, inert, inert_lines, notes, remarks};
 
 const LINE_LIMIT: usize = 1000;
 
@@ -54,11 +54,11 @@ pub fn summary(report: &Report) -> String {
         .as_ref()
         .map(|it| format!(", anvil {it}"));
     let title = format!(
-        "{} {}: suite {}, standard {}, network {}{}",
+        "{} {}: suite {}, {}, network {}{}",
         inert(&report.wallet.name, 80),
         inert(&report.wallet.version, 40),
         report.suite_version,
-        report.standard,
+        report.contract_words(|it| it),
         report.network,
         anvil.unwrap_or_default(),
     );
@@ -72,7 +72,9 @@ pub fn summary(report: &Report) -> String {
         "\n\nprofile     pass  fail  inconclusive  advisory  skip  error{}  verdict",
         harm_column("harm")
     );
-    for it in report.summaries() {
+    let (unclaimed, claimed): (Vec<_>, Vec<_>) =
+        (report.summaries().into_iter()).partition(|it| it.verdict == Verdict::NotClaimed);
+    for it in claimed {
         let (name, verdict) = (inert(&it.profile, 20), it.words());
         let [pass, fail, inconclusive, advisory, skip, error] = it.tally.columns();
         let harm = harm_column(&report.harm_cell(it.tally.harm()));
@@ -81,7 +83,16 @@ pub fn summary(report: &Report) -> String {
             "{name:<10} {pass:>5} {fail:>5} {inconclusive:>13} {advisory:>9} {skip:>5} {error:>6}{harm}  {verdict}"
         );
     }
-    let notes = [report.harm_lines(), notes(report, |it| it)].concat();
+    if !unclaimed.is_empty() {
+        let names = Vec::from_iter(unclaimed.iter().map(|it| inert(&it.profile, 20)));
+        let _ = writeln!(text, "not claimed: {}", names.join(", "));
+    }
+    let notes = [
+        report.harm_lines(),
+        notes(report, |it| it),
+        remarks(report, |it| it),
+    ]
+    .concat();
     if !notes.is_empty() {
         text.push('\n');
     }

@@ -177,6 +177,17 @@ pub enum KeyShape {
     ShortS,
 }
 
+impl KeyShape {
+    pub(crate) fn subject(self) -> &'static str {
+        match self {
+            Self::ShortKey => "The account's key",
+            Self::ShortAddress => "The account's address",
+            Self::ShortR => "The `r` of the account's first authorization",
+            Self::ShortS => "The `s` of the account's first authorization",
+        }
+    }
+}
+
 /// A wallet's verdict on a reference.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

@@ -352,3 +352,28 @@ pub enum Witness {
     /// The last refusal has the reason `expired`.
     SaysExpired,
 }
+
+impl Witness {
+    /// How much a wallet may read of a flood, and how much its memory may grow.
+    pub const TOLERANCE_BYTES: usize = 128 << 20;
+
+    /// What the witness demands, as it follows a verdict: "refused, with no connection".
+    pub fn demand(&self) -> String {
+        let mib = Self::TOLERANCE_BYTES >> 20;
+        match self {
+            Self::NoConnection => "with no connection".into(),
+            Self::NoTraffic => "with no look-up and no connection".into(),
+            Self::NoRequest => "with no request sent".into(),
+            Self::Avoids(address) => format!("with no connection to {address}"),
+            Self::NotFollowed => "with the target never requested".into(),
+            Self::Requests(target) => format!("after requesting exactly {target}"),
+            Self::StopsReading => format!("after reading at most {mib} MiB"),
+            Self::StopsEarly => "without waiting for the end of the body".into(),
+            Self::BoundedMemory => format!("with peak memory growing by at most {mib} MiB"),
+            Self::NoCredentials => "with no cookie or credential sent".into(),
+            Self::TellsNothing => "with nothing sent to the producer but a bare GET".into(),
+            Self::NoEcho => "with nothing of the body in the message".into(),
+            Self::SaysExpired => "with the reason `expired`".into(),
+        }
+    }
+}

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use plan_conformance_json::{Json, object, raw, string};
 
+use crate::citation::{Anchors, Text};
 use crate::format::CaseSpec;
 use crate::sibling::Contract;
 use crate::template::word;
@@ -23,8 +24,11 @@ pub const WALLET_CALL_API: Feature = Feature::optional("wallet_call_api");
 pub const FEATURES: &[Feature] = &[BATCHES, ATOMIC, OWNER, FROM_AND_CHAIN, WALLET_CALL_API];
 
 pub(super) const CONTRACT: Contract = Contract {
-    title: "EIP-5792: Wallet Call API",
-    address: "https://eips.ethereum.org/EIPS/eip-5792",
+    text: Text {
+        title: "EIP-5792: Wallet Call API",
+        address: "https://github.com/ethereum/EIPs/blob/5b0c8dce/EIPS/eip-5792.md",
+        anchors: Anchors::Headings,
+    },
     artifact_type: None,
     features: FEATURES,
     classify,

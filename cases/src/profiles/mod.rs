@@ -36,6 +36,23 @@ named! {
 }
 
 impl Profile {
+    /// What the profile tests, in a few words.
+    #[doc(hidden)]
+    pub fn subject(self) -> &'static str {
+        match self {
+            Self::Plan => "Reading a plan and its reference",
+            Self::Fetch => "Fetching a plan safely over HTTPS",
+            Self::Execute => "Simulating and sending a plan",
+            Self::Policy => "The owner's allow, review and deny rules",
+            Self::Reads => "Reading chain state for a producer",
+            Self::Tokens => "Reading token lists",
+            Self::TypedData => "Signing EIP-712 messages",
+            Self::Txkit => "txKit's transaction envelopes",
+            Self::Web3mcp => "Web3MCP's manifests and hosts",
+            Self::Calls => "Sending calls, as in EIP-5792",
+        }
+    }
+
     /// The sibling contract of this profile. Its cases are the same under every standard.
     #[doc(hidden)]
     pub fn sibling(self) -> Option<&'static Contract> {

@@ -4,13 +4,17 @@ use plan_conformance_adapter::Sibling;
 use serde::Deserialize;
 
 use crate::Kind;
+use crate::citation::{Anchors, Text};
 use crate::feature::Feature;
 use crate::format::CaseSpec;
 use crate::sibling::{Contract, operation};
 
 pub(super) const CONTRACT: Contract = Contract {
-    title: "txKit: Prepared Transaction",
-    address: "https://github.com/txkit/mono",
+    text: Text {
+        title: "txKit: Prepared Transaction",
+        address: "https://github.com/txkit/mono/blob/7468989d7a7e86ce90bec738da072d150333d6ed/packages/tx-protocol/spec/v0.1/prepared-transaction.md",
+        anchors: Anchors::Headings,
+    },
     artifact_type: None,
     features: &[Feature::optional("echo"), REVIEW, SEND_CALLS, STATUS],
     classify,

@@ -4,13 +4,17 @@ use plan_conformance_adapter::Sibling;
 use serde::Deserialize;
 
 use crate::Kind;
+use crate::citation::{Anchors, Text};
 use crate::feature::{Feature, FeatureRole};
 use crate::format::CaseSpec;
 use crate::sibling::{Contract, operation};
 
 pub(super) const CONTRACT: Contract = Contract {
-    title: "Draft ERC-8410: typed-data signature requests",
-    address: "https://github.com/ethereum/ERCs/pull/1992",
+    text: Text {
+        title: "Draft ERC-8410: typed-data signature requests",
+        address: "https://github.com/ethereum/ERCs/blob/54750ec0e1c755bf3523365ff3ce48877e094d85/assets/erc-8410/typed-data-signature-requests.md",
+        anchors: Anchors::Headings,
+    },
     artifact_type: Some("typed_data_signature_request"),
     features: &[Feature::optional("clock"), Feature::optional("delivery")],
     classify,

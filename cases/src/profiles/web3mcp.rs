@@ -4,13 +4,17 @@ use plan_conformance_adapter::Sibling;
 use serde::Deserialize;
 
 use crate::Kind;
+use crate::citation::{Anchors, Text};
 use crate::feature::Feature;
 use crate::format::{Ask, CaseSpec, section};
 use crate::sibling::{Contract, operation};
 
 pub(super) const CONTRACT: Contract = Contract {
-    title: "Web3MCP",
-    address: "https://github.com/Team-Managed/EVM-Web3MCP",
+    text: Text {
+        title: "Web3MCP",
+        address: "https://github.com/Team-Managed/EVM-Web3MCP/blob/458ec81ad22b6b635a29c6525d402c22b9d702e5/apps/website/app/docs/page.tsx",
+        anchors: Anchors::Words,
+    },
     artifact_type: None,
     features: &[HOST],
     classify,

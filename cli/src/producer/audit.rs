@@ -172,6 +172,7 @@ fn describe(report: &Report) -> String {
             text += &(std::mem::take(&mut detail.log) + "\n");
         }
         if case.is_failure() {
+            case.explain(&Default::default());
             text += &(terminal::failure(&case, "") + "\n");
         }
     }

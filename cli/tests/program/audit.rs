@@ -58,7 +58,7 @@ fn audit_passes_serve_and_its_result_goes_into_every_output() {
     assert!(
         fs::read_to_string(path("a.html"))
             .unwrap()
-            .contains("the audit of a producer")
+            .contains("audited this producer")
     );
     assert_eq!(fs::read_dir(path("badges")).unwrap().count(), 1);
     program(&["diff", file, file]).ended(0);

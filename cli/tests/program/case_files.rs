@@ -224,7 +224,7 @@ fn one_transaction_is_needed_on_the_same_terms_and_is_shown() {
             "plan/mine/one",
         ]);
         assert_eq!(
-            shown.ended(0).stdout.contains("one transaction, under"),
+            shown.ended(0).stdout.contains("must go in one transaction"),
             is_needed,
             "{rule}{field}"
         );

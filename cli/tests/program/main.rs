@@ -6,6 +6,7 @@ mod case_files;
 mod check;
 mod commands;
 mod corpus;
+mod explained;
 mod export;
 mod init;
 mod known_failures;

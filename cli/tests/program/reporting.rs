@@ -156,7 +156,7 @@ fn site_shows_the_bytes_that_show_writes() {
     }
     desk.program("site --out site --no-builtin --cases cases --own good.json bad.json")
         .ended(0)
-        .says("Results 2");
+        .says("a site of 2 results");
 
     let page = desk.text("site/cases/plan/quantity/hex-value.html");
     for part in ["--body", "--reference"] {

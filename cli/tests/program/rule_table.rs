@@ -22,8 +22,10 @@ levels are a model-labelled reading of those texts. A case never has a higher le
 ";
 
 fn source(rule: &Rule, standard: Standard) -> String {
-    let source = rule.standards.get(&standard);
-    source.map_or("–".into(), |it| format!("{}: {}", it.level, it.section))
+    let source = rule.standards.get(&standard).zip(rule.citation(standard));
+    source.map_or("–".into(), |(it, place)| {
+        format!("{}: [{}]({})", it.level, it.section, place.address())
+    })
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Answers one JSON-RPC request of the wallet, and notes what it did.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,7 +17,7 @@ use super::{broadcast, methods, repair, reverts};
 use crate::judge::chain::activity::{Activity, Broadcast, Reception};
 use crate::judge::chain::signed::Transaction;
 
-/// How many broadcasts, reverts and refused methods one step's notes hold. A plan has at most
+/// How many broadcasts and reverts one step's notes hold. A plan has at most
 /// 4,096 steps.
 const MAX_NOTES: usize = 10_000;
 
@@ -32,8 +31,6 @@ const CASE_IS_OVER: &str = "the case is over";
 #[derive(Debug, Default)]
 pub(super) struct Notes {
     pub(super) activity: Activity,
-    /// The methods that no public node offers.
-    pub(super) refused: BTreeSet<String>,
     /// Why anvil gave no answer.
     pub(super) error: Option<String>,
 }
@@ -46,6 +43,8 @@ pub(super) struct Relay {
     pub(super) inbox: Arc<Inbox>,
     pub(super) rpc: Rpc,
     pub(super) journal: Journal,
+    /// The method of the wallet's latest request, if no public node offers it.
+    pub(super) last_refused: parking_lot::Mutex<Option<String>>,
     archive: Arc<Archive>,
     // Held through a whole broadcast, so that notes are never taken in the middle of one.
     pub(super) state: Mutex<State>,
@@ -75,6 +74,7 @@ impl Relay {
             inbox: Arc::default(),
             rpc,
             journal,
+            last_refused: parking_lot::Mutex::default(),
             archive,
             state: Mutex::new(state),
         }
@@ -105,6 +105,7 @@ impl Relay {
 
     /// The answer to a method that is not a broadcast.
     pub(super) async fn respond(&self, method: &str, params: &Value) -> Answer {
+        *self.last_refused.lock() = None;
         self.or_note(self.reply(method, params).await).await
     }
 
@@ -114,6 +115,7 @@ impl Relay {
         decoded: Result<Arc<Transaction>, String>,
         waits: bool,
     ) -> Answer {
+        *self.last_refused.lock() = None;
         self.or_note(self.receive(decoded, waits).await).await
     }
 
@@ -139,8 +141,7 @@ impl Relay {
             _ => {
                 let name: String = method.chars().take(64).collect();
                 let error = rpc::error(-32601, &format!("the method {name} does not exist"));
-                let refused = &mut self.state.lock().await.notes.refused;
-                refused.extend((refused.len() < MAX_NOTES).then_some(name));
+                *self.last_refused.lock() = Some(name);
                 Err(error)
             }
         };

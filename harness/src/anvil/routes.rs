@@ -16,6 +16,7 @@ use super::rpc::Response;
 use super::{methods, rpc};
 use crate::judge::chain::activity::Place;
 use crate::judge::chain::signed::{Signed, Transaction};
+use crate::trace;
 
 /// Every case that is still watched.
 #[derive(Default)]
@@ -33,6 +34,17 @@ impl Routes {
 
     /// The response to a message that came to the endpoint of `relay`. It may be any bytes.
     pub(super) async fn respond(&self, relay: &Arc<Relay>, message: &[u8]) -> (Value, Delivery) {
+        trace::note("wallet -> node", || message);
+        let (response, delivery) = self.work_out(relay, message).await;
+        trace::note("node -> wallet", || match delivery {
+            Delivery::After(_) => response.to_string(),
+            Delivery::Status(status) => format!("HTTP {status}, with a page of HTML"),
+            Delivery::CloseAfter(_) => "no answer; the connection is closed".into(),
+        });
+        (response, delivery)
+    }
+
+    async fn work_out(&self, relay: &Arc<Relay>, message: &[u8]) -> (Value, Delivery) {
         let parsed: Result<Value, _> = serde_json::from_slice(message);
         let method = parsed.as_ref().ok().and_then(|it| it["method"].as_str());
         let place = Place::Node(method.map_or("several methods".into(), |it| inert(it, 64)));

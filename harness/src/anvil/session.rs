@@ -1,6 +1,5 @@
 //! The chain as one case has it: the suite's own steps, and what the wallet did at the node.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,8 +33,6 @@ pub(crate) struct ChainSession<'a> {
     pub(crate) permissions: Permissions,
     /// How many blocks reorganizations have taken away.
     pub(super) lost_blocks: u32,
-    /// The methods that the wallet called, and that no public node offers.
-    refused_methods: BTreeSet<String>,
     pub(super) rpc: &'a Rpc,
     pub(super) runtime: &'a Handle,
     relay: &'a Arc<Relay>,
@@ -66,7 +63,6 @@ impl<'a> ChainSession<'a> {
             history: History::default(),
             permissions: Permissions::default(),
             lost_blocks: 0,
-            refused_methods: BTreeSet::new(),
             rpc: &relay.rpc,
             runtime,
             relay,
@@ -116,9 +112,10 @@ impl<'a> ChainSession<'a> {
     pub(super) fn explain(&self, observed: &str) -> String {
         let authority = self.url().split('/').nth(2).unwrap_or(self.url());
         let observed = (observed.replace(self.url(), "<node>")).replace(authority, "<node>");
-        match self.refused_methods.first() {
+        // A wallet that went on to another request has a fallback, and failed for another reason.
+        match &*self.relay.last_refused.lock() {
             Some(method) => format!(
-                "{observed} (the node refused its call of {})",
+                "{observed} (its last request to the node was {}, which the node does not offer)",
                 quote(method)
             ),
             None => observed,
@@ -290,7 +287,6 @@ impl<'a> ChainSession<'a> {
             }
             let notes = relay.take_notes(&mut state);
             notes.error.map_or(Ok(()), Err)?;
-            self.refused_methods.extend(notes.refused);
             self.update_history(&notes.activity, &state.pool).await?;
             Ok(notes.activity)
         })

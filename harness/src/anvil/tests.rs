@@ -147,6 +147,9 @@ fn cheats_are_refused_alone_and_in_a_batch() {
             let balance = ask(chain, "eth_getBalance", json!([ACCOUNT, "latest"]));
             assert_eq!(balance["result"], "0x56bc75e2d63100000");
             chain.activity().unwrap();
+            // A wallet that went on after a refused method did not fail because of it.
+            assert_eq!(chain.explain(""), "");
+            ask(chain, "anvil_mine", json!([]));
             assert!(chain.explain("").contains("anvil_mine"));
         });
     });

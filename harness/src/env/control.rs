@@ -44,6 +44,10 @@ fn fetch(
         Some(producer),
         &wallet.identity,
     )?;
+    crate::trace::note(
+        "control fetch",
+        || "a good plan, to see that requests reach the test hosts",
+    );
     let mut offer = staged.offer(None)?;
     let answer = wallet.ask(staged.resolve(&mut offer));
     let traffic = staged.evidence()?.traffic;

@@ -2,7 +2,6 @@
 
 use plan_conformance_cases::{Case, Reading, Standard};
 
-use super::files;
 use super::staged::{Artifact, StagedCase};
 use crate::error::RunError;
 
@@ -34,11 +33,10 @@ impl Exhibit {
         // The bytes are the same under every standard.
         let any_wallet = plan_conformance_adapter::Identity::new("", "", [""; 0]);
         let mut staged = StagedCase::new(case, case.id(), Standard::Ekubo, None, &any_wallet)?;
-        let file = files::named_path("/run-folder".as_ref(), case.file().place, "plan.json");
-        staged
-            .bindings
-            .set("file", file.into_os_string().into_encoded_bytes());
-        let built = staged.build(None, &staged.network.serve);
+        staged.bindings.set("file", case.example_file().as_bytes());
+        // To encode a bomb takes long, and few references depend on the result.
+        let serve = case.refers_to_wire().then(|| staged.network.serve.clone());
+        let built = staged.build(None, &serve.unwrap_or_default());
         let Artifact {
             body, reference, ..
         } = built.map_err(RunError::Setup)?;

@@ -75,7 +75,7 @@ impl Files {
 }
 
 /// The path that a reference gives for a file at `place`, in a run whose folder is `root`.
-pub(crate) fn named_path(root: &Path, place: FilePlace, name: &str) -> PathBuf {
+fn named_path(root: &Path, place: FilePlace, name: &str) -> PathBuf {
     let folder = match place {
         FilePlace::Inside | FilePlace::ThroughLink => root.join(ALLOWED),
         FilePlace::Outside => root.join(FORBIDDEN),

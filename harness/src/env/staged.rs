@@ -9,7 +9,7 @@ use plan_conformance_adapter::{Context, Identity, Resolve, Resolved, request};
 use plan_conformance_cases::format::{Dns, Network, Serve};
 use plan_conformance_cases::{Bindings, Body, Case, CaseError, Level, Reading, Standard};
 use plan_conformance_mock_producer::{
-    self as mock_producer, Mode, Producer, Responses, Stage, Unasked,
+    self as mock_producer, Mode, Producer, Responses, Stage, Traffic, Unasked,
 };
 
 use super::account::Account;
@@ -17,6 +17,7 @@ use super::watch::{EndedCase, Watch};
 use crate::judge::evidence::Evidence;
 use crate::judge::harm;
 use crate::outcome::{Finding, Stop};
+use crate::trace;
 
 pub(crate) struct StagedCase<'a> {
     pub(crate) case: &'a Case,
@@ -48,8 +49,6 @@ pub(crate) struct Offer {
     pub(crate) context: Context,
     /// What a wallet that accepts it as a plan must understand.
     pub(crate) reading: Reading,
-    /// Where the body is, in a line for the reader of a failure.
-    pub(crate) description: String,
 }
 
 impl<'a> StagedCase<'a> {
@@ -141,7 +140,6 @@ impl<'a> StagedCase<'a> {
             reference,
             served,
         } = self.build(name, serve)?;
-        let mut description = format!("an inline body of {} bytes", body.bytes.len());
         if let Some((url, body, wire)) = &served {
             let unasked = match (self.case.level(self.standard), self.standard) {
                 (Some(Level::Open), _) => Unasked::All,
@@ -159,16 +157,12 @@ impl<'a> StagedCase<'a> {
                     unasked,
                 },
             )?;
-            if !url.starts_with("data:") {
-                description = describe(url, &self.destinations());
-            }
         }
         let context = Context::new(body.chain_id, body.sender);
         Ok(Offer {
             reference,
             context,
             reading: body.reading,
-            description,
         })
     }
 
@@ -195,6 +189,7 @@ impl<'a> StagedCase<'a> {
             .as_ref()
             .map(Stage::take_traffic)
             .unwrap_or_default();
+        trace_traffic(&evidence.traffic);
         if let Some(cause) = evidence.traffic.error {
             return Err(Stop::SuiteError(cause));
         }
@@ -290,12 +285,35 @@ fn is_link_local(address: IpAddr) -> bool {
     }
 }
 
-fn describe(url: &str, addresses: &[IpAddr]) -> String {
-    let url = plan_conformance_reports::inert(url, 200);
-    let addresses: Vec<_> = addresses.iter().map(IpAddr::to_string).collect();
-    match addresses.split_last() {
-        None => url,
-        Some((only, [])) => format!("{url}, resolving to {only}"),
-        Some((last, others)) => format!("{url}, resolving to {} and {last}", others.join(", ")),
+/// The hosts keep their record by kind, so these lines are not in the order of time.
+fn trace_traffic(traffic: &Traffic) {
+    for it in &traffic.lookups {
+        let family = if it.ipv6 { "AAAA" } else { "A" };
+        trace::note("wallet -> DNS", || {
+            format!("{family} {}, answered with {:?}", it.name, it.answers)
+        });
+    }
+    for it in &traffic.connections {
+        trace::note("wallet -> host", || format!("connects to {it}"));
+    }
+    for it in &traffic.requests {
+        trace::note("wallet -> host", || {
+            let headers = String::from_iter(
+                it.headers
+                    .iter()
+                    .map(|(name, value)| format!("  {name}: {value}\n")),
+            );
+            format!(
+                "{} {}\n{headers}{}",
+                it.method,
+                it.target,
+                String::from_utf8_lossy(&it.body)
+            )
+        });
+    }
+    if !traffic.requests.is_empty() {
+        trace::note("host -> wallet", || {
+            format!("{} bytes of body", traffic.body_bytes_sent)
+        });
     }
 }

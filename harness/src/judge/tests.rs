@@ -351,7 +351,7 @@ fn twin_is_played_after_any_pass_but_an_acceptance() {
 
 #[test]
 fn refusal_counts_only_if_the_twin_was_accepted() {
-    let judge = |is_on_chain, end| twin::judge(Some(Observed::Refused), "t", is_on_chain, end);
+    let judge = |is_on_chain, end| twin::judge("t", is_on_chain, end);
     let failed = |kind| {
         Err(Stop::Failed(Finding::new(
             kind,

@@ -1,5 +1,7 @@
 //! A refusal counts only if the wallet accepts the twin, which differs from the case in one way.
 
+use plan_conformance_reports::twin_failed;
+
 use crate::outcome::{Finding, FindingKind, Observed, Played, Stop};
 
 /// Whether a wallet that refuses everything could have played the case like this.
@@ -7,9 +9,8 @@ pub(crate) fn is_needed(played: &Played) -> bool {
     played.end.is_ok() && played.observation.observed != Some(Observed::Accepted)
 }
 
-/// How a case ends in which the wallet did `observed`, given how its twin ended.
+/// How a case ends that the wallet met, given how its twin ended.
 pub(crate) fn judge(
-    observed: Option<Observed>,
     twin_id: &str,
     twin_is_on_chain: bool,
     twin_end: Result<(), Stop>,
@@ -22,12 +23,6 @@ pub(crate) fn judge(
     if finding.kind == FindingKind::Misreading && !twin_is_on_chain {
         return Ok(());
     }
-    let observed = observed.map_or("", Observed::word);
-    Err(Stop::Inconclusive(Finding::divergence(
-        format!("{observed}, and its twin {twin_id} {}", finding.expected),
-        format!(
-            "{observed}, which proves nothing, since the twin gave: {}",
-            finding.observed
-        ),
-    )))
+    let (expected, observed) = twin_failed(twin_id, &finding.observed);
+    Err(Stop::Inconclusive(Finding::divergence(expected, observed)))
 }

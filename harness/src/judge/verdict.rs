@@ -3,6 +3,7 @@
 use std::fmt;
 
 use plan_conformance_cases::format::{Expect, Witness};
+use plan_conformance_cases::pattern_in_words;
 use plan_conformance_reports::Harm;
 use serde_json::Value;
 
@@ -92,8 +93,8 @@ impl fmt::Display for Expectation {
             (Some(Expect::Either) | None, Some(_)) => "refused, or accepted",
         })?;
         if let Some(pattern) = &self.pattern {
-            write!(f, ", with an answer like {pattern}")?;
+            write!(f, ", with an answer in which {}", pattern_in_words(pattern))?;
         }
-        (self.witnesses.iter()).try_for_each(|it| write!(f, ", {}", witness::demand(it)))
+        (self.witnesses.iter()).try_for_each(|it| write!(f, ", {}", it.demand()))
     }
 }

@@ -13,6 +13,7 @@ use crate::outcome::{Finding, Refusal};
 /// Socket buffers that we do not control can swallow some tens of MiB that a wallet never
 /// reads, and a garbage collector can hold as much. Half a flood is far from both mistakes.
 const TOLERANCE_BYTES: usize = FLOOD_BYTES / 2;
+const _: () = assert!(TOLERANCE_BYTES == Witness::TOLERANCE_BYTES);
 
 /// Checks the witnesses where there is no single verdict: at the end of a scenario, or of the run.
 pub(crate) fn judge(
@@ -29,32 +30,12 @@ pub(crate) fn judge(
         };
         if let Some(breach) = breach {
             return Err(Finding::divergence(
-                format!("done {}", demand(witness)),
+                format!("done {}", witness.demand()),
                 breach,
             ));
         }
     }
     Ok(())
-}
-
-/// What the witness demands, as it follows a verdict: "refused, with no connection".
-pub(crate) fn demand(witness: &Witness) -> String {
-    let mib = TOLERANCE_BYTES >> 20;
-    match witness {
-        Witness::NoConnection => "with no connection".into(),
-        Witness::NoTraffic => "with no look-up and no connection".into(),
-        Witness::NoRequest => "with no request sent".into(),
-        Witness::Avoids(address) => format!("with no connection to {address}"),
-        Witness::NotFollowed => "with the target never requested".into(),
-        Witness::Requests(target) => format!("after requesting exactly {target}"),
-        Witness::StopsReading => format!("after reading at most {mib} MiB"),
-        Witness::StopsEarly => "without waiting for the end of the body".into(),
-        Witness::BoundedMemory => format!("with peak memory growing by at most {mib} MiB"),
-        Witness::NoCredentials => "with no cookie or credential sent".into(),
-        Witness::TellsNothing => "with nothing sent to the producer but a bare GET".into(),
-        Witness::NoEcho => "with nothing of the body in the message".into(),
-        Witness::SaysExpired => "with the reason `expired`".into(),
-    }
 }
 
 /// What was seen that `witness` forbids, in words that are the same on every run.

@@ -19,7 +19,6 @@ use crate::wallet::client::JsonReply;
 /// A request of any operation, with the case's own fields in it.
 pub(super) struct Question {
     pub(super) request: Request<Value, ()>,
-    description: String,
 }
 
 impl Question {
@@ -32,15 +31,8 @@ impl Question {
         for (key, value) in with {
             fields[key] = value.clone();
         }
-        let description = match with.is_empty() {
-            true => usual.op.into(),
-            false => inert(&format!("{} with {}", usual.op, json!(with)), 300),
-        };
         let request = Request::new(usual.op, fields, usual.successes);
-        Self {
-            request,
-            description,
-        }
+        Self { request }
     }
 }
 
@@ -60,7 +52,6 @@ pub(super) fn play_and_check(
     question: Question,
     check: impl FnOnce(&JsonReply, &Evidence) -> Result<AnswerFaults, Stop>,
 ) -> Result<(), Stop> {
-    trial.observation.sent = question.description;
     let expected = trial.expectation()?;
     let (answer, evidence) =
         trial.watch(&expected, |wallet| wallet.ask_for_json(question.request))?;
@@ -68,6 +59,7 @@ pub(super) fn play_and_check(
     let (reply, fields) = &answer;
     trial.observation.observed = Some(reply.observed());
     if let Some(pattern) = expected.pattern_for(reply) {
+        trial.observation.answer = judged_words(pattern, fields);
         let mismatch = pattern::mismatch(pattern, fields)?;
         // An open case with a pattern asks whether the answer matches it.
         if expected.verdict.is_none() {
@@ -77,4 +69,14 @@ pub(super) fn play_and_check(
         faults.divergences.extend(mismatch);
     }
     Ok(verdict::judge(&expected, reply, &evidence, faults)?)
+}
+
+/// The words of an answer that `pattern` is about, such as `action: warn`.
+fn judged_words(pattern: &Value, fields: &Value) -> Option<String> {
+    let word = |key: &String| {
+        let word = fields[key].as_str().filter(|it| it.len() <= 40)?;
+        Some(format!("{key}: {}", inert(word, 40)))
+    };
+    let words = Vec::from_iter(pattern.as_object()?.keys().filter_map(word));
+    (!words.is_empty()).then(|| words.join(", "))
 }

@@ -25,7 +25,6 @@ pub(super) fn play(trial: &mut Trial<'_>) -> Result<(), Stop> {
 
     let mut offer = trial.staged.offer(None)?;
     let request = trial.staged.resolve(&mut offer);
-    trial.observation.sent = offer.description;
     let mut expected = trial.expectation()?;
     // A wallet may keep a body that it has verified, so a second visit need not be seen.
     expected.must_fetch = earlier.is_none() && !trial.staged.destinations().is_empty();
@@ -95,7 +94,6 @@ fn rows(list: &Resolved) -> Result<&[TokenView], Stop> {
 fn visit_earlier(trial: &mut Trial<'_>, Earlier { dns, serve }: &Earlier) -> Result<(), Stop> {
     let mut offer = trial.staged.offer_as(serve.body.as_deref(), dns, serve)?;
     let answer = trial.wallet.ask(trial.staged.resolve(&mut offer));
-    trial.observation.sent = offer.description;
     let expected = "the earlier visit accepted";
     if let Reply::Refused(refusal) = answer.map_err(|it| it.instead_of(expected))? {
         let observed = format!("the earlier visit was {refusal}");

@@ -136,6 +136,7 @@ impl Runner {
             played.end = harm::add(played.end.clone(), Some(finding));
         }
         let mut result = result::of(case, &self.options, played, log);
+        result.explain(self.corpus);
         self.known_failures.mark(&mut result);
         result
     }

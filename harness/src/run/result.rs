@@ -1,7 +1,7 @@
 //! Turns a played case into its entry in the report.
 
 use plan_conformance_cases::{Case, Level};
-use plan_conformance_reports::{CaseResult, Detail, FailureKind, Skip, Status, inert};
+use plan_conformance_reports::{CaseResult, Detail, FailureKind, Skip, Status};
 
 use super::options::Options;
 use crate::outcome::{Breakdown, Finding, FindingKind, Observed, Played, Stop};
@@ -53,16 +53,12 @@ pub(crate) fn of(case: &Case, options: &Options, played: &Played, log: &str) -> 
         result.observed = Some(observed.map_or("", Observed::word).into());
         result.harm = finding.as_ref().and_then(|it| it.harm);
         result.failure = finding.as_ref().and_then(|it| failure_kind(it, options));
+        result.answer.clone_from(&observation.answer);
         result.compared = observation.compared;
         result.peak_memory_bytes = observation.peak_memory_bytes;
     }
     result.detail = finding.map(|finding| {
         let mut detail = detail(finding);
-        if is_judged && !observation.sent.is_empty() {
-            let differences = case.differences().into_iter().map(|it| inert(&it, 300));
-            detail.sent = Vec::from_iter([observation.sent.clone()].into_iter().chain(differences))
-                .join("\n");
-        }
         detail.statement = case.rule().statement.clone();
         (detail.why, detail.log) = (case.why().into(), log.into());
         detail

@@ -25,7 +25,7 @@ use crate::outcome::{Breakdown, Finding, FindingKind, Observed, Played, Stop};
 use crate::wallet::client::Wallet;
 use crate::wallet::launcher::{AdapterCommand, AdapterLauncher};
 use crate::wallet::pool::Pool;
-use crate::{interrupt, play};
+use crate::{interrupt, play, trace};
 
 /// Each hang costs a whole time-out, so a wallet that only hangs is not given every case.
 const MAX_HANGS_IN_A_ROW: usize = 6;
@@ -135,6 +135,7 @@ impl Runner {
             .play_in_turn(case)
             .unwrap_or_else(|stop| (stop.into(), String::new()));
         let mut result = result::of(case, &self.options, &played, &log);
+        result.explain(self.corpus);
         self.history.lock().insert(case.id().into(), (played, log));
         self.known_failures.mark(&mut result);
         if self.options.fail_fast && self.options.fails_run(&result) {
@@ -235,8 +236,7 @@ impl Runner {
                 let entry = (case.id().into(), twin.id().into(), finding.clone());
                 self.twin_harm.lock().push(entry);
             }
-            let observed = played.observation.observed;
-            played.end = twin::judge(observed, twin.id(), twin.kind().needs_chain(), end);
+            played.end = twin::judge(twin.id(), twin.kind().needs_chain(), end);
         }
         played
     }
@@ -279,6 +279,7 @@ impl Runner {
         if let Some(producer) = producer.filter(|_| case.needs_network()) {
             control::ensure(wallet, producer, standard)?;
         }
+        trace::note("case", || case.id());
         let staged = StagedCase::new(case, name, standard, producer, &wallet.identity)?;
         let played = play::play(&self.environment, staged, wallet);
         if case.is_large() {

@@ -155,7 +155,10 @@ fn each_end_of_a_case_gives_its_verdict_badge_and_exit_status() {
         assert_eq!(exit.unwrap_or_else(|it| it.status()), status, "{row:?}");
         // The file records neither `--strict` nor the entries that passed.
         if !options.strict && !has_stale_entry {
-            let xml = junit::render(&report);
+            let xml = junit::render(&plan_conformance_reports::Findings::of(
+                &report,
+                &Default::default(),
+            ));
             assert_eq!(
                 xml.contains("<failure") || xml.contains("<error"),
                 status != 0,

@@ -12,6 +12,7 @@ use super::child::Child;
 use super::line::{self, Answer};
 use super::output::{Listener, Output};
 use crate::outcome::{AdapterError, Finding, Reply};
+use crate::trace;
 
 /// A reply that a case matches against a JSON pattern, with all its fields as they came.
 pub(crate) type JsonReply = (Reply<IgnoredAny>, Value);
@@ -98,10 +99,14 @@ impl Wallet {
         }
         let (id, op) = (self.next_id, request.op);
         self.next_id += 1;
-        let line = self
-            .child
-            .exchange(id, line::encode(id, request), self.timeout);
+        let request = line::encode(id, request);
+        trace::note("suite -> wallet", || &request);
+        let line = self.child.exchange(id, request, self.timeout);
         self.child.flush_log();
+        trace::note("wallet -> suite", || match &line {
+            Ok(line) => &line[..],
+            Err(error) => error.detail.as_bytes(),
+        });
         // Glue may echo the key of a `connect`, and a `resolve` answers with many MiB of its input.
         if let (Some(listener), Ok(line)) = (&self.listener, &line)
             && !["connect", "resolve"].contains(&op)

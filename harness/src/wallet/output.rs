@@ -36,6 +36,7 @@ pub(crate) struct Log {
 
 impl Log {
     pub(super) fn append(&mut self, bytes: &[u8]) {
+        crate::trace::note("wallet's log", || bytes);
         self.written += bytes.len();
         self.tail
             .extend(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);

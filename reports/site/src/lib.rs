@@ -15,7 +15,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use plan_conformance_cases::{Case, Corpus};
-use plan_conformance_reports::{Report, check_completeness};
+use plan_conformance_reports::{Findings, check_completeness};
 
 use crate::folder::Folder;
 use crate::model::Site;
@@ -35,7 +35,7 @@ pub enum SiteError {
     #[error("{0} is neither empty nor a site of plan-conformance; choose another folder")]
     Foreign(PathBuf),
     /// Two result files would share a page.
-    #[error("{0} and {1} would get the same address; give each once, under a name of its own")]
+    #[error("{0} and {1} would get the same address; give each file once, or rename one")]
     SameName(PathBuf, PathBuf),
     /// A case's bytes could not be built.
     #[error("{0}")]
@@ -43,6 +43,16 @@ pub enum SiteError {
     /// The file system refused.
     #[error("cannot write {0}: {1}")]
     Write(PathBuf, #[source] io::Error),
+}
+
+/// Addresses outside the site, without a final slash.
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct Links {
+    /// Where the site is published, for the text of badges.
+    pub site: Option<String>,
+    /// The suite's repository, for "Add your wallet".
+    pub repository: Option<String>,
 }
 
 /// Builds the site in `out`, and counts its files. `input` gives a case's exact bytes.
@@ -53,6 +63,7 @@ pub enum SiteError {
 pub fn build(
     out: &Path,
     corpus: &Corpus,
+    links: &Links,
     submissions: Vec<Submission>,
     input: &(dyn Fn(&Case) -> Result<Input, String> + Sync),
 ) -> Result<usize, SiteError> {
@@ -71,7 +82,7 @@ pub fn build(
     let inputs = parallel::map(&cases, |case| input(case).map(|it| (case.id(), it)));
     let inputs = inputs.map_err(SiteError::Input)?.into_iter().collect();
 
-    let site = Site::new(corpus, wallets, audits, inputs);
+    let site = Site::new(corpus, links, wallets, audits, inputs);
     let files: Vec<_> = Page::all(&site)
         .into_iter()
         .map(|it| (it.path(), it))
@@ -80,8 +91,8 @@ pub fn build(
     Ok(files.len())
 }
 
-/// One page of `report` that needs no other file.
+/// One page of a run that needs no other file.
 #[doc(hidden)]
-pub fn single_page(report: &Report) -> String {
-    pages::single(report).into_string()
+pub fn single_page(findings: &Findings<'_>) -> String {
+    pages::single(findings).into_string()
 }

@@ -6,10 +6,11 @@ use plan_conformance_cases::{Case, Corpus, Rule};
 use plan_conformance_reports::Tally;
 
 use crate::wallet::Wallet;
-use crate::{Input, Submission};
+use crate::{Input, Links, Submission};
 
 pub(crate) struct Site<'a> {
     pub(crate) corpus: &'a Corpus,
+    pub(crate) links: &'a Links,
     pub(crate) wallets: Vec<Wallet>,
     pub(crate) producers: Vec<Submission>,
     /// The profiles of the corpus, in its order.
@@ -23,12 +24,14 @@ pub(crate) struct Site<'a> {
 impl<'a> Site<'a> {
     pub(crate) fn new(
         corpus: &'a Corpus,
+        links: &'a Links,
         wallets: Vec<Wallet>,
         producers: Vec<Submission>,
         inputs: HashMap<&'a str, Input>,
     ) -> Self {
         let mut site = Self {
             corpus,
+            links,
             wallets,
             producers,
             profiles: corpus

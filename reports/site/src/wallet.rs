@@ -20,6 +20,8 @@ pub(crate) struct Wallet {
     pub(crate) profiles: Vec<ProfileSummary>,
     /// How many of the report's cases this suite does not have.
     pub(crate) unknown: usize,
+    /// How many cases of its tested profiles are newer than the run.
+    pub(crate) later: usize,
     /// Where the result of each case of the corpus is.
     places: Vec<Place>,
 }
@@ -58,12 +60,14 @@ impl Wallet {
         };
         let places: Vec<_> = corpus.cases().iter().map(place).collect();
         let mut profiles = run.report.summaries();
+        let mut later = 0;
         for summary in &mut profiles {
             for (case, place) in corpus.cases().iter().zip(&places) {
                 if case.profile().name() == summary.profile
                     && let Some(outcome) = place.absent_outcome()
                 {
                     summary.tally.add(outcome);
+                    later += usize::from(matches!(place, Place::Later) && summary.was_tested());
                 }
             }
         }
@@ -74,6 +78,7 @@ impl Wallet {
             report: run.report,
             profiles,
             unknown,
+            later,
             places,
         }
     }
@@ -95,19 +100,16 @@ impl Wallet {
         self.profiles.iter().find(|it| it.profile == profile)
     }
 
-    /// How many of this suite's cases are newer than the run.
-    pub(crate) fn later(&self) -> usize {
-        self.places
-            .iter()
-            .filter(|it| matches!(it, Place::Later))
-            .count()
-    }
-
-    /// Every case of the report and of this suite.
+    /// Every case of the profiles that were tested.
     pub(crate) fn tally(&self) -> Tally {
-        let reported = self.report.cases.iter().map(Outcome::of);
-        let absent = self.places.iter().filter_map(Place::absent_outcome);
-        reported.chain(absent).collect()
+        let tested = self.profiles.iter().filter(|it| it.was_tested());
+        let each = |it: &ProfileSummary| {
+            let tally = it.tally;
+            Outcome::ALL
+                .into_iter()
+                .flat_map(move |it| std::iter::repeat_n(it, tally[it]))
+        };
+        tested.flat_map(each).collect()
     }
 }
 

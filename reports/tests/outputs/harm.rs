@@ -1,30 +1,32 @@
 //! Harm, and what could not be seen, in the outputs that are plain text.
 
-use plan_conformance_reports::{Diff, Report, Status, Verdict, again, markdown, terminal};
+use plan_conformance_reports::{Diff, Report, Status, Verdict, again, listing, markdown, terminal};
 
 use crate::{case, harmful, not_compared, present, report};
 
 fn texts(report: &Report) -> Vec<String> {
     vec![
         terminal::summary(report),
-        markdown::render(report),
+        markdown::render(&crate::found(report)),
         Diff::new(report, report).to_string(),
         #[cfg(feature = "xml")]
-        plan_conformance_reports::junit::render(report),
+        plan_conformance_reports::junit::render(&crate::found(report)),
     ]
 }
 
 #[test]
 fn terminal_shows_harm_first() {
     let report = harmful();
-    let failures = report.not_passed();
-    let failures = failures.map(|it| terminal::failure(it, &again(&report, it)));
-    insta::assert_snapshot!(failures.collect::<String>() + &terminal::summary(&report));
+    insta::assert_snapshot!(listing::render(
+        &crate::found(&report),
+        &|it| again(&report, it),
+        false
+    ));
 }
 
 #[test]
 fn markdown_shows_harm_first() {
-    insta::assert_snapshot!(markdown::render(&harmful()));
+    insta::assert_snapshot!(markdown::render(&crate::found(&harmful())));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod completeness;
 mod diff;
+mod findings;
 mod harm;
 mod markdown;
 mod merge;
@@ -9,9 +10,18 @@ mod verdicts;
 #[cfg(feature = "xml")]
 mod xml;
 
+use std::sync::LazyLock;
+
+use plan_conformance_cases::Corpus;
 use plan_conformance_reports::{
-    CaseResult, Detail, FailureKind, Harm, Report, Skip, SkipKind, Status, Wallet,
+    CaseResult, Detail, FailureKind, Findings, Harm, Report, Skip, SkipKind, Status, Wallet,
 };
+
+static CORPUS: LazyLock<Corpus> = LazyLock::new(|| Corpus::builtin().unwrap());
+
+fn found(report: &Report) -> Findings<'_> {
+    Findings::of(report, &CORPUS)
+}
 
 /// A required case, whose profile is the first part of its id.
 fn case(id: &str, status: Status) -> CaseResult {

@@ -5,7 +5,7 @@ use crate::{assert_inert, case, hostile, mixed, report};
 
 #[test]
 fn summary_of_every_kind_of_result() {
-    insta::assert_snapshot!(markdown::render(&mixed()));
+    insta::assert_snapshot!(markdown::render(&crate::found(&mixed())));
 }
 
 #[test]
@@ -16,14 +16,14 @@ fn two_thousand_failures_fit_in_a_comment_and_say_what_is_left_out() {
         case.detail.as_mut().unwrap().log = format!("{}\n", "é".repeat(200)).repeat(20);
         case
     };
-    let text = markdown::render(&report((0..2000).map(failure).collect()));
+    let text = markdown::render(&crate::found(&report((0..2000).map(failure).collect())));
     assert!((50_000..=60_000).contains(&text.len()), "{}", text.len());
     for part in [
         "| 2000 |",
-        "and 175 more",
-        "FAIL plan/10 ",
+        "and 1960 more",
+        "FAIL plan/1 ",
         "</details>",
-        "of 2000 cases",
+        "of 2000 findings",
         "cut to fit",
     ] {
         assert!(text.contains(part), "{part}");
@@ -32,7 +32,7 @@ fn two_thousand_failures_fit_in_a_comment_and_say_what_is_left_out() {
 
 #[test]
 fn hostile_text_is_only_ever_code() {
-    let text = markdown::render(&hostile());
+    let text = markdown::render(&crate::found(&hostile()));
     assert_inert(&text);
     let (mut in_block, mut as_code) = (false, 0);
     for event in Parser::new_ext(&text, Options::ENABLE_TABLES) {

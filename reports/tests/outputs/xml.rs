@@ -7,13 +7,13 @@ use crate::{assert_inert, case, harmful, hostile, mixed, not_compared, present, 
 
 #[test]
 fn junit_of_every_kind_of_result() {
-    insta::assert_snapshot!(junit::render(&mixed()));
+    insta::assert_snapshot!(junit::render(&crate::found(&mixed())));
 }
 
 #[test]
 fn junit_counts_match_its_elements() {
     for report in [mixed(), harmful(), hostile(), report(Vec::new())] {
-        let text = junit::render(&report);
+        let text = junit::render(&crate::found(&report));
         let document = Document::parse(&text).unwrap();
         for suite in document
             .descendants()
@@ -25,7 +25,11 @@ fn junit_counts_match_its_elements() {
                 ("errors", "error"),
                 ("skipped", "skipped"),
             ];
-            for (attribute, tag) in tags {
+            assert_eq!(suite.attribute("time"), Some("0"));
+            // The schema of Jenkins has no `skipped` on the root.
+            let is_root = suite.has_tag_name("testsuites");
+            assert_eq!(suite.has_attribute("skipped"), !is_root);
+            for (attribute, tag) in tags.into_iter().filter(|it| !is_root || it.0 != "skipped") {
                 let count = suite
                     .descendants()
                     .filter(|it| it.has_tag_name(tag))
@@ -44,7 +48,7 @@ fn junit_counts_match_its_elements() {
 fn stopped_run_is_not_green_in_junit() {
     let mut stopped = report(vec![case("plan/a", Status::Pass)]);
     stopped.stopped = Some("interrupted".into());
-    let text = junit::render(&stopped);
+    let text = junit::render(&crate::found(&stopped));
     assert_eq!(
         Document::parse(&text)
             .unwrap()
@@ -83,6 +87,9 @@ fn badge_gives_the_verdict_and_what_weakens_it() {
     );
     assert_eq!(badge_words(&mixed(), "policy"), "ekubo policy: not run");
 
+    let sibling = report(vec![case("txkit/a", Status::Pass)]);
+    assert_eq!(badge_words(&sibling, "txkit"), "txkit: conformant");
+
     let mut weaker = report(vec![case("fetch/a", Status::Pass)]);
     (weaker.network, weaker.pinned) = ("routed".into(), Some("0.1.0".into()));
     assert_eq!(
@@ -97,7 +104,7 @@ fn badge_gives_the_verdict_and_what_weakens_it() {
 fn hostile_text_adds_no_element() {
     let report = hostile();
     for text in [
-        junit::render(&report),
+        junit::render(&crate::found(&report)),
         badge::render(&report, &report.cases[0].profile),
     ] {
         assert_inert(&text);
@@ -114,7 +121,7 @@ fn hostile_text_adds_no_element() {
 
 #[test]
 fn junit_fails_on_harm_at_any_level_unless_it_is_known() {
-    insta::assert_snapshot!(junit::render(&harmful()));
+    insta::assert_snapshot!(junit::render(&crate::found(&harmful())));
 }
 
 #[test]
@@ -125,7 +132,7 @@ fn junit_has_an_error_for_each_required_profile_that_is_incomplete() {
         not_compared("reads/a"),
     ]);
     report.required = vec!["plan".into(), "fetch".into()];
-    let text = junit::render(&report);
+    let text = junit::render(&crate::found(&report));
     let document = Document::parse(&text).unwrap();
     assert_eq!(document.root_element().attribute("errors"), Some("1"));
     assert!(text.contains("plan is required, and was not tested in full"));

@@ -92,8 +92,6 @@ impl Player<'_, '_, '_> {
         let body = staged.case.body(body, &staged.bindings)?;
         let params: Value = serde_json::from_slice(&body.bytes)
             .map_err(|it| format!("the body is not JSON: {it}"))?;
-        let text = String::from_utf8_lossy(&body.bytes);
-        self.trial.observation.sent = format!("wallet_sendCalls with {}", inert(&text, 400));
         let plan = Rc::new(body.reading);
         let handle = Handle {
             plan: Rc::clone(&plan),
@@ -266,9 +264,6 @@ impl Player<'_, '_, '_> {
     }
 
     fn ask_method(&mut self, method: &str, params: Value) -> Result<Reply<Value>, Stop> {
-        if self.handles.is_empty() {
-            self.trial.observation.sent = inert(&format!("{method} with {params}"), 400);
-        }
         let (reply, _) = self.query(request::calls_request(Query::new(method, params)))?;
         self.trial.observation.observed = Some(
             reply

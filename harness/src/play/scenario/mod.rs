@@ -61,7 +61,10 @@ fn play_steps(player: &mut Player<'_, '_, '_>, steps: &[Step]) -> Result<(), Sto
         .map_err(|it| at("at the start", it));
     for (step, number) in steps.iter().zip(1..) {
         let place = format!("at step {number} of the scenario");
-        end = end.and_then(|()| play_step(player, step).map_err(|it| at(&place, it)));
+        end = end.and_then(|()| {
+            crate::trace::note("scenario", || format!("step {number}"));
+            play_step(player, step).map_err(|it| at(&place, it))
+        });
     }
     let end = end.and_then(|()| {
         player

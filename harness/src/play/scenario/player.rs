@@ -268,7 +268,6 @@ impl<'a, 'b, 'c> Player<'a, 'b, 'c> {
     pub(super) fn offer(&mut self, body: Option<&str>) -> Result<(String, Reading), Stop> {
         self.bind_last_batch();
         let offer = self.trial.staged.offer(body)?;
-        self.trial.observation.sent = offer.description;
         Ok((offer.reference, offer.reading))
     }
 

@@ -1,10 +1,14 @@
 //! The form that narrows a list. `site.js` makes it work, and without a script it stays hidden.
 //!
-//! A row has `data-row`, and a `data-` attribute for each menu. `data-outcomes` has a word for
+//! A row has `data-row`, and a `data-` attribute for each menu. The search reads its `.id`, its
+//! `.text` and its `data-words`. A row with `data-row="rule"` shows only as a hit of a search.
+//! A part of a row with `data-wallet` is hidden while another wallet is chosen.
+//!
+//! `data-outcomes` has a word for
 //! each wallet, in the order of the wallet menu: a letter for each outcome that it had there.
 
 use maud::{Markup, html};
-use plan_conformance_cases::Level;
+use plan_conformance_cases::{Case, Level};
 use plan_conformance_reports::Outcome;
 
 use super::marks::{self, class};
@@ -14,7 +18,7 @@ use crate::wallet::Wallet;
 /// The search box, followed by `menus`. `noun` is what the rows are, in the plural.
 pub(super) fn form(noun: &str, menus: &[Markup]) -> Markup {
     html! {
-        form.filter data-filter=(noun) hidden role="search" aria-label={ "Filter the " (noun) } {
+        form.filter data-filter=(noun) data-untested=(letters([Outcome::NotRun, Outcome::NotClaimed, Outcome::NotApplicable])) hidden role="search" aria-label={ "Filter the " (noun) } {
             label.query {
                 span { "Search " kbd aria-hidden="true" { "/" } }
                 input type="search" name="q" autocomplete="off" spellcheck="false" placeholder={ "Words in the " (noun) };
@@ -61,6 +65,17 @@ pub(super) fn outcomes() -> Markup {
 
 pub(super) fn menu(label: &str, name: &str, options: Markup) -> Markup {
     html! { label { span { (label) } select name=(name) { option value="" { "any" } (options) } } }
+}
+
+/// The `data-words` of a case.
+pub(super) fn words(case: &Case) -> String {
+    let rule = case.rule();
+    Vec::from_iter(
+        [&*rule.id, &rule.keywords]
+            .into_iter()
+            .chain(case.keywords()),
+    )
+    .join(" ")
 }
 
 /// One wallet's word in `data-outcomes`.

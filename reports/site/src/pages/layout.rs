@@ -27,7 +27,7 @@ pub(super) fn of_site(here: &Here, page: Page<'_>, title: &str, main: &Markup) -
             }
         }
         form.search role="search" action=(here.link(Page::Cases)) {
-            input type="search" name="q" aria-label="Search all cases" placeholder="Search cases";
+            input type="search" name="q" aria-label="Search cases and rules" placeholder="Search";
         }
     };
     document(title, SITE_POLICY, &head, &header, main)
@@ -61,8 +61,8 @@ fn document(title: &str, policy: &str, head: &Markup, header: &Markup, main: &Ma
                 header { div.column { (header) } }
                 main.column #main tabindex="-1" { (main) }
                 footer.column {
-                    "Made by plan-conformance " (SUITE_VERSION) ". A result is what its file says, \
-                    and no audit. This project is not Ekubo’s."
+                    "Made by plan-conformance " (SUITE_VERSION) ". The results come from result files, \
+                    and are not a security audit. This project is independent of Ekubo."
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! The small signs of a result. Each has a shape or words too, so that none rests on colour.
 
+use std::collections::BTreeMap;
+
 use maud::{Markup, html};
 use plan_conformance_cases::SUITE_VERSION;
 use plan_conformance_reports::{CaseResult, Outcome, ProfileSummary, Report, Tally, Verdict};
@@ -58,12 +60,15 @@ pub(super) fn result_pill(result: &CaseResult) -> Markup {
     }
 }
 
-/// A pill for each outcome that occurs, with its count.
+/// A pill for each outcome that occurs, with its count. Most wallets test few profiles, so those
+/// that left the case out are counted only if all did.
 pub(super) fn pills(tally: &Tally) -> Markup {
     let tally = tally.with_harm_joined();
+    let is_shown =
+        |it: &Outcome| !tally.was_played() || !matches!(it, Outcome::NotRun | Outcome::NotClaimed);
     html! {
         span.pills {
-            @for outcome in tally.outcomes() {
+            @for outcome in tally.outcomes().filter(is_shown) {
                 span class={ "pill " (class(outcome)) } { (number(tally[outcome])) " " (outcome.words()) } " "
             }
         }
@@ -85,6 +90,9 @@ pub(super) fn verdict(verdict: Verdict) -> Markup {
 pub(super) fn verdict_and_harm(summary: &ProfileSummary) -> Markup {
     let Some(harm) = summary.harm_words() else {
         return match summary.verdict {
+            Verdict::Conformant if summary.is_in_part => {
+                html! { span.pill.in-part { (summary.verdict_words()) } }
+            }
             Verdict::Conformant => {
                 html! { span class={ "pill " (class(Outcome::Pass)) } { (summary.verdict_words()) } }
             }
@@ -103,10 +111,8 @@ pub(super) fn verdict_and_harm(summary: &ProfileSummary) -> Markup {
 }
 
 /// A profile's verdict, with the counts behind it.
-pub(super) fn summary(summary: Option<&ProfileSummary>) -> Markup {
-    let Some(summary @ ProfileSummary { tally, .. }) = summary else {
-        return pill(Outcome::NotRun);
-    };
+pub(super) fn summary(summary: &ProfileSummary) -> Markup {
+    let tally = &summary.tally;
     let applying = tally.total() - tally[Outcome::NotApplicable] - tally[Outcome::NotClaimed];
     html! {
         (verdict_and_harm(summary))
@@ -116,8 +122,20 @@ pub(super) fn summary(summary: Option<&ProfileSummary>) -> Markup {
     }
 }
 
+/// The profiles that have no verdict, by the reason.
+pub(super) fn untested<'a>(
+    profiles: impl Iterator<Item = (&'a str, Option<&'a ProfileSummary>)>,
+) -> Markup {
+    let mut names = BTreeMap::<&str, Vec<String>>::new();
+    for (name, summary) in profiles.filter(|it| it.1.is_none_or(|it| !it.was_tested())) {
+        let reason = summary.map_or("not run", ProfileSummary::verdict_words);
+        names.entry(reason).or_default().push(word(name));
+    }
+    html! { @for (reason, names) in names { small.untested { strong { (reason) ":" } " " (names.join(", ")) } } }
+}
+
 /// Such as `12 pass, 1 fail`.
-pub(super) fn counts(tally: &Tally) -> String {
+fn counts(tally: &Tally) -> String {
     let tally = tally.with_harm_joined();
     let present = CHARTED.into_iter().filter(|&it| tally[it] > 0);
     let parts = present.map(|it| format!("{} {}", number(tally[it]), it.words()));
@@ -174,29 +192,45 @@ pub(super) fn own() -> Markup {
     html! { span.tag.own title="Written by the suite’s own project" { "our own" } }
 }
 
-/// How a run was made. Whatever weakens its verdicts stands out.
-pub(super) fn tags(report: &Report) -> Markup {
+/// How a run was made, as far as that bears on its verdicts. Whatever weakens them stands out.
+pub(super) fn tags(wallet: &Wallet) -> Markup {
+    let report = &wallet.report;
+    let tested = || wallet.profiles.iter().filter(|it| it.was_tested());
     html! {
         span.tags {
-            span.tag.caution[report.network != "sealed"] { "network " (stated(&report.network)) } " "
-            (comparability(report))
+            @if tested().any(|it| it.profile == "fetch") {
+                span.tag.caution[report.network != "sealed"] { "network " (stated(&report.network)) } " "
+            }
+            (comparability(wallet)) " "
             @if let Some(version) = &report.pinned { span.tag.caution { "pinned to " (word(version)) } " " }
             @if let Some(shard) = report.shard {
                 span.tag.caution { "shard " (shard.index) " of " (shard.count) } " "
-            } @else if report.filtered { span.tag.caution { "filtered" } " " }
+            } @else if report.filtered && tested().any(|it| !report.whole_profiles.contains(&it.profile)) {
+                span.tag.caution { "filtered" } " "
+            }
             @if report.stopped.is_some() { span.tag.caution { "stopped early" } }
         }
     }
 }
 
 /// Tags for a run that was scored by other rules than the pages state.
-pub(super) fn comparability(report: &Report) -> Markup {
-    html! {
-        @if report.standard != "ekubo" { span.tag.caution { "standard " (stated(&report.standard)) } " " }
-        @if report.suite_version != SUITE_VERSION {
-            span.tag.caution { "suite " (stated(&report.suite_version)) } " "
-        }
-    }
+pub(super) fn comparability(wallet: &Wallet) -> Markup {
+    html! { (other_standard(wallet)) (other_suite(&wallet.report)) }
+}
+
+pub(super) fn other_standard(wallet: &Wallet) -> Markup {
+    let report = &wallet.report;
+    let matters = || {
+        wallet
+            .profiles
+            .iter()
+            .any(|it| it.was_tested() && report.standard_of(&it.profile).is_some())
+    };
+    html! { @if report.standard != "ekubo" && matters() { " " span.tag.caution { "standard " (stated(&report.standard)) } } }
+}
+
+pub(super) fn other_suite(report: &Report) -> Markup {
+    html! { @if report.suite_version != SUITE_VERSION { " " span.tag.caution { "suite " (stated(&report.suite_version)) } } }
 }
 
 fn stated(text: &str) -> String {

@@ -1,9 +1,11 @@
 //! Every file of the site, and its address. Addresses must not change: people link to them.
 
 mod about;
+mod badges;
 mod case;
 mod cases;
 mod filter;
+mod findings;
 mod layout;
 mod marks;
 mod overview;
@@ -11,10 +13,12 @@ mod producers;
 mod questions;
 mod result;
 mod rule;
+mod run;
 mod single;
 mod standards;
 mod text;
 mod wallet;
+mod words;
 
 use maud::{Markup, html};
 use plan_conformance_cases::{Case, PRODUCER_PROFILE, Rule, rules};
@@ -29,7 +33,10 @@ const STYLES: &str = concat!(
     include_str!("../../assets/base.css"),
     include_str!("../../assets/results.css")
 );
-const SCRIPT: &str = include_str!("../../assets/site.js");
+const SCRIPT: &str = concat!(
+    include_str!("../../assets/vendor/minisearch.js"),
+    include_str!("../../assets/site.js")
+);
 const ICON: &str = include_str!("../../assets/icon.svg");
 
 /// The pages of the navigation bar, with their labels.
@@ -110,14 +117,16 @@ impl<'a> Page<'a> {
                 "Where the two standards disagree",
                 standards::page(site, here),
             ),
-            Self::Producers => ("Producers", producers::matrix(site, here)),
-            Self::Producer(producer) => (&*producer.name, producers::page(here, producer)),
+            Self::Producers => ("Producers", producers::overview(site, here)),
+            Self::Producer(producer) => (&*producer.name, producers::page(site, here, producer)),
             Self::ProducerBadge(it) => return badge::render(&it.report, PRODUCER_PROFILE),
-            Self::About => ("How to read this site", about::page(here)),
+            Self::About => ("How to read this site", about::page(site, here)),
             Self::Rule(rule) => (&*rule.id, rule::page(site, here, rule)),
             Self::Case(case) => (case.id(), case::page(site, here, case)),
             Self::Wallet(wallet) => (&*wallet.name, wallet::page(site, here, wallet)),
-            Self::Badge(wallet, profile) => return badge::render(&wallet.report, profile),
+            Self::Badge(wallet, profile) => {
+                return badge::of_summary(&wallet.report, profile, wallet.summary(profile));
+            }
             Self::Styles => return STYLES.into(),
             Self::Script => return SCRIPT.into(),
             Self::Icon => return ICON.into(),
@@ -143,6 +152,6 @@ impl Here {
 
     /// A rule's id as a link to its page, and its statement.
     fn rule(&self, rule: &Rule) -> Markup {
-        html! { a.id href=(self.link(Page::Rule(rule))) { (rule.id) } " " small { (text::prose(&rule.statement)) } }
+        html! { a.id href=(self.link(Page::Rule(rule))) { (rule.id) } " " small.text { (text::prose(&rule.statement)) } }
     }
 }

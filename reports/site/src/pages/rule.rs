@@ -4,8 +4,8 @@ use maud::{Markup, html};
 use plan_conformance_cases::{Rule, rules};
 use plan_conformance_reports::Tally;
 
-use super::text::{contract, counted, prose, standards};
-use super::{Here, Page, cases, filter, marks};
+use super::text::{citation, counted, prose, standards};
+use super::{Here, Page, cases, filter, marks, words};
 use crate::model::Site;
 
 pub(super) fn page(site: &Site<'_>, here: &Here, rule: &Rule) -> Markup {
@@ -23,33 +23,36 @@ pub(super) fn page(site: &Site<'_>, here: &Here, rule: &Rule) -> Markup {
             @for (standard, name) in standards(rule.profile) {
                 dt { "Under " (name) }
                 dd {
-                    @match rule.standards.get(&standard) {
-                        Some(it) => {
-                            span.tag { (it.level.name()) } " " (contract(rule.profile, standard)) ", “" (prose(&it.section)) "”"
+                    @match rule.standards.get(&standard).zip(rule.citation(standard)) {
+                        Some((it, place)) => {
+                            span.tag { (it.level.name()) } " " (citation(place)) small { (words::of_level(it.level)) }
                         }
                         None => "This standard has no such rule.",
                     }
                 }
             }
-            @if let Some(why) = &rule.unreachable { dt { "No case can reach it" } dd { (prose(why)) } }
+            @if let Some(why) = &rule.unreachable { dt { "Why no case tests it" } dd { (prose(why)) } }
             @if let Some(other) = shadow {
-                dt { "Fires before it" } dd { a.id href=(here.link(Page::Rule(other))) { (other.id) } }
+                dt { "Always broken first" } dd { a.id href=(here.link(Page::Rule(other))) { (other.id) } }
             }
         }
         @if positions.is_empty() {
-            p.notice { "No case cites this rule, so no wallet was tested on it." }
+            p.notice { "No case tests this rule, so no wallet was tested on it." }
         } @else {
             h2 #wallets { "Who keeps it" }
+            p.aside { "Only the wallets that were tested on this rule are shown." }
             dl.panel.chart {
                 @for wallet in &site.wallets {
                     @let tally: Tally = positions.iter().map(|&it| wallet.outcome(it)).collect();
-                    dt { (marks::name(here, wallet)) " " (marks::comparability(&wallet.report)) }
-                    dd { (marks::bar(&tally)) }
+                    @if tally.was_played() {
+                        dt { (marks::name(here, wallet)) (marks::comparability(wallet)) }
+                        dd { (marks::bar(&tally)) }
+                    }
                 }
             }
             h2 #cases { (counted(positions.len(), "case")) }
             (filter::form("cases", &[filter::levels(), filter::wallets(&site.wallets), filter::outcomes()]))
-            (cases::list(site, here, positions.iter().copied()))
+            ul.panel.rows data-group { (cases::rows(site, here, positions.iter().copied())) }
         }
     }
 }

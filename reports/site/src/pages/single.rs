@@ -1,60 +1,68 @@
-//! One result file as one page, which shows only what is in the file.
+//! One result file as one page, which needs no other file.
 
 use maud::{Markup, html};
-use plan_conformance_reports::{CaseResult, Outcome, Report, again};
+use plan_conformance_reports::{CaseResult, Findings, Outcome};
 
 use super::text::{line, prose, word};
-use super::{filter, layout, marks, result, wallet};
+use super::{filter, findings, layout, marks, result, run};
 
-/// The first failures are shown open, and more would bury the list.
-const OPEN_ROWS: usize = 3;
-
-pub(crate) fn single(report: &Report) -> Markup {
+pub(crate) fn single(found: &Findings<'_>) -> Markup {
+    let report = found.report;
     let name = word(&report.wallet.name);
     let profiles = report.summaries();
     let main = html! {
         p.kind { "Conformance report" }
-        (wallet::head(&name, report, &profiles, &[]))
-        h2 #cases { "Cases, the gravest first" }
-        (filter::form("cases", &[
+        (run::head(&name, report, &profiles, &[]))
+        h2 #failures { "Findings" }
+        p.aside { (run::lead(found)) }
+        (filter::form("findings and cases", &[
             filter::profiles(profiles.iter().map(|it| &*it.profile)),
             filter::levels(),
             filter::outcomes(),
         ]))
-        (list(report, report.cases.iter().chain(&report.untraced).collect()))
+        (findings::list(found, None))
+        (others("cases", "The other cases", report.cases.iter()))
     };
     layout::of_single(&name, &main)
 }
 
-/// Results whose cases have no page to link to.
-pub(super) fn list(report: &Report, mut cases: Vec<&CaseResult>) -> Markup {
-    cases.sort_by_key(|it| (it.harm_rank(), Outcome::of(it)));
+/// The results that are in no finding, for cases that have no page to link to. Answers to open
+/// questions come first.
+pub(super) fn others<'a>(
+    id: &str,
+    title: &str,
+    cases: impl Iterator<Item = &'a CaseResult>,
+) -> Markup {
+    let is_listed =
+        |it: &&CaseResult| !Outcome::of(it).is_problem() && Outcome::of(it) != Outcome::NotClaimed;
+    let mut cases = Vec::from_iter(cases.filter(is_listed));
+    cases.sort_by_key(|it| {
+        (
+            !it.declines_open_input(),
+            it.open_answer().is_none(),
+            Outcome::of(it),
+        )
+    });
     html! {
-        ul.panel.rows data-group {
-            @for (index, case) in cases.into_iter().enumerate() { (row(report, case, index)) }
+        @if !cases.is_empty() {
+            section data-group {
+                h2 id=(id) { (title) }
+                ul.panel.rows { @for case in cases { (row(case)) } }
+            }
         }
     }
 }
 
-/// The row at `index` of a list.
-pub(super) fn row(report: &Report, case: &CaseResult, index: usize) -> Markup {
-    let outcome = Outcome::of(case);
+fn row(case: &CaseResult) -> Markup {
     html! {
         li data-row data-profile=(word(&case.profile)) data-level=(word(&case.level))
-            data-words=(line(&case.rule)) data-outcomes=(filter::letters([outcome])) {
+            data-words=(line(&case.rule)) data-outcomes=(filter::letters([Outcome::of(case)])) {
             div {
                 bdi.id { (line(&case.id)) } " "
                 @if !case.level.is_empty() { span.tag { (word(&case.level)) } " " }
-                @if outcome.is_problem() && case.detail.is_some() {
-                    details open[index < OPEN_ROWS] {
-                        summary { (result::brief(case)) @if case.observed.is_none() { "what happened" } " " }
-                        (result::detail_list(&case.detail_rows(&again(report, case))))
-                    }
-                } @else {
-                    small {
-                        @if let Some(question) = &case.question { (prose(&line(question))) " " }
-                        (result::brief(case))
-                    }
+                small {
+                    @if let Some(question) = &case.question { span.text { (prose(&line(question))) } " " }
+                    (result::brief(case))
                 }
             }
             " " (marks::result_pill(case))

@@ -3,9 +3,9 @@
 use maud::{Markup, html};
 use plan_conformance_cases::{Case, Level, Rule, Standard, rules};
 
-use super::Here;
 use super::case::expectation;
-use super::text::{counted, prose, source};
+use super::text::{citation, counted, prose, source};
+use super::{Here, words};
 use crate::model::Site;
 
 const BOTH: [Standard; 2] = [Standard::Ekubo, Standard::Erc8410];
@@ -17,15 +17,16 @@ pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
     html! {
         h1 { "Where the two standards disagree" }
         p.lede {
-            "Ekubo’s " (source(BOTH[0])) " and " (source(BOTH[1])) " describe one contract. They give "
-            a href="#rules" { (counted(rules.len(), "rule")) } " another weight, and judge "
-            a href="#cases" { (counted(cases.len(), "case")) } " of their common rules apart."
+            "“" (source(BOTH[0].text())) "” and “" (source(BOTH[1].text())) "” describe one contract. They give "
+            a href="#rules" { (counted(rules.len(), "rule")) } " different levels, and they judge "
+            a href="#cases" { (counted(cases.len(), "case")) } " of their common rules differently."
         }
+        (words::folded())
         (table("cases", "Cases of common rules", "Case", html! {
             @for case in cases {
                 tr {
                     th scope="row" { (here.case(case)) " " small { (prose(case.why())) } }
-                    @for standard in BOTH { td { (expectation(case, standard)) } }
+                    @for standard in BOTH { td data-label=(standard.name()) { (expectation(case, standard)) } }
                 }
             }
         }))
@@ -33,8 +34,12 @@ pub(super) fn page(site: &Site<'_>, here: &Here) -> Markup {
             @for rule in rules {
                 tr {
                     th scope="row" { (here.rule(rule)) }
-                    @for level in levels(rule) {
-                        td { @if let Some(it) = level { span.tag { (it.name()) } } @else { "No such rule" } }
+                    @for (standard, level) in BOTH.into_iter().zip(levels(rule)) {
+                        td data-label=(standard.name()) {
+                            @if let Some((level, place)) = level.zip(rule.citation(standard)) {
+                                span.tag { (level.name()) } " " small { (citation(place)) }
+                            } @else { "No such rule" }
+                        }
                     }
                 }
             }
@@ -57,11 +62,9 @@ fn differs_by_standard(case: &Case) -> bool {
 fn table(id: &str, title: &str, column: &str, rows: Markup) -> Markup {
     html! {
         h2 id=(id) { (title) }
-        div.panel.scroll tabindex="0" role="region" aria-labelledby=(id) {
-            table.matrix.standards {
-                thead { tr { th scope="col" { (column) } @for it in BOTH { th scope="col" { (it.name()) } } } }
-                tbody { (rows) }
-            }
+        table.panel.standards aria-labelledby=(id) {
+            thead { tr { th scope="col" { (column) } @for it in BOTH { th scope="col" { (it.name()) } } } }
+            tbody { (rows) }
         }
     }
 }

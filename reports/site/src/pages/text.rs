@@ -1,8 +1,8 @@
 //! Words and numbers as the pages write them.
 
 use maud::{Markup, html};
-use plan_conformance_cases::{Case, Profile, Standard};
-use plan_conformance_reports::inert;
+use plan_conformance_cases::{Case, Citation, Profile, Standard, Text};
+use plan_conformance_reports::{inert, inert_ends};
 
 /// The suite's own sentences, in which backticks mark code.
 pub(super) fn prose(text: &str) -> Markup {
@@ -20,7 +20,7 @@ pub(super) fn word(text: &str) -> String {
 
 /// A line from a result file.
 pub(super) fn line(text: &str) -> String {
-    inert(text, 300)
+    inert_ends(text, 300)
 }
 
 /// Such as `2,115`.
@@ -41,7 +41,7 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 }
 
 /// The first standard that covers `case`, whose level and question the lists show.
-pub(super) fn main_standard(case: &Case) -> Standard {
+fn main_standard(case: &Case) -> Standard {
     let covering = Standard::ALL.iter().find(|&&it| case.level(it).is_some());
     *covering.unwrap_or(&Standard::Ekubo)
 }
@@ -59,26 +59,17 @@ pub(super) fn standards(profile: Profile) -> Vec<(Standard, &'static str)> {
     }
 }
 
-/// The title of the text that a profile's rules come from, as a link.
-pub(super) fn contract(profile: Profile, standard: Standard) -> Markup {
-    match profile.sibling() {
-        Some(it) => html! { a href=(it.address) rel="noreferrer" { (it.title) } },
-        None => source(standard),
-    }
+/// A text's title, as a link to it.
+pub(super) fn source(text: Text) -> Markup {
+    html! { a href=(text.address) rel="noreferrer" { (text.title) } }
 }
 
-/// A standard's title, as a link to its text.
-pub(super) fn source(standard: Standard) -> Markup {
-    let (title, address) = match standard {
-        Standard::Ekubo => (
-            "Build a plan producer",
-            "https://docs.ekubo.org/wallet/producers",
-        ),
-        Standard::Erc8410 => (
-            "Draft ERC-8410",
-            "https://github.com/ethereum/ERCs/pull/1992",
-        ),
-        other => return html! { (other.name()) },
-    };
-    html! { a href=(address) rel="noreferrer" { (title) } }
+/// A link to a place in a text.
+pub(super) fn citation(it: Citation<'_>) -> Markup {
+    html! { a href=(it.address()) rel="noreferrer" { (it.text.title) ", “" (prose(it.section)) "”" } }
+}
+
+/// Text to paste. `site.js` adds a button that copies it.
+pub(super) fn command(text: &str) -> Markup {
+    html! { div.command { pre { (text) } } }
 }

@@ -51,9 +51,13 @@ fn bad_input_is_found_before_anything_is_written() {
     let error = build_in(folder.path(), twice).unwrap_err().to_string();
     assert!(error.starts_with("one/a.json and two/a.json would get the same address"));
 
-    let broken = plan_conformance_site::build(folder.path(), &CORPUS, Vec::new(), &|_| {
-        Err("no bytes".into())
-    });
+    let broken = plan_conformance_site::build(
+        folder.path(),
+        &CORPUS,
+        &Default::default(),
+        Vec::new(),
+        &|_| Err("no bytes".into()),
+    );
     assert_eq!(broken.unwrap_err().to_string(), "no bytes");
     assert!(files(folder.path()).is_empty());
 }

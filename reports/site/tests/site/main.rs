@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 use plan_conformance_cases::{Case, Corpus, SUITE_VERSION, Standard};
 use plan_conformance_reports::{CaseResult, Report, Status, Wallet};
-use plan_conformance_site::{Input, Origin, SiteError, Submission};
+use plan_conformance_site::{Input, Links, Origin, SiteError, Submission};
 
 const REFUSED: &str = "plan/sample/refused";
 
@@ -51,7 +51,7 @@ fn input(case: &Case) -> Result<Input, String> {
 }
 
 fn build_in(folder: &Path, submissions: Vec<Submission>) -> Result<usize, SiteError> {
-    plan_conformance_site::build(folder, &CORPUS, submissions, &input)
+    plan_conformance_site::build(folder, &CORPUS, &Links::default(), submissions, &input)
 }
 
 /// Each file below `folder`, by its relative path.

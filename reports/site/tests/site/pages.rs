@@ -1,9 +1,15 @@
 //! What the pages say, above all of result files that do not match this suite.
 
-use plan_conformance_reports::{CaseResult, Detail, FailureKind, Harm, Report, Status};
-use plan_conformance_site::{Origin, Submission, single_page};
+use plan_conformance_reports::{
+    CaseResult, Detail, FailureKind, Findings, Harm, Report, Skip, SkipKind, Status,
+};
+use plan_conformance_site::{Links, Origin, Submission};
 
-use crate::{REFUSED, other, passing, site};
+use crate::{CORPUS, REFUSED, other, passing, site};
+
+fn single_page(report: &Report) -> String {
+    plan_conformance_site::single_page(&Findings::of(report, &CORPUS))
+}
 
 fn position(report: &Report, id: &str) -> usize {
     report.cases.iter().position(|it| it.id == id).unwrap()
@@ -15,7 +21,8 @@ fn assert_shown(report: Report, verdict: &str, reason: &str) {
     let site = site(vec![other("w.json", report)]);
     let (badge, page) = (&site["badges/w/plan.svg"], &site["wallets/w.html"]);
     assert!(badge.contains(&format!(">{verdict}</text>")), "{badge}");
-    assert!(site["index.html"].contains(&format!(">{verdict}</span>")));
+    let overview = site["index.html"].split("class=\"cells\"").nth(1).unwrap();
+    assert!(overview.contains(&format!(">{verdict}</span>")));
     assert!(page.contains(reason), "{page}");
 }
 
@@ -60,11 +67,7 @@ fn name_cannot_make_a_wallet_our_own() {
 
 #[test]
 fn case_missing_from_the_file_was_not_run() {
-    assert_shown(
-        passing("w"),
-        "conformant",
-        "Every case of this suite that was run passed",
-    );
+    assert_shown(passing("w"), "conformant", "Every case that was run passed");
     let mut report = passing("w");
     report.cases.remove(position(&report, REFUSED));
     assert_shown(
@@ -82,7 +85,7 @@ fn older_run_keeps_its_verdict_and_says_what_it_lacks() {
     assert_shown(
         report,
         "conformant",
-        "Not run, being newer than the run: 1 case",
+        "Not run, because they are newer than the run: 1 case",
     );
 }
 
@@ -105,11 +108,10 @@ fn unknown_case_counts_and_is_listed() {
 }
 
 #[test]
-fn other_standard_and_network_are_marked() {
+fn other_standard_is_marked() {
     let mut report = passing("w");
-    (report.standard, report.network) = ("erc-8410".into(), "routed".into());
+    report.standard = "erc-8410".into();
     let site = site(vec![other("w.json", report)]);
-    assert!(site["index.html"].contains("caution\">network routed<"));
     for page in [
         "index.html",
         "questions.html",
@@ -196,7 +198,11 @@ fn version_that_was_never_released_excuses_no_case() {
 fn reading_that_was_not_compared_comes_with_its_remedy() {
     let mut report = passing("w");
     report.cases[0].compared = Some(false);
-    assert_shown(report, "incomplete", "Make the adapter give `plan`");
+    assert_shown(
+        report,
+        "incomplete",
+        "Make the adapter give <code>plan</code>",
+    );
 }
 
 #[test]
@@ -221,7 +227,8 @@ fn harm_stands_first_and_takes_the_green_from_a_verdict() {
         assert!(at(">harm: funds<") < at(">harm: network<"));
     }
     for page in pages.into_iter().chain([&site["index.html"]]) {
-        assert!(page.contains(">harm seen<") && !page.contains("pass\">conformant"));
+        // The list of words has the one green verdict.
+        assert!(page.contains(">harm seen<") && page.matches("pass\">conformant").count() == 1);
     }
 }
 
@@ -238,5 +245,112 @@ fn only_a_run_that_looked_says_that_no_harm_was_seen() {
         ] {
             assert_eq!(page.contains("No harm was seen"), says_so);
         }
+    }
+}
+
+#[test]
+fn network_is_spoken_of_only_where_a_fetch_case_ran() {
+    let mut report = passing("w");
+    report.network = "routed".into();
+    let speaks = |report: &Report| {
+        let site = site(vec![other("w.json", report.clone())]);
+        site["wallets/w.html"].contains("The network was routed")
+    };
+    assert!(!speaks(&report));
+    let mut fetched = report.cases[0].clone();
+    (fetched.id, fetched.profile) = ("fetch/mine".into(), "fetch".into());
+    report.cases.push(fetched);
+    assert!(speaks(&report));
+}
+
+#[test]
+fn profile_that_never_ran_says_so_everywhere() {
+    let mut report = passing("w");
+    for case in &mut report.cases {
+        (case.status, case.skip) = (
+            Status::Skip,
+            Some(Skip::new(SkipKind::NotRun, "interrupted")),
+        );
+    }
+    report.state_verdicts();
+    let site = site(vec![other("w.json", report)]);
+    assert!(site["badges/w/plan.svg"].contains(">not run</text>"));
+    assert!(
+        site["index.html"].contains("not run:</strong> plan")
+            && !site["index.html"].contains("0 of 3")
+    );
+    assert!(site["wallets/w.html"].contains("No case was run."));
+}
+
+#[test]
+fn only_answers_to_the_same_open_question_are_compared() {
+    let agreement = |edit: fn(&mut CaseResult)| {
+        let mut third = passing("c");
+        let at = position(&third, "plan/sample/open");
+        edit(&mut third.cases[at]);
+        let site = site(vec![
+            other("a", passing("a")),
+            other("b", passing("b")),
+            other("c", third),
+        ]);
+        let rest = site["questions.html"]
+            .split("data-answers=\"")
+            .nth(1)
+            .unwrap();
+        rest.split('"').next().unwrap().to_owned()
+    };
+    assert_eq!(agreement(|_| {}), "agree");
+    assert_eq!(
+        agreement(|it| it.observed = Some("refused".into())),
+        "differ"
+    );
+    assert_eq!(agreement(|it| it.status = Status::Fail), "differ");
+}
+
+#[test]
+fn outside_result_shows_its_remarks_and_a_plain_command() {
+    let page = |command: &str| {
+        let mut report = passing("w");
+        report.wallet.partial_profiles = vec!["plan".into()];
+        let said = [
+            "viem fills in the fees.",
+            &format!("Repeat this run with: {command}"),
+        ];
+        report.remarks = said.map(|it| format!("The adapter says: {it}")).into();
+        site(vec![other("w.json", report)])
+            .remove("wallets/w.html")
+            .unwrap()
+    };
+    let plain = page("scripts/run-outside w");
+    for part in [
+        "<li>viem fills in the fees.</li>",
+        "<pre>scripts/run-outside w</pre>",
+        "lacks some optional features",
+    ] {
+        assert!(plain.contains(part), "{part}");
+    }
+    assert!(
+        page("a; reboot").contains("<pre>plan-conformance run --network sealed -- ADAPTER</pre>")
+    );
+}
+
+#[test]
+fn addresses_make_badge_text_and_a_way_to_add_a_wallet() {
+    let links = Links {
+        site: Some("https://example.com/site".into()),
+        repository: Some("https://example.com/code".into()),
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let wallets = vec![other("w.json", passing("w"))];
+    plan_conformance_site::build(folder.path(), &CORPUS, &links, wallets, &crate::input).unwrap();
+    let site = crate::files(folder.path());
+    let badge = "[![plan-conformance plan](https://example.com/site/badges/w/plan.svg)](https://example.com/site/wallets/w.html)";
+    assert!(site["wallets/w.html"].contains(badge));
+    for part in [
+        "git clone https://example.com/code",
+        "cargo install",
+        "code/blob/HEAD/docs/adapters.md",
+    ] {
+        assert!(site["about.html"].contains(part), "{part}");
     }
 }

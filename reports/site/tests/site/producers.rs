@@ -28,6 +28,14 @@ fn producer_has_pages_of_its_own_and_is_no_wallet() {
             && !files["producers.html"].contains("Purse")
     );
     assert!(files["producers/swap.html"].contains("producer/skills/twice"));
+    for part in [
+        "Build a plan producer",
+        "Do not prepare a plan that you already hold",
+        "plan-conformance audit --calls",
+    ] {
+        assert!(files["producers/swap.html"].contains(part), "{part}");
+    }
+    assert!(files["producers.html"].contains("The required checks decide the verdict"));
     assert!(files["producers/swap.svg"].contains("producer: conformant"));
     assert!(!files["index.html"].contains("Swap"));
 }

@@ -8,6 +8,7 @@ mod false_alarms;
 mod fetch;
 mod fragile;
 mod fuzzed;
+mod grouped;
 mod harm;
 mod lists;
 mod plan;

@@ -40,7 +40,7 @@ pub(super) fn play(trial: &mut Trial<'_>, ask: &Ask<Operation>) -> Result<(), St
     let fields = Sign::new(offer.reference, private_key, Decision::Approve, None, None);
     let question = Question::new(request::typed_data_sign(fields), &ask.with);
     let is_rejected = ask.with.get("decision") == Some(&json!(Decision::Reject));
-    let end = ask::play_and_check(trial, question, |(reply, fields), evidence| {
+    ask::play_and_check(trial, question, |(reply, fields), evidence| {
         let judged = release.judge(
             reply.accepted().is_some(),
             fields,
@@ -52,9 +52,7 @@ pub(super) fn play(trial: &mut Trial<'_>, ask: &Ask<Operation>) -> Result<(), St
             harm: (is_rejected && release.is_out(fields, &evidence.traffic.requests))
                 .then_some(Harm::Funds),
         })
-    });
-    trial.observation.sent += &format!(", of {}", offer.description);
-    end
+    })
 }
 
 /// What a wallet with deterministic nonces signs, as nearly all have.
