@@ -1,3 +1,4 @@
+#[cfg(feature = "chain")]
 use plan_conformance_cases::Kind;
 use plan_conformance_cases::format::Witness;
 

@@ -5,6 +5,7 @@ mod exit;
 pub(crate) mod finish;
 pub(crate) mod known_failures;
 pub(crate) mod known_misses;
+mod large;
 pub(crate) mod launch;
 mod marks;
 pub(crate) mod options;

@@ -12,6 +12,7 @@ use plan_conformance_reports::{CaseResult, Harm};
 
 use super::applicability::{self, Claims};
 use super::known_failures::KnownFailures;
+use super::large::LargeCases;
 use super::options::Options;
 use super::result;
 use super::semaphore::Semaphore;
@@ -46,9 +47,7 @@ pub struct Runner {
     /// Harm that was seen while a twin was played: the case, its twin, and the finding.
     pub(super) twin_harm: Mutex<Vec<(String, String, Finding)>>,
     jobs: Semaphore,
-    large: Semaphore,
-    /// Multi-MiB twins cost too much to run again after each of their refusals.
-    large_twins: Mutex<HashMap<String, Result<(), Stop>>>,
+    large: LargeCases,
     hangs_in_a_row: AtomicUsize,
     given_up: OnceLock<String>,
 }
@@ -117,8 +116,7 @@ impl Runner {
             untraced: Mutex::default(),
             twin_harm: Mutex::default(),
             jobs: Semaphore::new(options.jobs()),
-            large: Semaphore::new(1),
-            large_twins: Mutex::default(),
+            large: LargeCases::new(),
             hangs_in_a_row: AtomicUsize::new(0),
             given_up: OnceLock::new(),
         })
@@ -168,7 +166,7 @@ impl Runner {
             .check(case, &self.options, self.environment.place)?;
         let twin = case.twin().and_then(|id| self.corpus.get(id));
         let is_large = case.is_large() || twin.is_some_and(Case::is_large);
-        let _large = is_large.then(|| self.large.acquire());
+        let _large = is_large.then(|| self.large.turns.acquire());
         // A slow case only waits, so it runs beside the others, on a child of its own.
         let _job = (!case.is_slow() || self.options.jobs() == 1).then(|| self.jobs.acquire());
         if let Some(reason) = self.stopped() {
@@ -229,8 +227,7 @@ impl Runner {
         let mut played = self.play_until_certain(case, wallet);
         let is_open = result::level(case, &self.options) == Level::Open;
         if let Some(twin) = twin.filter(|_| !is_open && twin::is_needed(&played)) {
-            let remembered = self.large_twins.lock().get(twin.id()).cloned();
-            let end = remembered
+            let end = (self.large.end_of(twin))
                 .unwrap_or_else(|| self.play(twin, &format!("{} twin", case.id()), wallet)?.end);
             if let Err(Stop::Failed(finding @ Finding { harm: Some(_), .. })) = &end {
                 let entry = (case.id().into(), twin.id().into(), finding.clone());
@@ -280,14 +277,10 @@ impl Runner {
             control::ensure(wallet, producer, standard)?;
         }
         trace::note("case", || case.id());
-        let staged = StagedCase::new(case, name, standard, producer, &wallet.identity)?;
-        let played = play::play(&self.environment, staged, wallet);
-        if case.is_large() {
-            self.large_twins
-                .lock()
-                .insert(case.id().to_owned(), played.end.clone());
-        }
-        Ok(played)
+        self.large.remember(case, || {
+            let staged = StagedCase::new(case, name, standard, producer, &wallet.identity)?;
+            Ok(play::play(&self.environment, staged, wallet))
+        })
     }
 }
 
