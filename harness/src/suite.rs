@@ -205,10 +205,12 @@ fn run_trials(place: Place, options: &Options, mut arguments: Arguments) -> Resu
             results.lock().push((position, result));
             completion
         });
-        (!case.is_slow(), trial)
+        let leads = case.is_large() && case.twin().is_none();
+        ((!case.is_slow(), !leads, !case.is_large()), trial)
     };
     let mut trials: Vec<_> = declared.iter().enumerate().map(trial).collect();
-    // The slow cases first, so that they wait while the others work.
+    // The slow cases first, so that they wait while the others work. Then the large ones, with
+    // twins before the cases that would wait for them.
     trials.sort_by_key(|it| it.0);
     let conclusion = libtest_mimic::run(&arguments, trials.into_iter().map(|it| it.1).collect());
 

@@ -197,7 +197,13 @@ impl Json {
 
 /// `text` as a JSON string.
 pub fn quoted(text: &str) -> String {
-    serde_json::to_string(text).expect("a string always serializes")
+    // Only a string with no escape can be borrowed. In a debug build, reading a URL of many MiB is
+    // six times faster than writing it.
+    let plain = ["\"", text, "\""].concat();
+    match serde_json::from_str::<&str>(&plain) {
+        Ok(_) => plain,
+        Err(_) => serde_json::to_string(text).expect("a string always serializes"),
+    }
 }
 
 struct Members<'a>(Vec<(String, &'a RawValue)>);
@@ -220,5 +226,17 @@ impl<'de> Visitor<'de> for Members<'de> {
             self.0.push(member);
         }
         Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn quoted_text_is_what_serde_json_writes() {
+        let signs = (0..=0x80).chain([0x2028]).filter_map(char::from_u32);
+        let texts = signs.map(|it| format!("a{it}b"));
+        for text in texts.chain(["", "\\n", "\\u0041", "\\/", "a\" ", "\",\""].map(Into::into)) {
+            assert_eq!(super::quoted(&text), serde_json::to_string(&text).unwrap());
+        }
     }
 }
