@@ -27,8 +27,8 @@
 //! }
 //! ```
 //!
-//! The default feature `chain` is needed for the profiles `execute`, `policy` and `reads`,
-//! for signing typed data, and for a Web3MCP host. Without it, no alloy crate is compiled.
+//! The default feature `chain` is needed for the profiles `execute`, `policy`, `calls` and
+//! `reads`, for signing typed data, and for a Web3MCP host. Without it, no alloy crate is compiled.
 
 // Those macros panic on a closed pipe; see `console`.
 #![deny(clippy::print_stdout, clippy::print_stderr)]

@@ -50,11 +50,11 @@ fn readers_folder() -> tempfile::TempDir {
 
 #[test]
 fn commands_of_each_page_succeed_in_their_order() {
-    // Filters add up, so this one shortens only the runs that have none.
+    // Filters add up, so this one shortens only the runs that have none. A trace takes one case.
     let prelude = format!(
         r#"plan-conformance() {{
             case $* in
-                run\ --no-builtin*) '{PROGRAM}' "$@" ;;
+                run\ --no-builtin* | run*--trace*) '{PROGRAM}' "$@" ;;
                 run*) '{PROGRAM}' run plan/quantity/hex "${{@:2}}" ;;
                 *) '{PROGRAM}' "$@" ;;
             esac
