@@ -63,12 +63,10 @@ fn validate_now(mut schema: Value, value: Option<&Value>) -> Validity {
         Ok(compiled) => compiled,
         Err(cause) => return Validity::BadSchema(cause),
     };
-    match value.map(|it| schemas.validate(it, index)) {
-        None | Some(Ok(())) => Validity::Valid,
-        Some(Err(_)) if is_inexact => {
-            Validity::Unknown("a schema has a pattern with a look-around")
-        }
-        Some(Err(error)) => Validity::BadValue(faults(&error)),
+    match value.and_then(|it| schemas.validate(it, index).err()) {
+        None => Validity::Valid,
+        Some(_) if is_inexact => Validity::Unknown("a schema has a pattern with a look-around"),
+        Some(error) => Validity::BadValue(faults(&error)),
     }
 }
 
@@ -76,15 +74,18 @@ fn compile(schema: &Value, draft: Draft) -> Result<(Schemas, SchemaIndex), Strin
     let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
     compiler.use_loader(Box::new(NoLoader));
     compiler.set_default_draft(draft);
-    let compiled = (compiler.add_resource(LOCATION, schema.clone()))
-        .and_then(|()| compiler.compile(LOCATION, &mut schemas));
-    match compiled {
-        Ok(index) => Ok((schemas, index)),
-        Err(CompileError::ValidationError { src, .. }) => Err(faults(&src)),
-        Err(CompileError::LoadUrlError { url, .. }) => Err(format!(
-            "it refers to {url}, which a client does not load; put that under `$defs`"
-        )),
-        Err(other) => Err(other.to_string().replace(LOCATION, "")),
+    (compiler.add_resource(LOCATION, schema.clone())).map_err(explain)?;
+    let index = compiler.compile(LOCATION, &mut schemas).map_err(explain)?;
+    Ok((schemas, index))
+}
+
+fn explain(error: CompileError) -> String {
+    match error {
+        CompileError::ValidationError { src, .. } => faults(&src),
+        CompileError::LoadUrlError { url, .. } => {
+            format!("it refers to {url}, which a client does not load; put that under `$defs`")
+        }
+        other => other.to_string().replace(LOCATION, ""),
     }
 }
 
