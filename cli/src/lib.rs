@@ -44,7 +44,7 @@ enum Command {
     /// Write an adapter and a GitHub workflow to start from
     Init(init::Init),
     /// Run the cases against a wallet
-    Run(run::Run),
+    Run(Box<run::Run>),
     /// Print the id of each case
     List(list::List),
     /// Explain a case, and print its exact bytes
