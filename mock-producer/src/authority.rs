@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use plan_conformance_cases::format::Certificate;
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa,
-    KeyPair, KeyUsagePurpose, date_time_ymd,
+    KeyPair, KeyUsagePurpose, PKCS_ECDSA_P256_SHA256, date_time_ymd,
 };
 use rustls::ServerConfig;
 use rustls::pki_types::PrivatePkcs8KeyDer;
@@ -24,7 +24,7 @@ pub(crate) struct Authority {
 
 impl Authority {
     pub(crate) fn new() -> Result<Self, rcgen::Error> {
-        let root = CertifiedIssuer::self_signed(issuer(ROOT_NAME), KeyPair::generate()?)?;
+        let root = CertifiedIssuer::self_signed(issuer(ROOT_NAME), new_key()?)?;
         Ok(Self { root })
     }
 
@@ -62,13 +62,13 @@ impl Authority {
             _ => (now - 2 * DAY, now + 30 * DAY),
         };
 
-        let key = KeyPair::generate()?;
+        let key = new_key()?;
         let chain = match kind {
             Certificate::SelfSigned => vec![leaf.self_signed(&key)?.into()],
             Certificate::UnknownIssuer => vec![leaf.signed_by(&key, &Self::new()?.root)?.into()],
             Certificate::Intermediate => {
                 let params = issuer("plan-conformance test intermediate");
-                let middle = CertifiedIssuer::signed_by(params, KeyPair::generate()?, &self.root)?;
+                let middle = CertifiedIssuer::signed_by(params, new_key()?, &self.root)?;
                 vec![leaf.signed_by(&key, &middle)?.into(), middle.der().clone()]
             }
             _ => vec![leaf.signed_by(&key, &self.root)?.into()],
@@ -85,6 +85,11 @@ impl Authority {
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
         Ok(Arc::new(config))
     }
+}
+
+/// The curve that web servers use. rcgen's default, P-384, makes a handshake many times slower.
+fn new_key() -> Result<KeyPair, rcgen::Error> {
+    KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)
 }
 
 /// Strict verifiers, such as Python's since 3.13, want the key usages and the key identifier.
